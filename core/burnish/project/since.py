@@ -22,6 +22,9 @@ from burnish.quality.finding import Finding
 _SAME_LINE = 0.7
 _COMPARED_CHARACTERS = 160
 
+# A finding's rule and severity, and its code.
+_Identity = tuple[tuple[str, str], str]
+
 
 @dataclass(frozen=True)
 class Touched:
@@ -62,12 +65,19 @@ def _touched_in(top: Path, ref: str, named: dict[Path, Job]) -> Iterator[Touched
         path = top / (change.now or change.before or "")
         job = named.pop(path, None) if change.now else None
         is_named = job is not None
-        if job is None and change.before and path.suffix in SUFFIXES and not is_ignored(path):
-            [job] = jobs_for([path])
-        if job is not None:
-            read = partial(git.bytes_at, top, commit, change.before or "")
-            before = replace(job, read=read) if change.before else None
-            yield Touched(job if change.now else None, before, is_named)
+        if job is None and change.before:
+            job = _bystander(path)
+        if job is None:
+            continue
+        before = None
+        if change.before:
+            before = replace(job, read=partial(git.bytes_at, top, commit, change.before))
+        yield Touched(job if change.now else None, before, is_named)
+
+
+def _bystander(path: Path) -> Job | None:
+    """The job for a changed file that was not named, if code may have moved from it."""
+    return jobs_for([path])[0] if path.suffix in SUFFIXES and not is_ignored(path) else None
 
 
 def score_change(touched: Sequence[Touched], effort: Effort) -> list[Scored]:
@@ -78,7 +88,7 @@ def score_change(touched: Sequence[Touched], effort: Effort) -> list[Scored]:
     """
     jobs = [job for file in touched for job in (file.now, file.before) if job]
     results = iter(score_jobs(jobs, effort))
-    gone: Counter[tuple[tuple[str, str], str]] = Counter()
+    gone: Counter[_Identity] = Counter()
     candidates = []
     for file in touched:
         now, before = (next(results) if job else None for job in (file.now, file.before))
@@ -86,11 +96,13 @@ def score_change(touched: Sequence[Touched], effort: Effort) -> list[Scored]:
         gone.update((spot.kind, spot.code) for spot in vanished)
         if now and file.named:
             candidates.append((now, appeared))
-    reported = []
-    for scored, appeared in candidates:
-        added = [spot.finding for spot in appeared if not _take(gone, (spot.kind, spot.code))]
-        reported.append(replace(scored, report=replace(scored.report, findings=added)))
+    reported = [_without_moved(scored, appeared, gone) for scored, appeared in candidates]
     return sorted(reported, key=lambda scored: scored.report.path)
+
+
+def _without_moved(scored: Scored, appeared: list[_Spot], gone: Counter[_Identity]) -> Scored:
+    added = [spot.finding for spot in appeared if not _take(gone, (spot.kind, spot.code))]
+    return replace(scored, report=replace(scored.report, findings=added))
 
 
 def _real(path: Path) -> Path:
@@ -98,7 +110,7 @@ def _real(path: Path) -> Path:
     return Path(os.path.realpath(absolute(path).parent), path.name)
 
 
-def _take(counts: Counter[tuple[tuple[str, str], str]], key: tuple[tuple[str, str], str]) -> bool:
+def _take(counts: Counter[_Identity], key: _Identity) -> bool:
     counts[key] -= 1
     return counts[key] >= 0
 

@@ -12,7 +12,7 @@ import subprocess
 import sys
 import threading
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, as_completed, wait
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any, TypeVar
@@ -70,13 +70,19 @@ def map_batches(
         try:
             for label, items in batches:
                 running[threads.submit(pool.run, items)] = label
-                if len(running) > jobs:
-                    for future in wait(running, return_when=FIRST_COMPLETED).done:
-                        yield running.pop(future), future.result()
-            for future in as_completed(list(running)):
-                yield running.pop(future), future.result()
+                yield from _finished(running, leave=jobs)
+            yield from _finished(running, leave=0)
         finally:
             pool.close(at_once=bool(running))
+
+
+def _finished(
+    running: dict[Future[list[Any]], Batch], leave: int
+) -> Iterator[tuple[Batch, list[Any]]]:
+    """Take batches out of `running` as they end, until at most `leave` are left."""
+    while len(running) > leave:
+        for future in wait(running, return_when=FIRST_COMPLETED).done:
+            yield running.pop(future), future.result()
 
 
 class _Pool:

@@ -1,5 +1,7 @@
 """Figures and words for a whole project, which the formats share."""
 
+import heapq
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -35,11 +37,11 @@ def summarize(results: Sequence[Scored]) -> Summary:
         # 100 is kept for code with no finding.
         return min(round(total / lines), 99) if total < 100 * lines else 100
 
-    found = [finding.severity for scored in results for finding in scored.report.findings]
+    found = Counter(finding.severity for scored in results for finding in scored.report.findings)
     return Summary(
         score=mean(None) if judged else None,
         dimensions={dimension: mean(dimension) for dimension in DIMENSIONS if judged},
-        severities={level: found.count(level) for level in reversed(WEIGHTS) if level in found},
+        severities={level: found[level] for level in reversed(WEIGHTS) if level in found},
         judged=len(judged),
         unjudged=len(results) - len(judged),
         lines=lines,
@@ -54,7 +56,7 @@ def worst_functions(results: Sequence[Scored], most: int) -> list[tuple[Scored, 
         for function in scored.report.functions
         if function.score < 100 and any(_holds(function, f) for f in scored.report.findings)
     ]
-    return sorted(weak, key=lambda pair: pair[1].score)[:most]
+    return heapq.nsmallest(most, weak, key=lambda pair: pair[1].score)
 
 
 def worst_files(results: Sequence[Scored]) -> list[Scored]:

@@ -8,6 +8,7 @@ from pathlib import Path, PurePath
 
 from burnish.errors import BurnishError
 from burnish.project.settings import settings_for
+from burnish.quality.finding import Finding
 from burnish.quality.live import LiveAnalysis
 from burnish.quality.options import Options
 from burnish.quality.report import Report
@@ -105,11 +106,7 @@ class Analysis:
         if request.settled or settings.changed_only:
             self._commit.update(module, terms.name, terms.options, request.commits)
         committed = self._commit.judged
-        drawn = report.findings if settings.diagnostics_enabled else []
-        if committed and settings.changed_only:
-            drawn = in_changed_code(drawn, module.lines, committed)
-        if marks:
-            drawn = [finding for finding in drawn if not is_marked(finding, marks.result())]
+        drawn = _drawn(report, request, committed, marks)
         # Before the slow analyzers have run once, a comparison would show a gain that is not there.
         before = committed.report if committed and self._has_settled else None
         return View(module, report, request.settled, terms.options, drawn, stale, before)
@@ -183,6 +180,18 @@ class Analysis:
         thread.shutdown(wait=False)
         self._ruff = (key, marks)
         return marks
+
+
+def _drawn(
+    report: Report, request: Request, committed: Judged | None, marks: Future[Marks] | None
+) -> list[Finding]:
+    """The findings that the editor's settings leave in sight."""
+    drawn = report.findings if request.settings.diagnostics_enabled else []
+    if committed and request.settings.changed_only:
+        drawn = in_changed_code(drawn, request.module.lines, committed)
+    if marks:
+        drawn = [finding for finding in drawn if not is_marked(finding, marks.result())]
+    return drawn
 
 
 def _name_without_file(module: Module) -> str:

@@ -57,7 +57,17 @@ def unbound_reads(tree: Tree) -> Iterator[ast.Name]:
     if not names:
         return
     uses = _Uses(tree, names)
-    unset = {uses.graph.entry: (1 << len(names)) - 1}
+    for step, state in _unset_before(uses).items():
+        # `:=` may set a variable earlier in the very step that reads it.
+        walrus = state and any(tree.find(part, ast.NamedExpr) for part in step.parts)
+        doubtful = state & ~uses.sets[step] if walrus else state
+        if not isinstance(step.node, ast.match_case):
+            yield from (read for read in uses.reads[step] if doubtful & uses.bits[read.id])
+
+
+def _unset_before(uses: _Uses) -> dict[Step, int]:
+    """For each step, the variables that some path to it has not set."""
+    unset = {uses.graph.entry: (1 << len(uses.bits)) - 1}
     work = [uses.graph.entry]
     while work:
         step = work.pop()
@@ -68,12 +78,7 @@ def unbound_reads(tree: Tree) -> Iterator[ast.Name]:
             if state & ~unset.get(way, 0):
                 unset[way] = state | unset.get(way, 0)
                 work.append(way)
-    for step, state in unset.items():
-        # `:=` may set a variable earlier in the very step that reads it.
-        walrus = state and any(tree.find(part, ast.NamedExpr) for part in step.parts)
-        doubtful = state & ~uses.sets[step] if walrus else state
-        if not isinstance(step.node, ast.match_case):
-            yield from (read for read in uses.reads[step] if doubtful & uses.bits[read.id])
+    return unset
 
 
 def _plainly_bound(bindings: Bindings, name: str) -> bool:

@@ -80,11 +80,7 @@ def _variable(scope: Scope, node: ast.Name) -> str:
 def bound_name(scope: Scope, binding: Binding) -> str:
     """The qualified name of what a binding gives its variable."""
     if binding.kind == "import":
-        first, *rest = binding.imported.split(".")
-        name = _SAME_AS.get(first, first) or "<package>"
-        for part in rest:
-            name = _member(scope, name, part)
-        return name
+        return _imported(scope, binding.imported)
     if binding.kind == "define":
         return "" if scope.function else LOCAL + binding.name
     if binding.kind == "parameter" and scope.owner and binding.name in {"self", "cls"}:
@@ -94,6 +90,14 @@ def bound_name(scope: Scope, binding: Binding) -> str:
     if binding.kind not in {"assign", "with", "parameter"}:
         return ""
     return name_of(scope, binding.value) or instance_name(scope, binding.annotation)
+
+
+def _imported(scope: Scope, dotted: str) -> str:
+    first, *rest = dotted.split(".")
+    name = _SAME_AS.get(first, first) or "<package>"
+    for part in rest:
+        name = _member(scope, name, part)
+    return name
 
 
 def without_none(annotation: ast.expr | None) -> ast.expr | None:
@@ -181,7 +185,11 @@ def _element(scope: Scope, container: ast.expr, index: ast.expr) -> str:
         case ast.Dict(keys=keys, values=values):
             pairs = zip(keys[:16], values, strict=False)
             return next((name_of(scope, v) for k, v in pairs if constant_of(scope, k) == key), "")
-    owner = name_of(scope, container)
+    return _in_namespace(scope, name_of(scope, container), key)
+
+
+def _in_namespace(scope: Scope, owner: str, key: object) -> str:
+    """What a key names in `globals()`, `sys.modules` or a `__dict__`."""
     if owner in {"sys.modules", "globals()"} and isinstance(key, str):
         symbol = scope.facts.symbol(key)
         return symbol.name if symbol else _SAME_AS.get(key, key)
@@ -217,6 +225,20 @@ def _constant(scope: Scope, node: ast.AST) -> object:
                 return constant_of(home, found[0].value)
         case ast.BinOp() if type(node.op) in _OPERATORS:
             return _fold(node.op, constant_of(scope, node.left), constant_of(scope, node.right))
+        case ast.Subscript(ast.Constant(value=str(text)), ast.Slice(None, None, step)):
+            return text[::-1] if constant_of(scope, step) == -1 else UNKNOWN
+        case ast.Call(
+            func=ast.Attribute(value=ast.Constant(value=str(glue)), attr="join"),
+            args=[ast.List(elts=items) | ast.Tuple(elts=items)],
+        ):
+            parts = [text_of(scope, item) for item in items]
+            return glue.join(parts) if all(parts) and len(parts) < _LONGEST else UNKNOWN
+    return _of_literals(node)
+
+
+def _of_literals(node: ast.AST) -> object:
+    """The value of an operation on literals alone."""
+    match node:
         case ast.UnaryOp(op=ast.USub(), operand=ast.Constant(value=int() | float() as number)):
             return -number
         case ast.UnaryOp(op=ast.Not(), operand=ast.Constant(value=value)):
@@ -225,29 +247,19 @@ def _constant(scope: Scope, node: ast.AST) -> object:
             return bool(value)
         case ast.Compare(ast.Constant(value=left), [ast.Eq()], [ast.Constant(value=right)]):
             return left == right
-        case ast.Subscript(ast.Constant(value=str(text)), ast.Slice(None, None, step)):
-            return text[::-1] if constant_of(scope, step) == -1 else UNKNOWN
         case ast.JoinedStr(values=[ast.Constant(value=value)]):
             return value
-        case ast.Call(
-            func=ast.Attribute(value=ast.Constant(value=str(glue)), attr="join"),
-            args=[ast.List(elts=items) | ast.Tuple(elts=items)],
-        ):
-            parts = [text_of(scope, item) for item in items]
-            return glue.join(parts) if all(parts) and len(parts) < _LONGEST else UNKNOWN
     return UNKNOWN
 
 
 def _fold(operation: ast.operator, left: object, right: object) -> object:
-    if isinstance(left, int) and isinstance(right, int):
-        small = max(left.bit_length(), right.bit_length()) < _LONGEST
-        return _OPERATORS[type(operation)](left, right) if small else UNKNOWN
-    if isinstance(left, str | bytes) and isinstance(right, int) and isinstance(operation, ast.Mult):
-        return (
-            left * right if 0 <= len(left) * right < _LONGEST and abs(right) < _LONGEST else UNKNOWN
-        )
-    if isinstance(left, str) and isinstance(right, str) and isinstance(operation, ast.Add):
-        return left + right if len(left) + len(right) < 10 * _LONGEST else UNKNOWN
+    match left, operation, right:
+        case int(a), _, int(b) if max(a.bit_length(), b.bit_length()) < _LONGEST:
+            return _OPERATORS[type(operation)](a, b)
+        case str() | bytes() as text, ast.Mult(), int(times) if abs(times) < _LONGEST:
+            return text * times if 0 <= len(text) * times < _LONGEST else UNKNOWN
+        case str(start), ast.Add(), str(end) if len(start) + len(end) < 10 * _LONGEST:
+            return start + end
     return UNKNOWN
 
 

@@ -186,6 +186,11 @@ def _result(scope: Scope, call: Call, danger: str) -> Trust:
     if call.name in _CARRYING:
         cleaned = call.name == "map" and mentions(label_of(call.argument(0)), _CLEANING)
         return Trust.OWN if cleaned else _worst(scope, call.args, danger)
+    return _method_result(scope, call, danger)
+
+
+def _method_result(scope: Scope, call: Call, danger: str) -> Trust:
+    """The result of a call that is known, if at all, only by the last part of its name."""
     if call.receiver and call.method in _LOOKUPS:
         return _worst(scope, [call.node.func, *call.args[1:]], danger)
     if call.method == "sub" or (call.method == "replace" and _strips(scope, call)):

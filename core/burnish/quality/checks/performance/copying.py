@@ -75,16 +75,21 @@ def _copied_by(call: Call) -> list[ast.expr]:
 def _grown_type(scope: Scope, node: ast.Assign | ast.AugAssign) -> str:
     """The type of the value that a statement copies in each round, or ""."""
     if isinstance(node, ast.AugAssign):
-        kind = type_of(scope, node.target) or type_of(scope, node.value)
-        copies = isinstance(node.op, ast.Add) and kind in {"str", "bytes", "tuple"}
-        is_known = type_of(scope, node.target) or kind == "str"
-        return kind if copies and is_known and _accumulates(scope, node, node.target) else ""
+        return _added_to_type(scope, node)
     path = path_of(node.targets[0])
     for operand in _operands(scope, node.value) if path else []:
         if path_of(operand) == path and _accumulates(scope, node, operand):
             fallback = "list" if isinstance(node.value, ast.Call | ast.Subscript) else ""
             return type_of(scope, node.value) or type_of(scope, operand) or fallback
     return ""
+
+
+def _added_to_type(scope: Scope, node: ast.AugAssign) -> str:
+    """`+=` copies only what cannot change in place."""
+    kind = type_of(scope, node.target) or type_of(scope, node.value)
+    copies = isinstance(node.op, ast.Add) and kind in {"str", "bytes", "tuple"}
+    is_known = type_of(scope, node.target) or kind == "str"
+    return kind if copies and is_known and _accumulates(scope, node, node.target) else ""
 
 
 @on_node(CONCAT, ast.Assign, ast.AugAssign)

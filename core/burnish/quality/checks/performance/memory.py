@@ -204,21 +204,23 @@ def page(url, fetch):
 _CACHES = table("cache cached memo history")
 
 
+def _is_shared_cache(scope: Scope, path: str) -> bool:
+    is_global = scope.facts.symbol(path) and path not in scope.bindings.local
+    if not (path.startswith("self.") or is_global):
+        return False
+    label = path.rpartition(".")[2]
+    return mentions(label, _CACHES) or (mentions(scope.owner, _CACHES) and label != path)
+
+
 def _cache_changes(scope: Scope) -> tuple[dict[str, ast.expr], set[str]]:
     """The shared caches that a function fills, and those that it empties."""
     filled, emptied = {}, set()
     for path, changes in scope.tree.get(changes_of).items() if scope.function else ():
-        label = path.rpartition(".")[2]
-        is_shared = path.startswith("self.") or (
-            scope.facts.symbol(path) and path not in scope.bindings.local
-        )
-        if not is_shared or not (
-            mentions(label, _CACHES) or (mentions(scope.owner, _CACHES) and label != path)
-        ):
+        if not _is_shared_cache(scope, path):
             continue
         for change in changes:
             if change.how in SHRINKING or (change.how == "rebind" and scope.name != "__init__"):
-                emptied.add(label)
+                emptied.add(path.rpartition(".")[2])
             elif change.how in {"store", "setdefault", "append"}:
                 filled[path] = change.node
     return filled, emptied

@@ -145,15 +145,16 @@ def _again(scope: Scope, call: Call) -> Flags:
         is_window = call.method == "sum" or not subject.slice.lower
         if is_window and path_of(subject.value) and not is_rebound(scope, subject.value, loop):
             yield Flag(call.node, f"`{call.method}` goes over much the same items in each round.")
-        return
-    subject = _extended(subject)
+    elif _carries_over(scope, call, whole := _extended(subject), loop):
+        quoted = scope.tree.quote(whole)
+        yield Flag(call.node, f"`{call.method}` goes over all of {quoted} in each round.")
+
+
+def _carries_over(scope: Scope, call: Call, subject: ast.expr, loop: ast.AST) -> bool:
+    """Whether a loop changes a collection while keeping what the earlier rounds put in it."""
     changes = [c for c in changes_in(scope.tree, loop, path_of(subject)) if not c.deep]
     rebuilt = is_rebound(scope, subject, loop) and not any(call.node in c.values for c in changes)
-    if changes and not rebuilt and type_of(scope, subject) != "deque":
-        yield Flag(
-            call.node,
-            f"`{call.method}` goes over all of {scope.tree.quote(subject)} in each round.",
-        )
+    return bool(changes) and not rebuilt and type_of(scope, subject) != "deque"
 
 
 REPEATED = Rule(
@@ -180,16 +181,19 @@ def _twice(scope: Scope) -> Flags:
         )
         if not call.args or not (in_filter or call.name in {"sorted", "json.loads"}):
             continue
-        branch = tuple(tests_over(tree, call.node)[:1])
-        values = tuple(
-            b for n in tree.find(call.node, ast.Name) for b in scope.bindings.reaching(n)
-        )
-        key = (spelling(tree, call.node), values, branch, in_filter and tree.statement(call.node))
+        key = (_sameness(scope, call), in_filter and tree.statement(call.node))
         changed = any(
             c.how != "rebind" for a in call.args for c in changes_in(tree, tree.root, path_of(a))
         )
         if seen.setdefault(key, call) is not call and not changed:
             yield Flag(call.node, f"`{call.method}` was already called with these arguments.")
+
+
+def _sameness(scope: Scope, call: Call) -> object:
+    """Equal for calls that are spelled alike, read the same values and stand in one branch."""
+    tree = scope.tree
+    values = tuple(b for n in tree.find(call.node, ast.Name) for b in scope.bindings.reaching(n))
+    return spelling(tree, call.node), values, tuple(tests_over(tree, call.node)[:1])
 
 
 REOPENED = Rule(

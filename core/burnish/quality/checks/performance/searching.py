@@ -47,21 +47,21 @@ def _search_cost(scope: Scope, searched: ast.expr, loop: ast.AST) -> Severity | 
     """How sure it is that searching a collection in a loop is quadratic."""
     if is_small(scope, searched) or isinstance(searched, COLLECTIONS):
         return None
-    if not path_of(searched):
-        call = call_at(scope, searched)
-        is_list = type_of(scope, searched) == "list" or (call and call.method == "values")
-        is_slice = isinstance(searched, ast.Subscript)
-        return "low" if is_list and (is_slice or not _varies(scope, searched, loop)) else None
-    if is_rebound(scope, searched, loop):
-        return None
-    kind = type_of(scope, searched)
-    if kind in {"list", "deque"}:
+    if path_of(searched):
+        return None if is_rebound(scope, searched, loop) else _cost_by_type(scope, searched)
+    call = call_at(scope, searched)
+    is_list = type_of(scope, searched) == "list" or (call and call.method == "values")
+    is_slice = isinstance(searched, ast.Subscript)
+    return "low" if is_list and (is_slice or not _varies(scope, searched, loop)) else None
+
+
+def _cost_by_type(scope: Scope, variable: ast.expr) -> Severity | None:
+    kind = type_of(scope, variable)
+    if kind in {"list", "deque", "sequence"} or (kind == "tuple" and symbol_of(scope, variable)):
         return "low"
-    parameter = scope.parameter(searched)
-    if kind == "sequence" or (kind == "tuple" and symbol_of(scope, searched)):
-        return "low"
+    parameter = scope.parameter(variable)
     untyped = parameter and not parameter.annotation and not kind
-    return "info" if untyped and _may_be_list(scope, searched) else None
+    return "info" if untyped and _may_be_list(scope, variable) else None
 
 
 def _varies(scope: Scope, node: ast.AST, loop: ast.AST) -> bool:

@@ -39,23 +39,21 @@ FLOAT = Rule(
 @on_node(FLOAT, ast.Compare)
 def _exact(scope: Scope, node: ast.Compare) -> Flags:
     sides = [node.left, node.comparators[0]]
-    if not isinstance(node.ops[0], ast.Eq | ast.NotEq) or "float" not in {
-        type_of(scope, s) for s in sides
-    }:
+    if not isinstance(node.ops[0], ast.Eq | ast.NotEq):
+        return
+    if "float" not in {type_of(scope, side) for side in sides} or _is_exact_on_purpose(*sides):
         return
     values = [constant_of(scope, side) for side in sides]
-    computed = any(
-        isinstance(scope.follow(side), ast.BinOp) or label_of(scope.follow(side)) == "sum"
-        for side in sides
-    )
-    sentinel = (
-        any(label_of(s) in {"float", "round", "int"} for s in sides)
-        or path_of(sides[0]) == path_of(sides[1]) != ""
-    )
-    if not sentinel and (
-        0 not in values or (computed and any(isinstance(v, float) for v in values))
-    ):
+    origins = map(scope.follow, sides)
+    computed = any(isinstance(o, ast.BinOp) or label_of(o) == "sum" for o in origins)
+    if 0 not in values or (computed and any(isinstance(v, float) for v in values)):
         yield Flag(node, "Rounding can make equal amounts differ.")
+
+
+def _is_exact_on_purpose(left: ast.expr, right: ast.expr) -> bool:
+    """As with `float("inf")`, a rounded value, or `x != x` for NaN."""
+    converted = {label_of(left), label_of(right)} & {"float", "round", "int"}
+    return bool(converted) or path_of(left) == path_of(right) != ""
 
 
 @on_call(FLOAT, "decimal.Decimal")
@@ -181,25 +179,26 @@ def _past_length(scope: Scope, node: ast.expr, path: str) -> int | None:
         ):
             base = _past_length(scope, left, path)
             return None if base is None else base + more
-        case ast.Name() if node.id not in scope.tree.get(tested_paths) or (
-            not tests_over(scope.tree, node)
-            and not scope.tree.all(ast.Break, ast.Continue, ast.BoolOp)
-        ):
-            bindings = scope.bindings.reaching(node)
-            counted = (
-                call_at(scope, bindings[0].value)
-                if len(bindings) == 1 and bindings[0].kind == "item"
-                else None
-            )
-            if (
-                counted
-                and counted.name == "range"
-                and len(counted.args) in {1, 2}
-                and not isinstance(counted.args[-1], ast.Name)
-            ):
-                stop = _past_length(scope, counted.args[-1], path)
-                return None if stop is None else stop - 1
+        case ast.Name() if end := _range_end(scope, node):
+            stop = _past_length(scope, end, path)
+            return None if stop is None else stop - 1
     return None
+
+
+def _range_end(scope: Scope, counter: ast.Name) -> ast.expr | None:
+    """The end of the `range` that a variable runs through, if no test can hold it back."""
+    tree = scope.tree
+    if counter.id in tree.get(tested_paths) and (
+        tests_over(tree, counter) or tree.all(ast.Break, ast.Continue, ast.BoolOp)
+    ):
+        return None
+    bindings = scope.bindings.reaching(counter)
+    if len(bindings) != 1 or bindings[0].kind != "item":
+        return None
+    counted = call_at(scope, bindings[0].value)
+    if not counted or counted.name != "range" or len(counted.args) not in {1, 2}:
+        return None
+    return None if isinstance(counted.args[-1], ast.Name) else counted.args[-1]
 
 
 @on_node(BOUND, ast.Subscript)

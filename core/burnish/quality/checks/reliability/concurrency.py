@@ -138,16 +138,15 @@ def _calls_under_lock(scope: Scope) -> list[tuple[Call, list[str]]]:
 def _taken_twice(module: Module) -> UnitFlags:
     for unit, calls in module.each(_calls_under_lock).items():
         for call, held in calls:
-            for callee in module.functions.get(local_part(call.name), [])[:1]:
-                for path in module.scope(callee).get(_locks_taken).intersection(held):
-                    lock = module.symbol(path) or module.attribute(
-                        path.replace("self", unit.owner, 1)
-                    )
-                    if lock and lock.name.endswith(".Lock()"):
-                        yield (
-                            unit,
-                            Flag(call.node, f"`{call.method}` waits for `{path}`, held here."),
-                        )
+            for path in _locks_of_callee(module, call).intersection(held):
+                lock = module.symbol(path) or module.attribute(path.replace("self", unit.owner, 1))
+                if lock and lock.name.endswith(".Lock()"):
+                    yield unit, Flag(call.node, f"`{call.method}` waits for `{path}`, held here.")
+
+
+def _locks_of_callee(module: Module, call: Call) -> set[str]:
+    callees = module.functions.get(local_part(call.name))
+    return module.scope(callees[0]).get(_locks_taken) if callees else set()
 
 
 SHARED = Rule(
@@ -191,17 +190,17 @@ class Meter:
 _Update = tuple[str, ast.expr, bool]
 
 
+def _is_own_variable(scope: Scope, name: str) -> bool:
+    bindings = scope.bindings
+    return name not in {"self", "cls"} and name in bindings.local and name not in bindings.declared
+
+
 def _updates(scope: Scope) -> list[_Update]:
     """Each read-and-write of shared state: its path, its place, and whether a lock is held."""
     found = []
     tree = scope.tree
     for path, changes in tree.get(changes_of).items() if scope.function else ():
-        root = path.partition(".")[0]
-        if (
-            root not in {"self", "cls"}
-            and root in scope.bindings.local
-            and root not in scope.bindings.declared
-        ):
+        if _is_own_variable(scope, path.partition(".")[0]):
             continue
         for change in changes:
             reads = (

@@ -63,28 +63,24 @@ def _unbound(scope: Scope) -> Flags:
         if read.id in seen:
             continue
         seen.add(read.id)
-        first = scope.bindings.local[read.id][0]
-        handled = any(
-            caught_by(h) & {"NameError", "UnboundLocalError"}
-            for t in tries_around(tree, read)
-            for h in t.handlers
-        )
-        counted = first.kind == "item" and label_of(first.value) == "range"
         in_header = tree.position[read] >= tree.end(scope.function.body[-1])
-        if (
-            handled
-            or counted
-            or in_header
-            or (not in_finally(tree, read) and _is_correlated(scope, read))
-        ):
-            continue
-        if (
-            handler_around(tree, read)
-            and not tests_over(tree, first.node)
-            and not any(tries_around(tree, first.node))
-        ):
-            continue
-        yield Flag(read, f"`{read.id}` has no value on some path to here.")
+        if not in_header and not _is_provided_for(scope, read):
+            yield Flag(read, f"`{read.id}` has no value on some path to here.")
+
+
+def _is_provided_for(scope: Scope, read: ast.Name) -> bool:
+    """Whether the code catches the failure of a read, or is unlikely to take the path to it."""
+    tree, first = scope.tree, scope.bindings.local[read.id][0]
+    handlers = (handler for attempt in tries_around(tree, read) for handler in attempt.handlers)
+    if any(caught_by(handler) & {"NameError", "UnboundLocalError"} for handler in handlers):
+        return True
+    if first.kind == "item" and label_of(first.value) == "range":
+        return True
+    if not in_finally(tree, read) and _is_correlated(scope, read):
+        return True
+    return bool(handler_around(tree, read)) and not (
+        tests_over(tree, first.node) or any(tries_around(tree, first.node))
+    )
 
 
 RETURNS = Rule(

@@ -52,23 +52,13 @@ _PASSING = table(
 @on_node(RETRY, ast.Try)
 def _retried(scope: Scope, node: ast.Try) -> Flags:
     tree, loop = scope.tree, scope.tree.parent(node)
-    if (
-        not isinstance(loop, ast.While)
-        or not node.handlers
-        or all(caught_by(h) <= _PASSING for h in node.handlers)
-    ):
+    if not isinstance(loop, ast.While) or all(caught_by(h) <= _PASSING for h in node.handlers):
+        return
+    if not is_forever(loop) or tree.find(loop, ast.AugAssign):
         return
     exits = [*tree.find(loop, ast.Return, ast.Raise), *own_jumps(tree, loop, ast.Break)]
-    ends_on_success = (
-        is_forever(loop)
-        and exits
-        and not any(handler_around(tree, e) or isinstance(e, ast.Raise) for e in exits)
-    )
-    if (
-        ends_on_success
-        and not tree.find(loop, ast.AugAssign)
-        and any(tests_over(tree, e)[:1] == [loop.test] for e in exits)
-    ):
+    gives_up = any(handler_around(tree, e) or isinstance(e, ast.Raise) for e in exits)
+    if not gives_up and any(tests_over(tree, e)[:1] == [loop.test] for e in exits):
         yield Flag(loop, "A failure that lasts is retried for ever.")
 
 

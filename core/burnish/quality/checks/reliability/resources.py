@@ -69,27 +69,28 @@ def _leak(scope: Scope, call: Call) -> Flags:
 
 
 def _held(scope: Scope, start: ast.Assign, name: str) -> Flags:
-    tree = scope.tree
     closes: list[ast.AST] = []
-    if name in scope.bindings.declared or name in tree.get(captured_names):
+    if name in scope.bindings.declared or name in scope.tree.get(captured_names):
         return
     for read in scope.bindings.reads.get(name, [])[:64]:
-        method, taker, parent = method_on(scope, read), taker_of(scope, read), tree.parent(read)
+        method, taker = method_on(scope, read), taker_of(scope, read)
         if (method and method.method in _CLOSING) or (taker and mentions(taker.method, _CLOSING)):
             closes.append(read)
-        elif isinstance(parent, ast.Attribute) and parent.attr not in _CLOSING:
-            continue
-        elif not (taker and _borrows(scope, taker)) and tree.field(read) not in {
-            "iter",
-            "test",
-            "left",
-        }:
-            return  # It is handed on, and the duty to close it with it.
+        elif _is_handed_on(scope, read, taker):
+            return  # The duty to close it goes with it.
     release = release_of(scope, start, closes)
     if release is Release.NEVER:
         yield Flag(start.value, f"`{name}` is never closed.")
     elif release is not Release.ALWAYS:
         yield Flag(start.value, f"`{name}` stays open {release.value}.", "low")
+
+
+def _is_handed_on(scope: Scope, read: ast.Name, taker: Call | None) -> bool:
+    parent = scope.tree.parent(read)
+    if isinstance(parent, ast.Attribute) and parent.attr not in _CLOSING:
+        return False
+    is_borrowed = taker and _borrows(scope, taker)
+    return not is_borrowed and scope.tree.field(read) not in {"iter", "test", "left"}
 
 
 def _borrows(scope: Scope, taker: Call) -> bool:

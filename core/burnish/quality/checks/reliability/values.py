@@ -40,6 +40,13 @@ _CONSUMERS = table("int float len os.path.join pathlib.Path json.loads")
 _NONE_ERRORS = table("AttributeError TypeError")
 
 
+def _always_gets_a_row(scope: Scope) -> bool:
+    """Whether a function's SQL is of a kind that gives a row even from an empty table."""
+    texts = (str(c.value).upper() for c in scope.tree.all(ast.Constant)[:200])
+    words = ("COUNT(", "SUM(", "MAX(", "MIN(", "AVG(", "EXISTS", "RETURNING", "PRAGMA")
+    return any(word in text for text in texts for word in words)
+
+
 def _may_give_none(scope: Scope, call: Call) -> bool:
     if call.name in _OPTIONAL or (
         call.method in {"first", "find_one", "one_or_none"} and call.receiver
@@ -48,12 +55,7 @@ def _may_give_none(scope: Scope, call: Call) -> bool:
     if call.method == "find" and label_of(scope.tree.parent(call.node)) in {"text", "attrib"}:
         return True
     if call.method == "fetchone":
-        texts = (str(c.value).upper() for c in scope.tree.all(ast.Constant)[:200])
-        return not any(
-            w in t
-            for t in texts
-            for w in ("COUNT(", "SUM(", "MAX(", "MIN(", "AVG(", "EXISTS", "RETURNING", "PRAGMA")
-        )
+        return not _always_gets_a_row(scope)
     if summary := summary_of(scope, call):
         return summary.may_return_none
     if call.name == "next":

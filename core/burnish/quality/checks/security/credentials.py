@@ -65,16 +65,17 @@ def _hardcoded(scope: Scope) -> Flags:
         if _ISSUED.match(text):
             yield Flag(node, "This text holds a credential.")
         for label in [label_of(keys[node])] if node in keys else _labels(scope, node):
-            kind = secret_kind(label)
-            if not kind or _NO_SECRET.match(text) or set(words_of(text)) <= set(words_of(label)):
-                continue
-            random_looking = any(map(str.isdigit, text)) and any(map(str.isalpha, text))
-            if kind != "token" or (random_looking and text[11:]):
-                yield Flag(
-                    node,
-                    f"`{label}` is written in the source.",
-                    "high" if random_looking else "low",
-                )
+            yield from _labelled_secret(node, label, text)
+
+
+def _labelled_secret(node: ast.Constant, label: str, text: str) -> Flags:
+    kind = secret_kind(label)
+    if not kind or _NO_SECRET.match(text) or set(words_of(text)) <= set(words_of(label)):
+        return
+    random_looking = any(map(str.isdigit, text)) and any(map(str.isalpha, text))
+    if kind != "token" or (random_looking and text[11:]):
+        message = f"`{label}` is written in the source."
+        yield Flag(node, message, "high" if random_looking else "low")
 
 
 EXPOSED = Rule(
@@ -141,13 +142,8 @@ def _compared(scope: Scope, node: ast.Compare) -> Flags:
         return
     if any(isinstance(s, ast.Constant) or mentions(label_of(s), _RETYPED) for s in sides):
         return
-    signed = any(
-        c.name.startswith(("hmac.", "hashlib.pbkdf2", "hashlib.scrypt"))
-        for side in sides
-        for c in calls_in(scope, scope.follow(side))
-    )
     signature = any(mentions(label_of(s), table("signature hmac")) for s in sides)
-    if signed:
+    if any(_is_keyed_digest(scope, side) for side in sides):
         yield Flag(node, "The time of this comparison gives the digest away.")
     elif (
         _secret_among(scope, sides)
@@ -155,6 +151,11 @@ def _compared(scope: Scope, node: ast.Compare) -> Flags:
         or _is_verdict(scope, node)
     ):
         yield Flag(node, "The time of this comparison gives the secret away.", "low")
+
+
+def _is_keyed_digest(scope: Scope, value: ast.expr) -> bool:
+    makers = ("hmac.", "hashlib.pbkdf2", "hashlib.scrypt")
+    return any(call.name.startswith(makers) for call in calls_in(scope, scope.follow(value)))
 
 
 def _is_verdict(scope: Scope, compare: ast.Compare) -> bool:

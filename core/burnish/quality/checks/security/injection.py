@@ -66,25 +66,33 @@ _VALUE_PLACE = re.compile(
 @on_scope(SQL)
 def _sql(scope: Scope) -> Flags:
     for template in scope.get(templates_of):
-        whole = _STATEMENT.match(template.text) and (
-            not template.text.split()[0].istitle() or scope.get(_executes)
-        )
-        if not whole and not (_CLAUSE.match(template.text) and scope.get(_runs_sql)):
+        if not _is_sql(scope, template.text) or not (holes := _exposed(scope, template)):
             continue
-        holes = _exposed(scope, template)
-        raw = {
-            hole
-            for index, hole in enumerate(template.holes)
-            if not is_quoted_by_hand(scope, template, index, "''")
-        }
-        if holes and all(hole not in raw and trust < Trust.OUTSIDE for trust, _, hole in holes):
+        raw = _unquoted(scope, template)
+        if all(hole not in raw and trust < Trust.OUTSIDE for trust, _, hole in holes):
             yield Flag(template.node, "Doubling quotes is not enough for every database.", "low")
             continue
         values = [hole for hole in holes if _VALUE_PLACE.search(hole[1])]
-        for trust, _, hole in (values or holes)[:1]:
-            severity: Severity = "high" if values else "medium" if trust >= Trust.CALLER else "low"
-            message = f"{scope.tree.quote(hole)} is written into SQL."
-            yield Flag(template.node, message, "critical" if trust is Trust.OUTSIDE else severity)
+        trust, _, hole = (values or holes)[0]
+        message = f"{scope.tree.quote(hole)} is written into SQL."
+        yield Flag(template.node, message, _sql_severity(trust, is_value=bool(values)))
+
+
+def _is_sql(scope: Scope, text: str) -> bool:
+    if _STATEMENT.match(text) and (not text.split()[0].istitle() or scope.get(_executes)):
+        return True
+    return bool(_CLAUSE.match(text) and scope.get(_runs_sql))
+
+
+def _unquoted(scope: Scope, template: Template) -> set[ast.expr]:
+    holes = enumerate(template.holes)
+    return {hole for index, hole in holes if not is_quoted_by_hand(scope, template, index, "''")}
+
+
+def _sql_severity(trust: Trust, *, is_value: bool) -> Severity:
+    if trust is Trust.OUTSIDE:
+        return "critical"
+    return "high" if is_value else "medium" if trust >= Trust.CALLER else "low"
 
 
 def _executes(scope: Scope) -> bool:

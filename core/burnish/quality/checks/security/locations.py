@@ -48,6 +48,11 @@ def _joined(scope: Scope, path: ast.expr) -> list[ast.expr]:
         return [call.receiver, *call.args]
     if isinstance(path, ast.BinOp) and isinstance(path.op, ast.Div):
         return [path.left, path.right]
+    return _formatted_parts(scope, path)
+
+
+def _formatted_parts(scope: Scope, path: ast.expr) -> list[ast.expr]:
+    """The same for a path that is formatted as text."""
     template = template_of(scope, path)
     is_path = "/" in template.text and template.holes
     if is_path and not template.text.startswith(HOLE):
@@ -117,15 +122,17 @@ def _extraction(scope: Scope, call: Call) -> Flags:
     if (chosen and not unfiltered) or checked_values(scope, "path"):
         return
     if call.name.startswith("tarfile."):
-        text = scope.tree.text(call.node)
-        can_mend = (
-            text and not chosen and not call.open_ended and not text[:-1].rstrip().endswith(",")
-        )
-        mended = f'{text[:-1]}{", " if call.arguments else ""}filter="data")'
         message = "A member's name can lead outside the target folder."
-        yield Flag(call.node, message, rewrite=(call.node, mended) if can_mend else None)
+        yield Flag(call.node, message, rewrite=None if chosen else _with_data_filter(scope, call))
     elif ".str." not in call.name and label_of(call.receiver) != "str":
         yield Flag(call.node, "The archive's names and sizes are not checked.", "low")
+
+
+def _with_data_filter(scope: Scope, call: Call) -> tuple[ast.expr, str] | None:
+    text = scope.tree.text(call.node)
+    if not text or call.open_ended or text[:-1].rstrip().endswith(","):
+        return None
+    return call.node, f'{text[:-1]}{", " if call.arguments else ""}filter="data")'
 
 
 @on_call(EXTRACTION, "open")
