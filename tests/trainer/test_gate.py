@@ -1,9 +1,13 @@
 """The gate's decision, given what the two adapters suggested."""
 
 import random
+from contextlib import closing
 
-from burnish_trainer.gate import Place, decide_on_feedback
+import pytest
+
+from burnish_trainer.gate import Place, decide_on_feedback, with_skills_checked
 from burnish_trainer.intervals import paired
+from burnish_trainer.sandbox import open_sandbox
 from tests.trainer.places import HABIT, source, task
 
 TASKS = [task(source(number), HABIT) for number in range(20)]
@@ -72,3 +76,23 @@ def test_the_interval_has_the_width_that_theory_gives():
     change = paired([(base := chance.gauss(0, 50), base + chance.gauss(1, 2)) for _ in range(400)])
     assert change.low < 1 < change.high
     assert 0.33 < change.high - change.low < 0.45  # 2 * 1.96 * 2 / sqrt(400) = 0.39
+
+
+@pytest.mark.parametrize(
+    ("after", "fault"),
+    [
+        (["int(item)"] * 19 + ["item"], ""),
+        (["int(item)"] * 14 + ["item"] * 6, "it is right less often on held-out problems"),
+        (["int(item)"] * 14 + ["eval(item)"] * 6, "it lowers quality on held-out problems"),
+    ],
+)
+def test_a_personal_gain_may_not_cost_what_was_learned_on_problems(after, fault):
+    holes = [
+        task(f"def f{n}(item):\n    return ¦\n", "int(item)", tests=f"assert f{n}('7') == 7")
+        for n in range(20)
+    ]
+    places = [Place(hole, ("int(item)", new), ()) for hole, new in zip(holes, after, strict=True)]
+    with closing(open_sandbox()) as sandbox:
+        result = with_skills_checked(decide(["item"] * 20, [HABIT] * 20), places, "q", sandbox)
+    assert result.fault == fault
+    assert "on 20 problems, against q, the pass rate went from 1.00 to " in result.sentence

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import fmean
 from typing import Any
 
@@ -15,6 +15,8 @@ from burnish_trainer.split import FEWEST_HELD_OUT
 from burnish_trainer.tasks import Task
 
 QUALITY_TOLERANCE = 0.02
+# Some fifty holes resolve no more than this. A smaller loss counts only if its interval is clear.
+SKILL_TOLERANCE = 0.1
 
 _NO_GAIN = "it is not clearly better"
 _NOT_JUDGED = "its quality could not be judged at any place"
@@ -35,12 +37,16 @@ class Place:
 
 @dataclass(frozen=True)
 class Decision:
-    """`fault` is why the adapter is not promoted, and empty if it is."""
+    """`fault` is why the adapter is not promoted, and empty if it is.
+
+    `threshold` is the one to serve it with, or None for the default.
+    """
 
     fault: str
     evidence: str
     places: int
     changes: dict[str, Change]
+    threshold: float | None = None
 
     @property
     def promoted(self) -> bool:
@@ -85,13 +91,54 @@ def decide_on_feedback(places: Sequence[Place], rival: str) -> Decision:
         (saved.low <= 0, _NO_GAIN),
         (waste.low > 0, "it adds more wrong characters than it saves"),
         (not judged, _NOT_JUDGED),
-        (bool(judged) and _has_fallen(changes["quality"]), "it lowers quality"),
+        (bool(judged) and _has_fallen(changes["quality"], QUALITY_TOLERANCE), "it lowers quality"),
     )
     return Decision(fault, evidence, len(places), changes)
 
 
 def decide_on_problems(places: Sequence[Place], rival: str, sandbox: Sandbox | None) -> Decision:
-    """It must clearly write more code that is both right and clean, and be right no less often.
+    """It must clearly write more code that is both right and clean, and be right no less often."""
+    count, problems, changes = _on_problems(places, sandbox)
+    evidence = f"on {count} holes of {problems} held-out problems, against {rival}"
+    if not changes:
+        return Decision("too few problems could be judged", evidence, count, {})
+    earned, right, quality = changes["earned"], changes["correctness"], changes["quality"]
+    evidence += (
+        f", quality times correctness went from {earned.describe(2)}, {_measure(sandbox)} from "
+        f"{right.describe(2)}, and quality from {quality.describe(2)}"
+    )
+    fault = _first(
+        (earned.low <= 0, _NO_GAIN),
+        (right.after < right.before, "it is right less often"),
+        (_has_fallen(quality, QUALITY_TOLERANCE), "it lowers quality"),
+    )
+    return Decision(fault, evidence, count, changes)
+
+
+def with_skills_checked(
+    decision: Decision, places: Sequence[Place], other: str, sandbox: Sandbox | None
+) -> Decision:
+    """A personal adapter must also solve problems no worse, and no less cleanly, than `other`."""
+    _, problems, changes = _on_problems(places, sandbox)
+    if not changes:
+        return replace(decision, fault="too few problems could be judged to check its correctness")
+    right, earned = changes["correctness"], changes["earned"]
+    fault = _first(
+        (_has_fallen(right, SKILL_TOLERANCE), "it is right less often on held-out problems"),
+        (_has_fallen(earned, SKILL_TOLERANCE), "it lowers quality on held-out problems"),
+    )
+    evidence = (
+        f"{decision.evidence}; on {problems} problems, against {other}, {_measure(sandbox)} went "
+        f"from {right.describe(2)}, and quality times correctness from {earned.describe(2)}"
+    )
+    changes = decision.changes | {"correctness": right, "earned": earned}
+    return replace(decision, fault=decision.fault or fault, evidence=evidence, changes=changes)
+
+
+def _on_problems(
+    places: Sequence[Place], sandbox: Sandbox | None
+) -> tuple[int, int, dict[str, Change]]:
+    """The holes and the problems that could be judged and, if those are enough, the figures.
 
     The holes of one problem are not independent, so each problem counts once, by their mean.
     """
@@ -101,34 +148,27 @@ def decide_on_problems(places: Sequence[Place], rival: str, sandbox: Sandbox | N
         if len(known := [figure for figure in figures if figure is not None]) == len(figures):
             old_right, new_right, old, new = known
             by_problem[place.task.tests].append(
-                (old_right, new_right, old_right * old, new_right * new, old, new)
+                (old_right * old, new_right * new, old_right, new_right, old, new)
             )
-    count = sum(map(len, by_problem.values()))
-    evidence = f"on {count} holes of {len(by_problem)} held-out problems, against {rival}"
-    if len(by_problem) < FEWEST_HELD_OUT:
-        return Decision("too few problems could be judged", evidence, count, {})
     means = [tuple(map(fmean, zip(*holes, strict=True))) for holes in by_problem.values()]
-    right, earned, quality = (paired([(row[at], row[at + 1]) for row in means]) for at in (0, 2, 4))
-    measure = "the pass rate" if sandbox else "closeness to the clean text"
-    evidence += (
-        f", quality times correctness went from {earned.describe(2)}, {measure} from "
-        f"{right.describe(2)}, and quality from {quality.describe(2)}"
-    )
-    fault = _first(
-        (earned.low <= 0, _NO_GAIN),
-        (right.after < right.before, "it is right less often"),
-        (_has_fallen(quality), "it lowers quality"),
-    )
-    changes = {"earned": earned, "correctness": right, "quality": quality}
-    return Decision(fault, evidence, count, changes)
+    names = ("earned", "correctness", "quality") if len(means) >= FEWEST_HELD_OUT else ()
+    changes = {
+        name: paired([(row[2 * at], row[2 * at + 1]) for row in means])
+        for at, name in enumerate(names)
+    }
+    return sum(map(len, by_problem.values())), len(means), changes
+
+
+def _measure(sandbox: Sandbox | None) -> str:
+    return "the pass rate" if sandbox else "closeness to the clean text"
 
 
 def _qualities(place: Place) -> list[float | None]:
     return [quality_of(verdict) for verdict in judge(place.task, place.texts)]
 
 
-def _has_fallen(quality: Change) -> bool:
-    return quality.high < 0 or quality.after < quality.before - QUALITY_TOLERANCE
+def _has_fallen(figure: Change, tolerance: float) -> bool:
+    return figure.high < 0 or figure.after < figure.before - tolerance
 
 
 def _first(*faults: tuple[bool, str]) -> str:

@@ -2,22 +2,18 @@
 
 import shutil
 import tempfile
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from burnish.errors import BurnishError
 from burnish.store.adapters import Adapter, Registry
-from burnish_server.engine.engine import Engine
 from burnish_server.models.choice import Model
-from burnish_server.suggest.generate import generate
-from burnish_server.suggest.suggester import DEFAULT_THRESHOLD
 from burnish_trainer.export import export
-from burnish_trainer.gate import Decision, Place, decide_on_feedback, decide_on_problems
-from burnish_trainer.job import task_order
-from burnish_trainer.progress import Progress, counter
-from burnish_trainer.prompts import prompt_for
+from burnish_trainer.gate import Decision
+from burnish_trainer.job import reached
+from burnish_trainer.progress import Progress
+from burnish_trainer.referee import Referee
 from burnish_trainer.runs import Run
 from burnish_trainer.sandbox import Sandbox
 from burnish_trainer.tasks import Task
@@ -48,28 +44,10 @@ class Contest:
                 "the active adapter has changed, and was trained on all that this run held out. "
                 "Go back with `burnish adapters rollback`, then run `burnish train --resume`."
             )
-        name = rival.id if rival else "the base model"
-        self.progress.say("judging", f"Comparing it with {name} on {len(tasks)} held-out places.")
-        places = self._places(tasks, gguf, rival)
+        referee = Referee(self.model, gguf, rival, self.progress, self.run.recipe.prompt_tokens)
         if self.run.recipe.kind == "personal":
-            return decide_on_feedback(places, name)
-        return decide_on_problems(places, name, self.sandbox)
-
-    def _places(self, tasks: Sequence[Task], gguf: Path, rival: Adapter | None) -> list[Place]:
-        advance = counter(self.progress, "judging", 2 * len(tasks))
-        contenders = [(rival.gguf, rival.threshold) if rival else (None, None), (gguf, None)]
-        texts: dict[str, list[str]] = defaultdict(list)
-        shown: dict[str, list[str]] = defaultdict(list)
-        with Engine(self.model.gguf) as engine:
-            for path, fitted in contenders:
-                engine.use_adapter(path)
-                threshold = DEFAULT_THRESHOLD if fitted is None else fitted
-                for task in tasks:
-                    prompt = prompt_for(task, engine.vocabulary, self.run.recipe.prompt_tokens)
-                    shown[task.id].append(generate(engine, prompt, threshold=threshold).text)
-                    texts[task.id].append(generate(engine, prompt).text)
-                    advance()
-        return [Place(task, texts[task.id], shown[task.id]) for task in tasks]
+            return referee.on_feedback(tasks)
+        return referee.on_problems(tasks, self.sandbox)
 
 
 def promote(checkpoint: Path, contest: Contest) -> Decision:
@@ -92,6 +70,7 @@ def promote(checkpoint: Path, contest: Contest) -> Decision:
             base=model.name,
             kind=run.recipe.kind,
             parent=run.parent,
+            threshold=decision.threshold,
             gate=decision.as_json(),
             trained_on=_trained_on(run),
         )
@@ -115,5 +94,4 @@ def _drop_earlier_refusals(registry: Registry, latest: Adapter) -> None:
 
 def _trained_on(run: Run) -> list[str]:
     """The tasks that the run reached, with those that its parent learned from."""
-    order = task_order(len(run.train), min(run.visited, len(run.train)), run.recipe.seed)
-    return sorted({*run.inherited, *(run.train[number] for number in order)})
+    return sorted({*run.inherited, *reached(run)})

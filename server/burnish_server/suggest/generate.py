@@ -2,7 +2,8 @@
 
 import math
 import random
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -18,11 +19,32 @@ _VARIED = Sampling(temperature=0.8, top_k=20)
 
 
 @dataclass(frozen=True)
+class Step:
+    """A text, and the highest threshold at which it is shown."""
+
+    threshold: float
+    text: str
+
+
+@dataclass(frozen=True)
 class Candidate:
-    """`confidence` is the probability that the model gives to the whole of the first line."""
+    """`confidence` is the probability that the model gives to the whole of the first line.
+
+    `steps` is how the text grew, line by line, each with the probability of all up to its end.
+    """
 
     text: str
     confidence: float
+    steps: tuple[Step, ...] = ()
+
+    def cut(self, threshold: float) -> "Candidate":
+        """What would have been written at a higher threshold."""
+        return replace(self, text=text_at(self.steps, threshold))
+
+
+def text_at(steps: Sequence[Step], threshold: float) -> str:
+    """The text of the last step that reaches the threshold. The steps' own thresholds fall."""
+    return next((step.text for step in reversed(steps) if step.threshold >= threshold), "")
 
 
 def generate(
@@ -37,18 +59,21 @@ def generate(
     chance = None if seed is None else random.Random(seed)
     tokens = list(prompt.tokens)
     probability = confidence = 1.0
+    steps: list[Step] = []
     while not sample.done and len(tokens) < engine.length:
         scores = engine.predict(tokens, partial(draft_from, tokens, engine.tuning.draft))
         token, likelihood = _next_token(scores, sample.allowed(), chance)
-        had_line = sample.has_whole_line
         probability *= likelihood
-        if not had_line:
+        if not sample.has_whole_line:
             confidence = probability
         if probability < threshold:
-            return Candidate(sample.fitted() if had_line else "", confidence)
+            break
         sample.push(token)
         tokens.append(token)
-    return Candidate(sample.fitted(), confidence)
+        could_end = sample.has_whole_line or sample.done or len(tokens) == engine.length
+        if could_end and (text := sample.fitted()) != text_at(steps, 0):
+            steps.append(Step(probability, text))
+    return Candidate(text_at(steps, 0), confidence, tuple(steps))
 
 
 def _next_token(

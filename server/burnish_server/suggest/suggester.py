@@ -6,19 +6,16 @@ from typing import Any
 
 from burnish.prompt.build import Prompt
 from burnish.prompt.context import Context
-from burnish.prompt.place import place_at
 from burnish.quality.options import Options
 from burnish_server.engine.engine import Engine
 from burnish_server.suggest.generate import Candidate, generate
 from burnish_server.suggest.guard import Suggestion, check
+from burnish_server.suggest.unasked import BREAKS, NOTHING, unasked
 from burnish_server.suggest.windows import Windows
 
 DEFAULT_THRESHOLD = 0.1
 MOST_BY_HAND = 3
 _SAMPLES_BY_HAND = 4
-_SECOND_TRIES = 2
-# The harmful line took much of the probability, so a harmless one is held to less.
-_SECOND_TRY_THRESHOLD = 0.25
 
 
 @dataclass(frozen=True)
@@ -87,25 +84,11 @@ class Suggester:
             self.engine.predict(prompt.tokens)
 
     def _unasked(self, question: Question, prompt: Prompt) -> tuple[list[Suggestion], str]:
-        if not place_at(prompt.context.prefix, prompt.context.suffix).at_line_end:
-            return [], "There is text after the cursor. Ask by hand to complete inside a line."
-        candidate = generate(self.engine, prompt, threshold=self.threshold)
-        if not candidate.text:
-            unsure = candidate.confidence < self.threshold
-            return [], _UNSURE if unsure else _NOTHING
-        [first] = self._checked(question, [candidate])
-        if not first.is_harmful:
-            return [first], ""
-        for seed in range(_SECOND_TRIES):
-            threshold = self.threshold * _SECOND_TRY_THRESHOLD
-            other = generate(self.engine, prompt, threshold=threshold, seed=seed)
-            if other.text and other.text != candidate.text:
-                [second] = self._checked(question, [other])
-                if second.judged and not second.is_harmful:
-                    return [second], ""
-        return (
-            [],
-            _BREAKS if first.breaks_syntax else f"A suggestion was withheld. It {first.hint}.",
+        return unasked(
+            prompt.context,
+            self.threshold,
+            write=lambda least, seed: generate(self.engine, prompt, threshold=least, seed=seed),
+            guard=lambda candidate: self._checked(question, [candidate])[0],
         )
 
     def _by_hand(self, question: Question, prompt: Prompt) -> tuple[list[Suggestion], str]:
@@ -119,7 +102,7 @@ class Suggester:
         checked = self._checked(question, sorted(distinct.values(), key=candidates.index))
         usable = {s.text: s for s in checked if not s.breaks_syntax}.values()
         ranked = sorted(usable, key=lambda s: (s.is_harmful, -s.confidence / (1 + s.penalty)))
-        return ranked[:MOST_BY_HAND], _BREAKS if checked else _NOTHING
+        return ranked[:MOST_BY_HAND], BREAKS if checked else NOTHING
 
     def _checked(self, question: Question, candidates: list[Candidate]) -> list[Suggestion]:
         if not question.guard or not candidates:
@@ -128,8 +111,3 @@ class Suggester:
         checked = check(question.context, candidates, question.options)
         self._guard_seconds += time.perf_counter() - started
         return checked
-
-
-_NOTHING = "The model had nothing to add here."
-_UNSURE = "The model was unsure. Ask by hand to see its best guesses."
-_BREAKS = "A suggestion was withheld. It would have broken the syntax."
