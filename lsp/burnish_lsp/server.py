@@ -12,7 +12,7 @@ from pygls.lsp.server import LanguageServer
 from burnish import __version__
 from burnish_lsp.documents import Documents, local_path
 from burnish_lsp.positions import Positions
-from burnish_lsp.protocol import Protocol
+from burnish_lsp.protocol import Protocol, tolerant_converter
 from burnish_lsp.settings import Settings
 
 log = logging.getLogger(__name__)
@@ -32,6 +32,7 @@ class BurnishServer(LanguageServer):
             __version__,
             notebook_document_sync=types.NotebookDocumentSyncOptions([python_cells], save=True),
             protocol_cls=Protocol,
+            converter_factory=tolerant_converter,
         )
         self.settings = Settings()
         self.positions = Positions()

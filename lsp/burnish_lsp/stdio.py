@@ -10,8 +10,8 @@ import threading
 from contextlib import suppress
 from typing import BinaryIO
 
-from pygls.io_ import run_async
-
+from burnish_lsp.framing import bodies
+from burnish_lsp.protocol import Protocol
 from burnish_lsp.session import Session
 from burnish_lsp.streams import Streams
 
@@ -34,21 +34,26 @@ def serve(streams: Streams) -> int:
 
 async def _serve(streams: Streams) -> int:
     loop = asyncio.get_running_loop()
-    reader = _Reader()
+    reader = asyncio.StreamReader()
     session = Session()
     session.server.protocol.set_writer(_Writer(streams.outgoing))
-    reading = loop.create_task(run_async(threading.Event(), reader, session.server.protocol))
+    reading = loop.create_task(_read(reader, session.server.protocol))
     session.server.on_exit = reading.cancel
     for name in ("SIGTERM", "SIGINT", "SIGHUP"):
         if number := getattr(signal, name, None):
             signal.signal(number, lambda *_: _from_outside(loop, reading))
     threading.Thread(target=_pump, args=(streams.incoming, loop, reader), daemon=True).start()
     try:
-        with suppress(asyncio.CancelledError, asyncio.IncompleteReadError):
+        with suppress(asyncio.CancelledError):
             await reading
     finally:
         session.close()
     return session.server.exit_status
+
+
+async def _read(reader: asyncio.StreamReader, protocol: Protocol) -> None:
+    async for body in bodies(reader):
+        protocol.receive(body)
 
 
 def _from_outside(loop: asyncio.AbstractEventLoop, reading: asyncio.Task[None]) -> None:
@@ -63,13 +68,6 @@ def _pump(descriptor: int, loop: asyncio.AbstractEventLoop, reader: asyncio.Stre
             while chunk := os.read(descriptor, CHUNK_BYTES):
                 loop.call_soon_threadsafe(reader.feed_data, chunk)
         loop.call_soon_threadsafe(reader.feed_eof)
-
-
-class _Reader(asyncio.StreamReader):
-    async def readexactly(self, n: int) -> bytes:
-        # Lets the last request's handler start, and so see the text that it was asked about.
-        await asyncio.sleep(0)
-        return await super().readexactly(n)
 
 
 class _Writer:

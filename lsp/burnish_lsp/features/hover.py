@@ -26,8 +26,10 @@ class Hover:
     def __init__(self, server: BurnishServer, scores: Scoreboard) -> None:
         self._server = server
         self._scores = scores
-        formats = server.client_can("text_document.hover.content_format")
-        self._markup = PlainText() if formats and "markdown" not in formats else Markdown()
+        formats = server.client_can("text_document.hover.content_format") or ["markdown"]
+        # The client lists them in the order that it prefers.
+        best = next((kind for kind in formats if kind in ("markdown", "plaintext")), None)
+        self._markup = Markdown() if best == "markdown" else PlainText()
         server.on(types.TEXT_DOCUMENT_HOVER, self._hover)
 
     async def _hover(self, params: types.HoverParams) -> types.Hover | None:
