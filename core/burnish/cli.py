@@ -2,12 +2,12 @@
 
 import os
 import sys
-from difflib import get_close_matches
 from importlib.metadata import EntryPoint, entry_points
 from inspect import isfunction
 
 from burnish import __version__
 from burnish.errors import BurnishError
+from burnish.spelling import did_you_mean
 
 INTERRUPTED = 130
 
@@ -39,7 +39,7 @@ def _dispatch(arguments: list[str]) -> None:
     elif name in commands:
         _run(commands[name], arguments[1:])
     else:
-        nearest = "".join(f" Did you mean '{c}'?" for c in get_close_matches(name, commands, 1))
+        nearest = did_you_mean(name, commands)
         raise BurnishError(f"there is no command '{name}'.{nearest} `burnish --help` lists them.")
 
 

@@ -29,6 +29,7 @@ _TOKEN = re.compile(
 )
 _DEPTH = dict.fromkeys("([{", 1) | dict.fromkeys(")]}", -1)
 _EXPANDED = re.compile(r"[${]([^\W\d]\w*)")
+_BOUND = re.compile(r"(?<![${\w])(\w++)(?=\s*(?:[,):]|=(?!=)|\sin\s))")
 
 
 @dataclass(frozen=True)
@@ -48,31 +49,29 @@ def python_lines(cell: str) -> list[Line]:
     if header and not _PYTHON_CELL.match(header[1]):
         return [Line("", magic=text) for text in cell.split("\n")]
     lines: list[Line] = []
+    bound = frozenset(_BOUND.findall(cell) if _EXPANDED.search(cell) else ())
     start = 0
     while start <= len(cell):
         magic = _MAGIC.match(cell, start, _line_end(cell, start))
         end = _magic_end(cell, start) if magic else _statement_end(cell, start)
         first, *rest = cell[start:end].split("\n")
         if magic:
-            lines += _masked(magic, rest, cell)
+            lines += _masked(magic, rest, bound)
         else:
             lines += map(Line, (first, *rest))
         start = end + 1
     return lines
 
 
-def _masked(magic: re.Match[str], continued: list[str], cell: str) -> list[Line]:
+def _masked(magic: re.Match[str], continued: list[str], bound: frozenset[str]) -> list[Line]:
     kept = magic["indent"] + (magic["target"] or "")
     command = magic[0][len(kept) :]
     if timed := _TIMED.match(command):
         code = Line(kept + command[timed.end() :], len(kept), -timed.end())
         return [code, *map(Line, continued)]
     # `!ls {folder}` reads a variable, while `!echo $HOME` does not.
-    variables = [
-        name
-        for name in dict.fromkeys(_EXPANDED.findall(" ".join([command, *continued])))
-        if re.search(rf"(?<![${{\w]){name}\s*(?:[,):]|=(?!=)|\sin\s)", cell)
-    ]
+    expanded = dict.fromkeys(_EXPANDED.findall(" ".join([command, *continued])))
+    variables = [name for name in expanded if name in bound]
     call = Line(f"{kept}{KERNEL}.run({', '.join(variables)})", magic=command)
     return [call, *(Line("", magic=text) for text in continued)]
 

@@ -19,6 +19,7 @@ from burnish.project.tuning import (
     read_tuning,
 )
 from burnish.quality.options import Options
+from burnish.reading import read_file
 
 OWN_FILE = "burnish.toml"
 PYPROJECT = "pyproject.toml"
@@ -76,7 +77,7 @@ def settings_in(folder: Path) -> Settings | None:
     """The settings that this very folder holds."""
     for name in (OWN_FILE, PYPROJECT):
         file = folder / name
-        if is_regular_file(file) and (settings := _parse(file, _read(file))):
+        if is_regular_file(file) and (settings := _parse(file, read_file(file))):
             return settings
     return None
 
@@ -90,7 +91,7 @@ def ignore_rule(path: Path, rule: str) -> tuple[Path, str]:
 
     settings = settings_for(path)
     file = settings.file or _new_file(settings.root, path)
-    before = _read(file).decode("utf-8-sig") if is_present(file) else ""
+    before = read_file(file).decode("utf-8-sig") if is_present(file) else ""
     document = tomlkit.parse(before.replace("\r\n", "\n"))
     table: Any = document
     if file.name == PYPROJECT or "tool" in document:
@@ -105,15 +106,6 @@ def ignore_rule(path: Path, rule: str) -> tuple[Path, str]:
 def _new_file(root: Path, path: Path) -> Path:
     in_no_project = root == root.parent
     return (absolute(path).parent if in_no_project else root) / OWN_FILE
-
-
-def _read(file: Path) -> bytes:
-    try:
-        return file.read_bytes()
-    except OSError as error:
-        raise BurnishError(
-            f"cannot read {file}: {error.strerror}. Check its permissions."
-        ) from error
 
 
 @lru_cache(maxsize=64)

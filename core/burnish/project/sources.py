@@ -32,7 +32,7 @@ def parse_source(data: bytes, path: PurePath) -> Source:
     if not is_notebook(path):
         return Source(text, encoding)
     cells = code_cells(text)
-    check_size(sum(len(cell.code) for cell in cells), MOST_CODE, "its code")
+    check_size(sum(len(cell.code) + 1 for cell in cells), MOST_CODE, "its code")
     return Source(text, encoding, tuple(cells), join_cells([cell.code for cell in cells]))
 
 

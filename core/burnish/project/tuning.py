@@ -2,12 +2,12 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, fields, replace
-from difflib import get_close_matches
 from typing import Any
 
 from burnish.project.patterns import Patterns, compile_patterns
 from burnish.quality.finding import WEIGHTS, Severity
 from burnish.quality.options import Options, Thresholds
+from burnish.spelling import did_you_mean
 
 TUNING_KEYS = ("ignore", "enable", "severities", "thresholds")
 
@@ -48,12 +48,15 @@ def read_tuning(table: Mapping[str, Any]) -> Tuning:
 
 def known_keys(value: object, keys: Collection[str], title: str) -> dict[str, Any]:
     """A table that has none but these keys. An underscore may stand for a hyphen."""
-    table = {name.replace("_", "-"): item for name, item in _table(value, title).items()}
-    for name in table:
+    table = {}
+    for written, item in _table(value, title).items():
+        name = written.replace("_", "-")
         if name not in keys:
-            raise ValueError(
-                f"{title} has no key {name!r}.{_nearest(name, keys)} The keys: {', '.join(keys)}."
-            )
+            advice = f"{did_you_mean(name, keys)} The keys: {', '.join(keys)}."
+            raise ValueError(f"{title} has no key {name!r}.{advice}")
+        if name in table:
+            raise ValueError(f"{title} has {name!r} twice, once with an underscore. Remove one.")
+        table[name] = item
     return table
 
 
@@ -81,7 +84,7 @@ def rule_id(name: str) -> str:
         return rule.id
     names = [known for rule in all_rules().values() for known in (rule.id, *rule.codes)]
     raise ValueError(
-        f"there is no rule {name!r}.{_nearest(name, names)} `burnish rules` lists them."
+        f"there is no rule {name!r}.{did_you_mean(name, names)} `burnish rules` lists them."
     )
 
 
@@ -103,7 +106,7 @@ def _severity(value: object) -> Severity:
         if severity == str(value).lower():
             return severity
     raise ValueError(
-        f"there is no severity {value!r}.{_nearest(str(value), WEIGHTS)} "
+        f"there is no severity {value!r}.{did_you_mean(str(value), WEIGHTS)} "
         f"The severities: {', '.join(WEIGHTS)}. To turn a rule off, list it under `ignore`."
     )
 
@@ -112,7 +115,3 @@ def _limit(name: str, value: object) -> int:
     if type(value) is not int or value < 1:
         raise ValueError(f"the threshold {name} is {value!r}. Write a whole number, 1 or more.")
     return value
-
-
-def _nearest(name: str, known: Collection[str]) -> str:
-    return "".join(f" Did you mean {match!r}?" for match in get_close_matches(name, known, 1))
