@@ -52,7 +52,7 @@ def render(results: Sequence[Scored]) -> str:
 
 def _section(title: str, parts: Iterator[str]) -> list[str]:
     body = list(parts)
-    return [f"<h2>{title}</h2>", *body] if body else []
+    return [f"<h2>{_text(title)}</h2>", *body] if body else []
 
 
 def _figures(results: Sequence[Scored]) -> Iterator[str]:
@@ -68,9 +68,13 @@ def _figures(results: Sequence[Scored]) -> Iterator[str]:
     if summary.score is not None:
         yield '<div class="figures">'
         for name, score in [("score", summary.score), *summary.dimensions.items()]:
-            bar = f'<i class="{_band(score)}" style="width:{score}%"></i>'
-            yield f"<div><span>{name}</span><b>{score}</b>{bar}</div>"
+            yield _figure(name, score)
         yield "</div>"
+
+
+def _figure(name: str, score: int) -> str:
+    bar = f'<i class="{_band(score)}" style="width:{score}%"></i>'
+    return f"<div><span>{_text(name)}</span><b>{score}</b>{bar}</div>"
 
 
 def _map(results: Sequence[Scored], anchors: Mapping[str, str]) -> Iterator[str]:
@@ -94,7 +98,7 @@ def _tile(tile: Tile, anchors: Mapping[str, str]) -> str:
     report = tile.file.report
     figure = "not judged" if report.score is None else report.score
     title = f"{_text(report.path)}: {figure}, {counted(len(report.findings), 'finding')}"
-    link = f' href="#{anchors[report.path]}"' if report.path in anchors else ""
+    link = f' href="#{_text(anchors[report.path])}"' if report.path in anchors else ""
     label = f"<span>{_text(tile.name)}</span><b>{figure}</b>"
     return f'<a class="{_band(report.score)}"{link} style="{style}" title="{title}">{label}</a>'
 
@@ -104,7 +108,7 @@ def _functions(results: Sequence[Scored], anchors: Mapping[str, str]) -> Iterato
         _row(
             _badge(function.score),
             f"<code>{_text(function.name)}</code>",
-            f'<a href="#{anchors[s.report.path]}">{_text(s.report.path)}:{place(function)}</a>',
+            _link(anchors[s.report.path], f"{s.report.path}:{place(function)}"),
         )
         for s, function in worst_functions(results, _MOST_FUNCTIONS)
     ]
@@ -117,9 +121,9 @@ def _file(scored: Scored, anchor: str) -> str:
     rows = "".join(
         _row(
             place(finding),
-            f'<span class="{finding.severity}">{finding.severity}</span>',
+            _severity(finding.severity),
             _prose(finding.message),
-            f'<a href="#rule-{_text(finding.rule)}">{_text(finding.rule)}</a>',
+            _link(f"rule-{finding.rule}", finding.rule),
         )
         for finding in report.findings
     )
@@ -147,7 +151,17 @@ def _rules(results: Sequence[Scored]) -> Iterator[str]:
 
 
 def _row(*cells: str) -> str:
-    return f"<tr>{''.join(f'<td>{cell}</td>' for cell in cells)}</tr>\n"
+    inner = "</td><td>".join(cells)
+    return f"<tr><td>{inner}</td></tr>\n"  # burnish: ignore[cross-site-scripting] Cells are markup.
+
+
+def _link(anchor: str, words: str) -> str:
+    return f'<a href="#{_text(anchor)}">{_text(words)}</a>'
+
+
+def _severity(severity: str) -> str:
+    escaped = _text(severity)
+    return f'<span class="{escaped}">{escaped}</span>'
 
 
 def _badge(score: int | None) -> str:

@@ -1,6 +1,7 @@
 """Taking records out of the database: those that the user names, and those over the size cap."""
 
 import json
+import math
 import os
 import re
 import sqlite3
@@ -40,9 +41,9 @@ def select(
         return _is_within(Path(name), Path(beside), targets)
 
     records, pieces = [], {}
-    for row in connection.execute("SELECT id, time, path, piece_paths FROM records"):
-        if selection.before is not None and row["time"] >= selection.before:
-            continue
+    before = math.inf if selection.before is None else selection.before
+    older = "SELECT id, path, piece_paths FROM records WHERE time < ? ORDER BY number"
+    for row in connection.execute(older, (before,)):
         if not targets or chosen(row["path"]):
             records.append(row["id"])
             continue
@@ -56,18 +57,24 @@ def erase(connection: sqlite3.Connection, selection: Selection) -> Erasure:
     """Delete the chosen records and pieces, and every chunk that only they used."""
     records, pieces = select(connection, selection)
     connection.executemany("DELETE FROM records WHERE id = ?", [(id_,) for id_ in records])
-    for id_, places in pieces.items():
-        found = connection.execute("SELECT piece_paths, texts FROM records WHERE id = ?", (id_,))
-        row = found.fetchone()
-        names, texts = json.loads(row["piece_paths"]), unpack_texts(row["texts"])
-        for place in reversed(places):
-            del names[place], texts[place + 1]
-        connection.execute(
-            "UPDATE records SET piece_paths = ?, texts = ? WHERE id = ?",
-            (json.dumps(names), pack_texts(texts), id_),
-        )
+    quoting = connection.execute(
+        "SELECT id, piece_paths, texts FROM records WHERE id IN (SELECT value FROM json_each(?))",
+        (json.dumps(list(pieces)),),
+    )
+    connection.executemany(
+        "UPDATE records SET piece_paths = ?, texts = ? WHERE id = ?",
+        [(*_without_pieces(row, pieces[row["id"]]), row["id"]) for row in quoting],
+    )
     drop_unused_chunks(connection)
     return Erasure(tuple(records), tuple(pieces))
+
+
+def _without_pieces(row: sqlite3.Row, places: list[int]) -> tuple[str, bytes]:
+    """A row's `piece_paths` and `texts`, less the pieces at some places."""
+    names, texts = json.loads(row["piece_paths"]), unpack_texts(row["texts"])
+    for place in reversed(places):
+        del names[place], texts[place + 1]
+    return json.dumps(names), pack_texts(texts)
 
 
 def shrink_to(connection: sqlite3.Connection, cap: int) -> None:

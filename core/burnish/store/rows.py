@@ -1,11 +1,15 @@
 """A record as a row of the database, with its long texts held as shared chunks."""
 
+# burnish: file-ignore[query-in-loop] Each write depends on the rows and chunks written before it.
+
 import json
 import sqlite3
 import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import astuple, dataclass
 from hashlib import blake2b
-from typing import Any
+from typing import Any, Self
 
 from rapidfuzz.distance import LCSseq
 
@@ -24,6 +28,22 @@ _INSERT = """INSERT INTO records (id, time, path, outcome, model, adapter, confi
     :suggestion, :kept, :cursor, :prompt_window, :piece_paths, :texts)"""
 _UPDATE = """UPDATE records SET outcome = :outcome, taken = :taken, saved = :saved,
     suggestion = :suggestion, kept = :kept, texts = :texts WHERE id = :id"""
+_RECORDS_NUMBERED = """SELECT records.* FROM json_each(?) AS wanted
+    JOIN records ON number = wanted.value ORDER BY wanted.key"""
+_CHUNKS_NUMBERED = """SELECT number, packed FROM chunks
+    WHERE number IN (SELECT value FROM json_each(?))"""
+
+
+class DamagedRowError(Exception):
+    """SQLite gave a row that cannot have been written so."""
+
+
+@contextmanager
+def _decoding() -> Iterator[None]:
+    try:
+        yield
+    except (zlib.error, ValueError, TypeError, LookupError) as error:
+        raise DamagedRowError(f"a record cannot be read: {error}") from error
 
 
 @dataclass(frozen=True)
@@ -38,6 +58,14 @@ class Batch:
     def __init__(self) -> None:
         self._rows: list[_Row] = []
         self._chunks: dict[bytes, tuple[bytes, bytes]] = {}
+
+    @classmethod
+    def of(cls, records: Iterable[Record]) -> Self:
+        """A batch that holds these records."""
+        batch = cls()
+        for record in records:
+            batch.append(record)
+        return batch
 
     def append(self, record: Record) -> None:
         """Mask the record's secrets and cut its texts. With no id, its content gives it one."""
@@ -89,20 +117,19 @@ class Batch:
         return added.lastrowid or 0
 
 
+@_decoding()
 def read_records(connection: sqlite3.Connection, numbers: list[int]) -> list[Record]:
     """The records in those rows, leaving out any that have been erased meanwhile."""
-    chunks: dict[int, str] = {}
-    records = []
-    for number in numbers:
-        row = connection.execute("SELECT * FROM records WHERE number = ?", (number,)).fetchone()
-        if row is None:
-            continue
-        texts = unpack_texts(row["texts"])
-        for chunk in (c for text in texts for c in text if c not in chunks):
-            found = connection.execute("SELECT packed FROM chunks WHERE number = ?", (chunk,))
-            chunks[chunk] = zlib.decompress(b"".join(found.fetchone() or ())).decode()
-        records.append(_record(row, ["".join(chunks[c] for c in text) for text in texts]))
-    return records
+    found = connection.execute(_RECORDS_NUMBERED, (json.dumps(numbers),))
+    rows = [(row, unpack_texts(row["texts"])) for row in found]
+    wanted = set().union(*(text for _, texts in rows for text in texts))
+    packed = dict(connection.execute(_CHUNKS_NUMBERED, (json.dumps(list(wanted)),)))
+    # A missing chunk fails to unpack, as a damaged one does.
+    chunks = {number: zlib.decompress(packed.get(number, b"")).decode() for number in wanted}
+    return [
+        _record(row, ["".join(chunks[number] for number in text) for text in texts])
+        for row, texts in rows
+    ]
 
 
 def drop_unused_chunks(connection: sqlite3.Connection) -> None:
@@ -118,6 +145,7 @@ def pack_texts(texts: list[list[int]]) -> bytes:
     return zlib.compress(json.dumps(texts, separators=(",", ":")).encode())
 
 
+@_decoding()
 def unpack_texts(packed: bytes) -> list[list[int]]:
     """The inverse of `pack_texts`."""
     texts: list[list[int]] = json.loads(zlib.decompress(packed))
