@@ -1,5 +1,6 @@
 """The editor's open buffers, under the very URIs that it gave."""
 
+import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -14,15 +15,21 @@ from burnish_lsp.positions import Positions, split_lines
 
 
 def local_path(uri: str) -> Path | None:
-    """The file behind a URI; None for an untitled buffer or a virtual file system."""
-    # pygls would take what follows a semicolon in a file's name for parameters.
-    path = to_fs_path(uri.replace(";", "%3B"))
-    return Path(path) if path else None
+    """The file behind a URI; None for an untitled buffer, a virtual or an impossible file."""
+    try:
+        # pygls would take what follows a semicolon in a file's name for parameters.
+        path = to_fs_path(uri.replace(";", "%3B"))
+        return Path(path) if path and b"\0" not in os.fsencode(path) else None
+    except ValueError:
+        return None
 
 
 def name_of(uri: str) -> str:
     """A path-like name for any URI."""
-    return str(local_path(uri) or unquote(urlsplit(uri).path) or uri)
+    try:
+        return str(local_path(uri) or unquote(urlsplit(uri).path) or uri)
+    except ValueError:
+        return uri
 
 
 @dataclass(frozen=True)

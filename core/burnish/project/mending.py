@@ -9,6 +9,7 @@ from burnish.project.ipynb import with_code
 from burnish.project.notebook import join_cells
 from burnish.project.sources import parse_source
 from burnish.quality import score
+from burnish.quality.finding import Finding
 from burnish.quality.fixes import apply_edits, fix_source, safe_edits
 
 # One fix can uncover another, as removing a variable leaves an import unused.
@@ -45,8 +46,10 @@ def _mended_cells(codes: list[str], content: Content) -> list[str]:
         if report.error:
             break
         sound = codes
-        located = [joined.in_cell(finding) for finding in report.findings]
-        edits = [safe_edits(f for at, f in located if at == cell) for cell in range(len(codes))]
+        by_cell: list[list[Finding]] = [[] for _ in codes or [""]]
+        for cell, finding in map(joined.in_cell, report.findings):
+            by_cell[cell].append(finding)
+        edits = [safe_edits(findings) for findings in by_cell]
         if not any(edits):
             break
         codes = [apply_edits(code, own) for code, own in zip(codes, edits, strict=True)]
