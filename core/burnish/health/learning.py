@@ -34,7 +34,7 @@ def store() -> Part:
         detail = f"records: {feedback.totals().records:,}"
     if damaged := feedback.database.set_aside_files():
         detail += f"; a damaged store was set aside as {damaged[-1]}"
-        return Part("warning", detail, "Delete it, or salvage it with sqlite3's .recover.")
+        return Part("warning", detail, "Its whole records were copied then, so you may delete it.")
     if os.name == "posix" and feedback.path.stat().st_mode & _OTHERS:
         fix = shlex.join(["chmod", "600", str(feedback.path)])
         return Part("warning", f"{detail}; other users may read them", fix)
@@ -51,6 +51,8 @@ def adapters() -> Part:
     if chosen and chosen[-1] and active is None:
         detail = f"{chosen[-1]} is missing or damaged, so the base model is served"
         return Part("failed", detail, "`burnish adapters rollback`")
+    if active:
+        active.verify()
     if damaged := registry.damaged():
         return Part("warning", f"{damaged[0]} is not a whole adapter", "Delete that folder.")
     return Part("ok", f"{len(registry.list())} kept; active: {active.id if active else 'none'}")

@@ -5,8 +5,6 @@ erased text lingers nowhere else. Every transaction is short, so windows wait li
 """
 
 import sqlite3
-import time
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from json import JSONDecodeError
@@ -15,7 +13,10 @@ from pathlib import Path
 from filelock import FileLock
 
 from burnish.errors import BurnishError
+from burnish.store.home import set_aside
 from burnish.store.migrations import MIGRATIONS
+from burnish.store.rows import Batch, DamagedRowError
+from burnish.store.salvage import whole_records
 
 _WAIT_SECONDS = 20
 _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
@@ -54,12 +55,12 @@ class Database:
             with self._connect() as connection:
                 connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
                 yield connection
-        except (zlib.error, JSONDecodeError) as error:
-            raise self._set_aside(error) from error
+        except (DamagedRowError, JSONDecodeError, UnicodeDecodeError) as error:
+            raise self._start_anew(error) from error
         except sqlite3.Error as error:
             code = getattr(error, "sqlite_errorcode", 0) & 0xFF
             if code in _DAMAGED:
-                raise self._set_aside(error) from error
+                raise self._start_anew(error) from error
             advice = _NEXT_STEP.get(code, "Check its permissions and the free space on the disk.")
             raise BurnishError(f"cannot use {self.path}: {error}. {advice}") from error
 
@@ -68,7 +69,7 @@ class Database:
         with self.transaction() as connection:
             (verdict,) = connection.execute("PRAGMA quick_check(1)").fetchone()
         if verdict != "ok":
-            raise self._set_aside(verdict)
+            raise self._start_anew(verdict)
 
     def rewrite(self) -> None:
         """Build the file anew, so that no scrap of a deleted row stays in a page's slack."""
@@ -88,6 +89,8 @@ class Database:
         )
         try:
             connection.row_factory = sqlite3.Row
+            # SQLite's own decoding reports damaged text with an error that has no code.
+            connection.text_factory = bytes.decode
             connection.execute("PRAGMA secure_delete = ON")
             connection.execute("PRAGMA temp_store = MEMORY")
             self._migrate(connection)
@@ -127,14 +130,25 @@ class Database:
         except FileNotFoundError:
             return None
 
-    def _set_aside(self, cause: object) -> DamagedStoreError:
+    def _start_anew(self, cause: object) -> DamagedStoreError:
         self.close()
+        fault = f"{self.path} was damaged ({' '.join(str(cause).split())})"
         with FileLock(f"{self.path}.lock", mode=0o600):
-            # Another window may have met the same damage, and started a sound file already.
-            if self._inode == self._inode_on_disk():
-                self.path.rename(f"{self.path}.damaged-{time.time_ns()}")
-        copies = ", ".join(map(str, self.set_aside_files()[-1:]))
+            if self._inode != self._inode_on_disk():
+                return DamagedStoreError(f"{fault}, and another window has replaced it. Try again.")
+            damaged = set_aside(self.path)
         return DamagedStoreError(
-            f"{self.path} was damaged ({cause}). It is kept as {copies}, and an empty store takes "
-            "its place. Run the command again."
+            f"{fault}. It is kept as {damaged}, and {self._recover(damaged)}. Try again."
         )
+
+    def _recover(self, damaged: Path) -> str:
+        """Copy the whole records of a damaged file into this one, and say how that went."""
+        copied = 0
+        try:
+            for records in whole_records(damaged):
+                batch = Batch.of(records)
+                with self.transaction(write=True) as connection:
+                    copied += batch.insert(connection)
+        except (BurnishError, OSError, sqlite3.Error) as error:
+            return f"copying its records stopped after {copied:,} ({error})"
+        return f"a new store holds every record that could still be read: {copied:,}"

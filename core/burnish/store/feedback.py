@@ -69,7 +69,7 @@ class FeedbackStore:
 
     def add(self, records: Iterable[Record]) -> int:
         """Store the records whose ids are new, all of them or none, and count them."""
-        batch = _batch(records)
+        batch = Batch.of(records)
         with self.database.transaction(write=True) as connection:
             added = batch.insert(connection)
             shrink_to(connection, self.cap_bytes)
@@ -80,7 +80,7 @@ class FeedbackStore:
 
         A suggestion from before the last `forget` is only revised, so nothing erased comes back.
         """
-        batch = _batch(records)
+        batch = Batch.of(records)
         with self.database.transaction(write=True) as connection:
             batch.update(connection)
             marker = self._forget_marker
@@ -151,13 +151,6 @@ class FeedbackStore:
             if not is_training():
                 shutil.rmtree(self.path.with_name("runs"), ignore_errors=True)
         return erasure
-
-
-def _batch(records: Iterable[Record]) -> Batch:
-    batch = Batch()
-    for record in records:
-        batch.append(record)
-    return batch
 
 
 def _cap_bytes() -> int:

@@ -8,11 +8,11 @@ def first_run_notice() -> str | None:
     home = home_folder()
     try:
         (home / "notice-given").touch(mode=0o600, exist_ok=False)
-    except FileExistsError:
+    except OSError:  # given already, or a full disk, on which nothing is recorded either
         return None
     return (
-        "Burnish records each suggestion, the file around it and what you kept, so that it can "
-        f"learn from you. The record stays on this machine, in {home / 'feedback.db'}, with "
-        "secrets masked and ignored files left out. `burnish feedback pause` stops it, and "
-        "`burnish feedback forget --all` erases it."
+        "Burnish records each suggestion, the file around it and what you kept, and the lines "
+        "that you write where it had none, so that it can learn from you. The record stays on "
+        f"this machine, in {home / 'feedback.db'}, with secrets masked and ignored files left out. "
+        "`burnish feedback pause` stops it, and `burnish feedback forget --all` erases it."
     )

@@ -47,7 +47,7 @@ def running_server() -> ServerAddress | None:
         # After a restart, another program may have the same process id.
         wrote_it = process.create_time() <= path.stat().st_mtime + _CLOCK_SLACK
         alive = wrote_it and "serve" in process.cmdline()
-    except (OSError, ValueError, KeyError, TypeError, psutil.Error):
+    except (OSError, ValueError, KeyError, TypeError, OverflowError, psutil.Error):
         return None
     return address if alive else None
 
@@ -55,6 +55,16 @@ def running_server() -> ServerAddress | None:
 def announce_server(address: ServerAddress) -> None:
     """Write `server.json`."""
     write_atomically(server_file(), json.dumps(asdict(address)))
+
+
+def is_withdrawn(address: ServerAddress, path: Path) -> bool:
+    """Whether the file in which a server was announced is gone, or now says something else."""
+    try:
+        return bool(json.loads(path.read_bytes()) != asdict(address))
+    except (FileNotFoundError, ValueError):
+        return True
+    except OSError:  # it may be readable again in a moment
+        return False
 
 
 def server_token() -> str:
