@@ -46,10 +46,12 @@ def list_models(as_json: Annotated[bool, typer.Option("--json")] = False) -> Non
 
 @app.command()
 def pull(name: Annotated[str | None, typer.Argument(help=_NAME)] = None) -> None:
-    """Download a model, or the one in use, and get it ready to serve."""
+    """Download a model, or the one in use, and get it ready to serve. Mends a damaged one."""
     require_extra("serve")
     from burnish_server.models.choice import resolve_model
+    from burnish_server.models.seals import doubt_all
 
+    doubt_all()
     model = resolve_model(name)
     print(f"{model.name} is ready: {model.gguf}")
 

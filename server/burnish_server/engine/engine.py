@@ -40,6 +40,7 @@ class Engine:
             self.length = min(MAX_LENGTH, model.trained_length)
             self._context = NativeContext(model, self.tuning.options, SLOTS, self.length)
             owned.callback(self._context.close)
+            self._context.check_weights()
             self._owned = owned.pop_all()
         self.is_cancelled: Callable[[], bool] = lambda: False
         self.tokens_read = 0
@@ -76,11 +77,11 @@ class Engine:
 
     def use_adapter(self, path: Path | None) -> None:
         """Swap the adapter, and forget all that was computed with the last one."""
-        self._context.use_adapter(path)
         self.forget_predictions()
         for slot, cached in self._held.items():
             self._context.truncate(slot, 0)
             cached.clear()
+        self._context.use_adapter(path)
 
     def forget_predictions(self) -> None:
         """Make the model run again for the next question."""

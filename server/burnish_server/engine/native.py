@@ -18,6 +18,10 @@ from burnish.errors import BurnishError
 Scores = NDArray[np.float32]
 
 _LOG_LEVEL_ERROR = 4
+_MEND_MODEL = (
+    "`burnish models pull` replaces a damaged file that Burnish fetched or converted, and "
+    "`burnish models use` chooses another model."
+)
 _errors: deque[str] = deque(maxlen=8)
 
 
@@ -66,10 +70,7 @@ class NativeModel:
         self.path = path
         self.handle = llama.llama_model_load_from_file(os.fsencode(path), options)
         if not self.handle:
-            raise BurnishError(
-                f"cannot load the model {path}: {_first_error()}. "
-                "Delete that file and fetch it again, or choose another with `burnish models use`."
-            )
+            raise BurnishError(f"cannot load the model {path}: {_first_error()}. {_MEND_MODEL}")
         self.vocabulary = llama.llama_model_get_vocab(self.handle)
         self.token_count: int = llama.llama_vocab_n_tokens(self.vocabulary)
         self.trained_length: int = llama.llama_model_n_ctx_train(self.handle)
@@ -138,7 +139,24 @@ class NativeContext:
             raise BurnishError(f"the model failed: {_first_error()}. Try again.")
         shape = (self._model.token_count,)
         rows = (llama.llama_get_logits_ith(self._handle, i) for i in range(count - outputs, count))
-        return [np.ctypeslib.as_array(row, shape) for row in rows]
+        logits = [np.ctypeslib.as_array(row, shape) for row in rows]
+        if not all(np.isfinite(row.max()) for row in logits):
+            raise BurnishError(
+                f"the model {self._model.path} gives no numbers, so its weights are damaged. "
+                f"{_MEND_MODEL}"
+            )
+        return logits
+
+    def check_weights(self) -> None:
+        """Raise if the weights give no numbers: llama.cpp loads any bytes. Empties slot 0."""
+        self.truncate(0, 0)
+        try:
+            self.decode(0, 0, [0], 1)
+        except BurnishError:
+            # A NaN in a free cell of the cache would still spread, since 0 * NaN is NaN.
+            llama.llama_memory_clear(self._memory, True)
+            raise
+        self.truncate(0, 0)
 
     def truncate(self, slot: int, length: int) -> int:
         """Drop all but a slot's first tokens. Gives how many stay: some models keep all or none."""
@@ -153,21 +171,33 @@ class NativeContext:
         llama.llama_memory_seq_cp(self._memory, source, target, -1, -1)
 
     def use_adapter(self, path: Path | None) -> None:
-        """Swap the LoRA adapter. If the new one is refused, the old one stays."""
+        """Swap the LoRA adapter. If the new one is refused, the old one stays. Empties slot 0."""
         _errors.clear()
         adapter = path and llama.llama_adapter_lora_init(self._model.handle, os.fsencode(path))
         if path and not adapter:
-            raise BurnishError(
-                f"cannot use the adapter {path} with {self._model.path.name}: {_first_error()}. "
-                "Choose another with `burnish adapters use`, or train again."
-            )
-        adapters = (llama.llama_adapter_lora_p_ctypes * 1)(adapter)
-        llama.llama_set_adapters_lora(
-            self._handle, adapters, int(bool(path)), (ctypes.c_float * 1)(1)
-        )
+            raise self._refusal(path, _first_error())
+        self._apply(adapter)
+        if path:
+            try:
+                self.check_weights()
+            except BurnishError as error:
+                self._apply(self._adapter)
+                llama.llama_adapter_lora_free(adapter)
+                raise self._refusal(path, "with it, the model gives no numbers") from error
         if self._adapter:
             llama.llama_adapter_lora_free(self._adapter)
         self._adapter = adapter
+
+    def _apply(self, adapter: Any) -> None:
+        adapters = (llama.llama_adapter_lora_p_ctypes * 1)(adapter)
+        scales = (ctypes.c_float * 1)(1)
+        llama.llama_set_adapters_lora(self._handle, adapters, int(bool(adapter)), scales)
+
+    def _refusal(self, path: Path, cause: str) -> BurnishError:
+        return BurnishError(
+            f"cannot use the adapter {path} with {self._model.path.name}: {cause}. "
+            "Choose another with `burnish adapters use`, or train again."
+        )
 
     def close(self) -> None:
         """Free the caches."""

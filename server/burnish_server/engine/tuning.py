@@ -80,7 +80,8 @@ def tuned(model: NativeModel) -> Tuning:
         return untuned(model)
     tuning = measure(model)
     if not _machine_is_busy():
-        write_atomically(path, json.dumps(asdict(tuning)))
+        with suppress(OSError):  # then it is measured again at the next start
+            write_atomically(path, json.dumps(asdict(tuning)))
     return tuning
 
 

@@ -1,5 +1,6 @@
 """The model to use: the one that the user named, or what `auto` finds for this machine."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
@@ -8,6 +9,7 @@ from burnish.store.adapters import Registry
 from burnish.store.home import home_folder
 from burnish.store.model_catalogue import CATALOGUE, FALLBACK
 from burnish.store.model_choice import AUTO, read_choice, requested_model, write_choice
+from burnish_server.convert.shipped import convert_shipped
 from burnish_server.models.download import DownloadError, describe
 from burnish_server.models.files import gguf_file, weights_folder
 from burnish_server.models.progress import Reporter, TerminalReporter
@@ -28,7 +30,9 @@ def resolve_model(name: str | None = None, reporter: Reporter | None = None) -> 
     if name == AUTO:
         # Once made, the choice stays: the user's adapters fit no other base.
         name = read_choice().auto or _choose(reporter)
-    return Model(name, gguf_file(name, reporter))
+    model = Model(name, gguf_file(name, reporter))
+    convert_shipped(name, model.gguf, reporter)
+    return model
 
 
 def trainable_folder(model: Model) -> Path:
@@ -42,10 +46,10 @@ def offer_first_choice(reporter: Reporter) -> None:
     wanted = CATALOGUE.get(choice.wanted)
     if wanted is None or choice.tried == today:
         return
-    write_choice(replace(choice, tried=today))
     try:
+        write_choice(replace(choice, tried=today))
         describe(wanted.gguf_repo, wanted.gguf_file)
-    except DownloadError:
+    except (DownloadError, OSError):
         return
     reporter.notice(
         f"{wanted.name} ({wanted.megabytes:,} MB) can now be downloaded, and is made for code, "
@@ -60,7 +64,8 @@ def offer_quality_run(name: str, reporter: Reporter) -> None:
         return
     told = home_folder("adapters") / f".offered-{name}"
     if not told.exists() and not any(adapter.base == name for adapter in Registry().list()):
-        told.touch(mode=0o600)
+        with suppress(OSError):
+            told.touch(mode=0o600)
         reporter.notice(
             f"{name} has no adapter yet. `burnish train --recipe quality`, or Train in the Burnish "
             "view, tunes it toward cleaner code, and needs no feedback from you."

@@ -4,7 +4,7 @@ The hub's client throws a broken-off download away. So a large file is fetched h
 file that outlives the process, and handed to the client as a finished blob.
 """
 
-import hashlib
+import errno
 import os
 import shutil
 from collections.abc import Iterator, Sequence
@@ -17,18 +17,20 @@ from huggingface_hub import utils as hub_tools
 
 from burnish.errors import BurnishError
 from burnish_server.models.progress import Reporter
+from burnish_server.models.seals import SHA256, is_intact, retire, seal, sha256_of
 
 _TIMEOUT = 30
-_SHA256_DIGITS = 64
 _REPORT_EVERY = 2**20
+_CHECK_THE_HUB = "Check the name and the connection"
+_MAKE_ROOM = "Free some disk space, or set HF_HOME to a folder on another disk,"
 
 
 class DownloadError(BurnishError):
     """`reason` says why, in a few words."""
 
-    def __init__(self, repo: str, reason: str) -> None:
+    def __init__(self, repo: str, reason: str, step: str = _CHECK_THE_HUB) -> None:
         super().__init__(
-            f"cannot download {repo}: {reason}. Check the name and the connection and try again "
+            f"cannot download {repo}: {reason}. {step} and try again "
             "(a download resumes), or name a model file or folder on this machine."
         )
         self.reason = reason
@@ -38,7 +40,12 @@ def cached_file(repo: str, name: str) -> Path | None:
     """The file in the cache, asking nobody."""
     with _using_the_hub(repo):
         found = hub.try_to_load_from_cache(repo, name)
-    return Path(found) if isinstance(found, str) else None
+    if isinstance(found, str):
+        return Path(found)
+    # Any program that asks the hub may move the cache on to a later commit, which lacks this file.
+    # A GGUF file needs no other beside it, so that of an earlier commit will do.
+    earlier = (folder / name for folder in repo_folder(repo).glob("snapshots/*"))
+    return next(filter(Path.is_file, earlier), None) if name.endswith(".gguf") else None
 
 
 def list_files(repo: str) -> list[str]:
@@ -54,17 +61,15 @@ def describe(repo: str, name: str) -> hub.HfFileMetadata:
 
 
 def download(repo: str, names: Sequence[str], reporter: Reporter) -> list[Path]:
-    """Fetch those of the files that the cache lacks, saying first how large they are."""
-    paths = {name: cached_file(repo, name) for name in names}
+    """Fetch those of the files that the cache lacks or holds damaged, saying their size first."""
+    paths = {name: _intact_file(repo, name, reporter) for name in names}
     missing = {name: describe(repo, name) for name, path in paths.items() if path is None}
     if missing:
         size = sum(file.size or 0 for file in missing.values())
         reporter.stage("downloading", f"Downloading {repo} ({size / 1e6:,.0f} MB)")
     for name, file in missing.items():
         with _using_the_hub(repo):
-            if len(file.etag or "") == _SHA256_DIGITS and (file.etag or "").isalnum():
-                _fetch_blob(repo, name, file, reporter)
-            paths[name] = Path(hub.hf_hub_download(repo, name))
+            paths[name] = _fetch(repo, name, file, reporter)
     return [path for path in paths.values() if path]
 
 
@@ -73,21 +78,45 @@ def repo_folder(repo: str) -> Path:
     return Path(hub.constants.HF_HUB_CACHE) / "--".join(["models", *repo.split("/")])
 
 
-def _fetch_blob(repo: str, name: str, file: hub.HfFileMetadata, reporter: Reporter) -> None:
+def _intact_file(repo: str, name: str, reporter: Reporter) -> Path | None:
+    path = cached_file(repo, name)
+    if path is None:
+        return None
+    # One step only: the blob is named by its SHA-256, but may itself link to a shared store.
+    blob = Path(os.path.normpath(path.parent / path.readlink())) if path.is_symlink() else path
+    if is_intact(path, blob.name if SHA256.fullmatch(blob.name) else None):
+        return path
+    retire(blob, reporter)
+    path.unlink(missing_ok=True)
+    return None
+
+
+def _fetch(repo: str, name: str, file: hub.HfFileMetadata, reporter: Reporter) -> Path:
     blob = repo_folder(repo) / "blobs" / str(file.etag)
+    is_large = bool(file.size and SHA256.fullmatch(blob.name))
+    if is_large:
+        _fetch_blob(repo, name, blob, file.size or 0, reporter)
+    path = Path(hub.hf_hub_download(repo, name))
+    seal(path, blob.name if is_large else None)
+    if is_large and not path.is_symlink():
+        # Where it cannot link, as on most Windows machines, the client has made a second copy.
+        blob.unlink(missing_ok=True)
+    return path
+
+
+def _fetch_blob(repo: str, name: str, blob: Path, size: int, reporter: Reporter) -> None:
     blob.parent.mkdir(parents=True, exist_ok=True)
-    partial, size = blob.with_suffix(".partial"), file.size or 0
+    partial = blob.with_suffix(".partial")
     with FileLock(blob.with_suffix(".lock")):
-        if blob.exists():
+        if blob.exists() and sha256_of(blob) == blob.name:
             return
         partial.touch()
         if (needed := size - partial.stat().st_size) > shutil.disk_usage(blob.parent).free:
-            raise DownloadError(repo, f"{blob.parent} lacks room for {needed / 1e6:,.0f} MB")
+            reason = f"{blob.parent} lacks room for {needed / 1e6:,.0f} MB"
+            raise DownloadError(repo, reason, _MAKE_ROOM)
         if needed > 0:
             _append_rest(hub.hf_hub_url(repo, name), partial, size, reporter)
-        with partial.open("rb") as content:
-            intact = hashlib.file_digest(content, "sha256").hexdigest() == file.etag
-        if not intact:
+        if sha256_of(partial) != blob.name:
             partial.unlink()
             raise DownloadError(repo, f"{name} arrived damaged")
         partial.replace(blob)
@@ -127,4 +156,6 @@ def _using_the_hub(repo: str) -> Iterator[None]:
     except Exception as error:
         status = getattr(getattr(error, "response", None), "status_code", None)
         reason = f"the hub answered {status}" if status else str(error).partition("\n")[0]
-        raise DownloadError(repo, reason.rstrip(".") or type(error).__name__) from error
+        is_full = getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+        step = _MAKE_ROOM if is_full else _CHECK_THE_HUB
+        raise DownloadError(repo, reason.rstrip(".") or type(error).__name__, step) from error

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+from contextlib import suppress
 from difflib import get_close_matches
 from pathlib import Path
 
@@ -13,9 +14,11 @@ from burnish.store.home import home_folder
 from burnish.store.model_catalogue import CATALOGUE
 from burnish_server.models.download import cached_file, download, list_files, repo_folder
 from burnish_server.models.progress import Reporter
+from burnish_server.models.seals import is_intact, retire, seal
 
 _HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*")
 _DESCRIPTION = ("config.json", "tokenizer.json", "tokenizer_config.json")
+_FIRST_PART = re.compile(r"(.+)-00001-of-(\d{5})\.gguf")
 _INDEX = "model.safetensors.index.json"
 # Below this size, quantising would save no time that one could notice.
 _QUANTIZE_FROM_BYTES = 100_000_000
@@ -60,7 +63,8 @@ def is_downloaded(name: str) -> bool:
 
 def _cached_weights(repo: str) -> list[str] | None:
     if index := cached_file(repo, _INDEX):
-        return [_INDEX, *sorted(set(json.loads(index.read_bytes())["weight_map"].values()))]
+        with suppress(ValueError, KeyError):  # `download` replaces a damaged index
+            return [_INDEX, *sorted(set(json.loads(index.read_bytes())["weight_map"].values()))]
     return ["model.safetensors"] if cached_file(repo, "model.safetensors") else None
 
 
@@ -82,7 +86,15 @@ def _ready_made(name: str, reporter: Reporter) -> Path | None:
         return None
     cached = [file.name for file in repo_folder(name).glob("snapshots/*/*.gguf")]
     chosen = _best_gguf(cached or list_files(name))
-    return download(name, [chosen], reporter)[0] if chosen else None
+    return download(name, _parts(chosen), reporter)[0] if chosen else None
+
+
+def _parts(name: str) -> list[str]:
+    """A large GGUF comes in numbered files. llama.cpp is given the first, and opens the rest."""
+    if not (match := _FIRST_PART.fullmatch(name)):
+        return [name]
+    stem, count = match.groups()
+    return [f"{stem}-{part:05}-of-{count}.gguf" for part in range(1, int(count) + 1)]
 
 
 def _best_gguf(names: list[str]) -> str | None:
@@ -97,10 +109,13 @@ def _converted(name: str, folder: Path, reporter: Reporter) -> Path:
     digest = hashlib.sha256(repr((str(folder), stamps)).encode()).hexdigest()[:12]
     out = home_folder("models") / f"{Path(name).name}-{digest}.gguf"
     with FileLock(out.with_suffix(".lock")):
+        if out.exists() and not is_intact(out):
+            retire(out, reporter)
         if not out.exists():
             from burnish_server.convert.model import convert_model
 
             reporter.stage("loading", f"Converting {name} to GGUF")
             is_large = sum(size for _, size, _ in stamps) >= _QUANTIZE_FROM_BYTES
             convert_model(folder, out, "q8_0" if is_large else "f16")
+            seal(out)
     return out

@@ -11,6 +11,7 @@ from burnish.store.model_catalogue import LARGE, MEDIUM, SMALL, Entry
 from burnish_server.engine.native import has_gpu
 
 _GIB = 2**30
+_ANSWER_SECONDS = 20
 
 
 def model_for(gpu_bytes: int) -> Entry:
@@ -25,8 +26,14 @@ def gpu_memory() -> int:
     if sys.platform == "darwin" and platform.machine() == "arm64":
         # The GPU shares its memory with everything else, and trains a 7B model too slowly.
         return min(16 * _GIB, psutil.virtual_memory().total // 2)
-    if program := shutil.which("nvidia-smi"):
-        query = [program, "--query-gpu=memory.total", "--format=csv,noheader,nounits"]
-        lines = subprocess.run(query, capture_output=True, text=True, check=False).stdout.split()
-        return max((int(line) * 2**20 for line in lines if line.isdigit()), default=0)
-    return 0
+    program = shutil.which("nvidia-smi")
+    return _largest_nvidia_card(program) if program else 0
+
+
+def _largest_nvidia_card(program: str) -> int:
+    query = [program, "--query-gpu=memory.total", "--format=csv,noheader,nounits"]
+    try:
+        done = subprocess.run(query, capture_output=True, timeout=_ANSWER_SECONDS, check=False)
+    except (OSError, subprocess.TimeoutExpired):  # a broken driver makes it hang
+        return 0
+    return max((int(word) * 2**20 for word in done.stdout.split() if word.isdigit()), default=0)

@@ -2,6 +2,7 @@
 
 import atexit
 import sys
+from contextlib import suppress
 from typing import Literal, Protocol
 
 from rich.console import Console
@@ -22,6 +23,12 @@ class Reporter(Protocol):
 
     def notice(self, text: str, offer: str = "") -> None:
         """Something that the user should read. `offer` names a model to change to."""
+
+
+def tell_terminal(text: str) -> None:
+    """Write a line to stderr. A log on a full disk, or a closed terminal, stops no work."""
+    with suppress(OSError):
+        print(text, file=sys.stderr, flush=True)
 
 
 class TerminalReporter:
@@ -49,7 +56,7 @@ class TerminalReporter:
 
     def notice(self, text: str, offer: str = "") -> None:
         self._end_bar()
-        print(text, file=sys.stderr, flush=True)
+        tell_terminal(text)
 
     def _end_bar(self) -> None:
         if self._bar is not None:

@@ -138,6 +138,8 @@ class ModelHost:
                 f"adapter {adapter.id} was made for {adapter.base}, not {self.model.name}. "
                 "Choose another with `burnish adapters use`."
             )
+        if adapter:
+            adapter.verify()
         suggester.engine.use_adapter(adapter.gguf if adapter else None)
         fitted = adapter.threshold if adapter else None
         suggester.threshold = DEFAULT_THRESHOLD if fitted is None else fitted
@@ -149,7 +151,8 @@ class ModelHost:
         if self.model is None:
             raise BurnishError("the model is not loaded yet. Wait until /health answers 200.")
         try:
-            return self._load(self.model)
+            # Its file may have been damaged or deleted while it was out of memory.
+            return self._load(resolve_model(self.model.name, self.board))
         except BurnishError as error:
             self.board.update(state="failed", detail=str(error))
             raise

@@ -4,7 +4,6 @@ import asyncio
 import os
 import signal
 import socket
-import sys
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
@@ -18,10 +17,17 @@ from burnish.errors import BurnishError
 from burnish.store.adapters import Registry
 from burnish.store.home import home_folder
 from burnish.store.model_choice import AUTO, choice_file, current_model, requested_model
-from burnish.store.server_file import ServerAddress, announce_server, server_file, server_token
+from burnish.store.server_file import (
+    ServerAddress,
+    announce_server,
+    is_withdrawn,
+    server_file,
+    server_token,
+)
 from burnish_server.http.access import Access, is_loopback
 from burnish_server.http.app import make_app
 from burnish_server.models.choice import offer_first_choice, offer_quality_run
+from burnish_server.models.progress import tell_terminal
 from burnish_server.runtime.host import HostOptions, ModelHost
 from burnish_server.runtime.presence import Presence
 from burnish_server.runtime.watch import watching
@@ -71,11 +77,12 @@ def serve(options: ServeOptions) -> None:
         lock.acquire(timeout=1)
     except Timeout:
         raise AlreadyRunning from None
+    address_file = server_file()
     try:
         with _listen(options.host, options.port) as listener:
             asyncio.run(_serve(options, listener))
     finally:
-        server_file().unlink(missing_ok=True)
+        address_file.unlink(missing_ok=True)
         lock.release()
 
 
@@ -93,13 +100,15 @@ async def _serve(options: ServeOptions, listener: socket.socket) -> None:
         timeout_graceful_shutdown=1,
         timeout_keep_alive=300,
     )
+    address = ServerAddress(os.getpid(), url, token)
+    announce_server(address)
     followed = {
+        server_file(): _address_follower(address, ending),
         Registry().folder / "active.json": host.follow_registry,
         choice_file(): _choice_follower(host),
     }
     with watching(followed), closing(host.worker):
         host.worker.submit(warm_up)
-        announce_server(ServerAddress(os.getpid(), url, token))
         first_load = asyncio.create_task(_load_first_model(host, options.model, url, ending))
         await _Server(config, ending).serve([listener])
         if not first_load.cancel():
@@ -115,10 +124,26 @@ async def _load_first_model(
         host.board.update(state="failed", detail=str(error))
         ending.set()
         raise
-    print(f"Serving {host.board.status.model} at {url}", file=sys.stderr, flush=True)
+    tell_terminal(f"Serving {host.board.status.model} at {url}")
     offer_quality_run(host.board.status.model or "", host.board)
     if requested_model(name) == AUTO:
         threading.Thread(target=offer_first_choice, args=(host.board,), daemon=True).start()
+
+
+def _address_follower(address: ServerAddress, ending: asyncio.Event) -> Callable[[], None]:
+    """A server that nobody can find must end, as its lock keeps any other from starting."""
+    path, loop = server_file(), asyncio.get_running_loop()
+
+    def end() -> None:
+        if not ending.is_set():
+            tell_terminal(f"Stopping, because {path} was deleted or overwritten.")
+            ending.set()
+
+    def follow() -> None:
+        if is_withdrawn(address, path):
+            loop.call_soon_threadsafe(end)
+
+    return follow
 
 
 def _choice_follower(host: ModelHost) -> Callable[[], None]:

@@ -44,3 +44,4 @@ def watching(files: Mapping[Path, Callable[[], None]]) -> Iterator[None]:
         yield
     finally:
         observer.stop()
+        observer.join()
