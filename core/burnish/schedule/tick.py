@@ -42,7 +42,13 @@ def _train() -> tuple[int, str]:
     write_atomically(log, "")
     with log.open("ab") as output:
         child = subprocess.Popen(
-            TRAIN, stdin=subprocess.DEVNULL, stdout=output, stderr=output, env=environment
+            TRAIN,
+            stdin=subprocess.DEVNULL,
+            stdout=output,
+            stderr=output,
+            env=environment,
+            # On Windows an environment's python.exe starts the real one before `nice` is called.
+            creationflags=getattr(subprocess, "IDLE_PRIORITY_CLASS", 0),
         )
         with suppress(psutil.Error):  # it has ended already
             psutil.Process(child.pid).nice(getattr(psutil, "IDLE_PRIORITY_CLASS", 19))

@@ -13,7 +13,7 @@ import subprocess
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -29,6 +29,9 @@ _LIFETIME_CHARACTERS = 1_500_000
 _REQUEST_CHARACTERS = 500
 # Neither gives back the memory that one text of this size takes.
 HUGE_CHARACTERS = 400_000
+# A tool that fails to come up is tried again at once so often, then after pauses that double.
+_QUICK_RETRIES = 2
+LONGEST_BACK_OFF = 60.0
 _WEAK_SAMPLE = "import os\n1()\n"
 
 
@@ -61,6 +64,8 @@ class _Process:
             cwd=WORKSPACE,
             env=environment,
             start_new_session=True,
+            # On Windows, a parent without a console would have a window opened for each child.
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         )
         self.characters = 0
         self.timed_out = False
@@ -74,8 +79,6 @@ class _Process:
 
     def ask(self, text: str, suffix: str) -> None:
         """Send a text. The analyzer works on it until `answer` is called."""
-        if not self._serial:
-            self._initialize()
         self._start_clock()
         is_huge = len(text) > HUGE_CHARACTERS
         self.characters += _LIFETIME_CHARACTERS if is_huge else len(text) + _REQUEST_CHARACTERS
@@ -109,7 +112,8 @@ class _Process:
         with suppress(OSError), self.child:
             self.child.wait()
 
-    def _initialize(self) -> None:
+    def initialize(self) -> None:
+        """Give the analyzer its settings, and see that it works."""
         self._start_clock()
         self._serial += 1
         parameters = {
@@ -161,18 +165,57 @@ class _Process:
                 self.child.kill()
 
 
+class _Pool:
+    """The processes of one tool."""
+
+    def __init__(self, tool: Tool) -> None:
+        self.tool = tool
+        self.idle: list[_Process] = []
+        self.places = threading.BoundedSemaphore(tool.copies)
+        self._failed_starts = 0
+        self._not_before = 0.0
+        self._cause = ""
+
+    def take(self) -> _Process | None:
+        try:
+            return self.idle.pop()
+        except IndexError:
+            return None
+
+    def start(self) -> _Process:
+        if time.monotonic() < self._not_before:
+            raise ValueError(self._cause)
+        try:
+            with ExitStack() as unless_it_works:
+                process = _Process(self.tool)
+                unless_it_works.callback(process.close)
+                process.initialize()
+                unless_it_works.pop_all()
+        except (OSError, ValueError) as error:
+            self._failed_starts, self._cause = self._failed_starts + 1, str(error)
+            if (doublings := self._failed_starts - _QUICK_RETRIES - 1) >= 0:
+                self._not_before = time.monotonic() + min(LONGEST_BACK_OFF, 2**doublings)
+            raise
+        self._failed_starts = 0
+        return process
+
+    def close(self) -> None:
+        while process := self.take():
+            process.close()
+
+
 class _Job:
     """A text that a process is working on."""
 
-    def __init__(self, tool: Tool, process: _Process | None, text: str, suffix: str) -> None:
-        self.process = process
+    def __init__(self, pool: _Pool, text: str, suffix: str) -> None:
+        self.process = pool.take()
         self.answered = False
-        self._tool = tool
+        self._pool = pool
         self._request = (text, suffix)
-        if process:
+        if self.process:
             # A process that died while idle shows in `result`, which starts another.
             with suppress(OSError):
-                process.ask(text, suffix)
+                self.process.ask(text, suffix)
 
     def result(self) -> list[Diagnostic]:
         if self.process:
@@ -183,7 +226,7 @@ class _Job:
                     raise self._failure(error) from error
                 self.process.close()
         try:
-            self.process = _Process(self._tool)
+            self.process = self._pool.start()
             self.process.ask(*self._request)
             return self._answer(self.process)
         except (OSError, ValueError) as error:
@@ -198,27 +241,9 @@ class _Job:
         late = self.process and self.process.timed_out
         cause = f"no answer in {TIME_LIMIT:g} s" if late else str(error).partition("\n")[0]
         return AnalyzerError(
-            f"the analyzer {self._tool.name} failed ({cause}). It starts again for the next file. "
+            f"the analyzer {self._pool.tool.name} failed ({cause}). It is started again by itself. "
             "If every file fails, run `burnish doctor`."
         )
-
-
-class _Pool:
-    """The processes of one tool."""
-
-    def __init__(self, tool: Tool) -> None:
-        self.idle: list[_Process] = []
-        self.places = threading.BoundedSemaphore(tool.copies)
-
-    def take(self) -> _Process | None:
-        try:
-            return self.idle.pop()
-        except IndexError:
-            return None
-
-    def close(self) -> None:
-        while process := self.take():
-            process.close()
 
 
 # By process id as well, because a forked child must not share its parent's pipes.
@@ -237,7 +262,7 @@ def working(tool: Tool, text: str, suffix: str = ".py") -> Iterator[Callable[[],
         atexit.register(stop_analyzers)
     pool = _pools.get(key) or _pools.setdefault(key, _Pool(tool))
     with pool.places:
-        job = _Job(tool, pool.take(), text, suffix)
+        job = _Job(pool, text, suffix)
         try:
             yield job.result
         finally:
