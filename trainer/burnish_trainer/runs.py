@@ -4,17 +4,20 @@ It names records by id and holds none of their text. `run.json` is replaced whol
 the checkpoint that it names is complete, so a kill leaves a run that can go on.
 """
 
+import hashlib
 import json
 import secrets
 import shutil
 import time
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
 from burnish.errors import BurnishError
-from burnish.store.home import home_folder, write_atomically
+from burnish.store.home import flush_to_disk, home_folder, write_atomically
+from burnish_server.models.seals import sha256_of
 from burnish_trainer.recipe import Recipe
 
 
@@ -35,6 +38,7 @@ class Run(BaseModel):
     mark: int
     hardware: dict[str, str | int | bool] = {}
     step: int = 0
+    checkpoint_digest: str | None = None
     visited: int = 0
     seconds: float = 0
     trained: bool = False
@@ -53,13 +57,24 @@ class Run(BaseModel):
 
     def save(self) -> None:
         """Write the run's state, and its recipe as a file that `--recipe` takes."""
+        files = _checkpoint_files(self.checkpoint)
+        for file in files:
+            flush_to_disk(file)
+        self.checkpoint_digest = _digest(files) if files else None
         write_atomically(self.folder / "recipe.toml", self.recipe.as_toml())
         write_atomically(self.folder / "run.json", self.model_dump_json(indent=1))
 
     def add_metrics(self, rows: Sequence[Mapping[str, float | None]]) -> None:
-        """Append a line for each step."""
-        with (self.folder / "metrics.jsonl").open("a", encoding="utf-8") as file:
-            file.writelines(f"{json.dumps(row)}\n" for row in rows)
+        """Add a line for each step, in place of those that a killed run had got to."""
+        path = self.folder / "metrics.jsonl"
+        steps: dict[float | None, Mapping[str, float | None]] = {}
+        for line in path.read_bytes().splitlines() if path.exists() else []:
+            with suppress(ValueError, KeyError, TypeError):
+                row = json.loads(line)
+                if row["step"] <= self.step:
+                    steps[row["step"]] = row
+        steps |= {row["step"]: row for row in rows}
+        write_atomically(path, "".join(f"{json.dumps(row)}\n" for row in steps.values()))
 
     def drop_old_checkpoints(self) -> None:
         """Keep only the checkpoint that `run.json` names."""
@@ -91,4 +106,16 @@ def unfinished_run() -> Run:
         raise BurnishError("there is no unfinished run to resume. `burnish train` starts one.")
     if run.checkpoint and not run.checkpoint.is_dir():
         raise BurnishError(f"{run.checkpoint} is gone. Start a new run with `burnish train`.")
+    if run.checkpoint_digest not in (None, _digest(_checkpoint_files(run.checkpoint))):
+        raise BurnishError(f"{run.checkpoint} is damaged. Start a new run with `burnish train`.")
     return run
+
+
+def _checkpoint_files(checkpoint: Path | None) -> list[Path]:
+    """Less the states of random numbers, which the other processes may still be writing."""
+    files = sorted(filter(Path.is_file, checkpoint.glob("*"))) if checkpoint else []
+    return [file for file in files if not file.name.startswith(("rng_state", "."))]
+
+
+def _digest(files: Sequence[Path]) -> str:
+    return hashlib.sha256(" ".join(map(sha256_of, files)).encode()).hexdigest()
