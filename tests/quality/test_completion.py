@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from burnish.quality import quality_reward, score
 from burnish.quality.completion import judge_completions, mend_completion
+from burnish.quality.excerpt import isolate
 from burnish.quality.options import Options
 from tests.quality.test_scores import SCRAPS
 
@@ -208,3 +209,10 @@ def test_the_rest_of_a_line_of_sound_code_is_a_sound_completion(cursor, at_the_e
     suffix = "" if at_the_end else MODULE[end:]
     (verdict,) = judge_completions(filler + MODULE[:cursor], suffix, [MODULE[cursor:end]])
     assert rules(verdict) == []
+
+
+def test_a_name_that_is_bound_again_and_again_brings_only_its_nearest_bindings():
+    prefix = "".join(f"total = {n}\n" for n in range(5000))
+    before, _ = isolate(prefix + "print(", ")\n").surroundings(["print(total)"])
+    assert before.endswith("total = 4999\n")
+    assert before.count("\n") < 100

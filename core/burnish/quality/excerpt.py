@@ -5,6 +5,8 @@ another function does not get in the way.
 """
 
 import re
+from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -25,6 +27,8 @@ from burnish.quality.statements import keyword, next_statement
 # A longer definition is cut down to its signature or its name.
 _MOST_LINES_KEPT = 25
 _MOST_LINES_IN_ALL = 80
+# Of the statements that bind one name, so many count on each side of the cursor.
+_NEAREST_BINDINGS = 40
 _STRIDE = 4096
 _UNKNOWN_VALUE = 'globals()[""]'
 _CONTINUES = r"(?!(?:else|elif|except|finally)\b)[^\s#)\]}]"
@@ -125,17 +129,30 @@ class _Level:
         room, searched = _MOST_LINES_IN_ALL, set[str]()
         while fresh := wanted - searched:
             searched |= fresh
-            for index, block in enumerate(blocks):
-                if not fresh.isdisjoint(block.names):
-                    used = chosen.get(index, "").count("\n")
-                    chosen[index] = block.shortened(wanted, room + used)
-                    room -= chosen[index].count("\n") - used
-                    wanted.update(NAME.findall(chosen[index]))
+            for index in sorted({index for name in fresh for index in self._binding(name)}):
+                used = chosen.get(index, "").count("\n")
+                chosen[index] = blocks[index].shortened(wanted, room + used)
+                room -= chosen[index].count("\n") - used
+                wanted.update(NAME.findall(chosen[index]))
         ordered = sorted(chosen.items())
         return (
             "".join(text for index, text in ordered if index < len(self.before)),
             "".join(text for index, text in ordered if index >= len(self.before)),
         )
+
+    def _binding(self, name: str) -> list[int]:
+        """The places of the nearest blocks that bind the name."""
+        places = self._places.get(name, [])
+        cursor = bisect_left(places, len(self.before))
+        return places[max(0, cursor - _NEAREST_BINDINGS) : cursor + _NEAREST_BINDINGS]
+
+    @cached_property
+    def _places(self) -> dict[str, list[int]]:
+        places = defaultdict(list)
+        for index, block in enumerate((*self.before, *self.after)):
+            for name in block.names:
+                places[name].append(index)
+        return places
 
 
 @dataclass(frozen=True)
