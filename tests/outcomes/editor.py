@@ -30,6 +30,9 @@ class Editor:
         self.wait(read_for)
         return records[0].id
 
+    def silence(self):
+        self.offer("", read_for=0.05)
+
     def wait(self, seconds):
         self.now += seconds
         self.records |= {record.id: record for record in self.tracker.news(self.now)}

@@ -17,11 +17,16 @@ expressions = st.recursive(
 )
 suggestions = st.builds("{}({})".format, names, expressions)
 lines = st.lists(st.sampled_from(["", "a = 1", "a = 1", "load(item)", "# note"]), max_size=5)
-INTENTS = ["accepted", "partial", "typed", "rejected", "undone", "unseen"]
+INTENTS = ["accepted", "partial", "typed", "rejected", "undone", "unseen", "mined"]
 
 
 def act(editor, intent, suggestion, other):
     """Do what gives this outcome, and return the text that then stands at the cursor."""
+    if intent == "mined":
+        for key in other:  # editors ask after every key
+            editor.silence()
+            editor.type(key)
+        return other
     editor.offer(suggestion, read_for=0.1 if intent == "unseen" else 1)
     word = suggestion.partition("(")[0]
     if intent in ("accepted", "undone"):
@@ -85,7 +90,7 @@ scraps = st.text("ab ()\n:'", max_size=8)
 events = st.one_of(
     st.tuples(st.just("splice"), st.integers(0, 40), st.integers(0, 12), scraps),
     st.tuples(st.just("offer"), scraps.filter(str.strip)),
-    st.tuples(st.sampled_from(["tab", "command", "leave"])),
+    st.tuples(st.sampled_from(["tab", "command", "leave", "silence"])),
 )
 
 
@@ -93,13 +98,15 @@ events = st.one_of(
 @given(scraps, st.lists(events, max_size=14))
 def test_any_events_give_sound_records(start, script):
     editor = Editor(start + "¦")
-    versions, offers = [start], set()
+    versions, offers, silences = [start], set(), set()
     for name, *arguments in script:
         if name == "splice":
             at = min(arguments[0], len(editor.text))
             editor.splice(at, at + arguments[1], arguments[2])
         elif name == "offer":
             offers.add(editor.offer(arguments[0]))
+        elif name == "silence":
+            silences.add(editor.offer(""))
         elif name == "leave":
             editor.tracker.left(editor.now)
         elif name == "command":
@@ -108,10 +115,11 @@ def test_any_events_give_sound_records(start, script):
             editor.insert(editor.offered[0].suggestion)
         versions.append(editor.text)
     editor.verdicts()
-    assert bool(editor.records) == bool(offers)
-    assert editor.records.keys() <= offers
+    assert bool(editor.records.keys() - silences) == bool(offers)
+    assert editor.records.keys() <= offers | silences
     for record in editor.records.values():
         assert (record.kept is None) == (record.outcome == "unseen")
+        assert (record.outcome == "mined") == (record.id in silences and bool(record.kept))
         first_line = (record.kept or "").partition("\n")[0]
         assert any(first_line in version for version in versions)
         assert 0 <= (record.taken or 0) <= len(record.suggestion)

@@ -92,6 +92,19 @@ def test_an_accepted_suggestion_is_recorded_with_what_was_kept(editor, tmp_path)
     assert any("feedback.db" in message for message in messages(editor))
 
 
+def test_a_line_written_where_the_model_was_silent_is_recorded(editor, tmp_path):
+    (tmp_path / "burnish.toml").write_text('exclude = ["secret.py"]')
+    for name in ("secret.py", "a.py"):
+        uri = editor.open((tmp_path / name).as_uri(), "import os\n")
+        editor.change(uri, edit("qz = ", 1, 0))
+        assert items(editor, uri, 1, 5) == []
+        editor.change(uri, edit("Chrono.instant()", 1, 5))
+    [record] = records(editor)
+    assert (record["outcome"], record["suggestion"]) == ("mined", "")
+    assert (record["kept"], record["path"]) == ("Chrono.instant()", str(tmp_path / "a.py"))
+    assert (record["model"], record["window"]["start"]) == ("smollm2-135m", 0)
+
+
 def test_typing_through_needs_no_model_and_one_word_is_partial(editor, shared):
     uri = editor.open("untitled:a", "numbers = [1]\n# print the length of numbers\nprint()\n")
     [first] = items(editor, uri, 2, 6)

@@ -35,7 +35,8 @@ class Recorder:
     def offered(self, uri: str, record: Record, *alternatives: Record) -> None:
         """A suggestion was sent. `record.prefix + record.suffix` is the document.
 
-        A place has one record: if the user takes an alternative, it holds that text instead.
+        A place has one record: if the user takes an alternative, it holds that text instead. A
+        record with no suggestion marks a silence, and is stored only if the user writes there.
         """
         with self._guard():
             if not self._store.paused:

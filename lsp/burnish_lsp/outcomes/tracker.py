@@ -25,23 +25,27 @@ class Tracker:
         self._active_at = 0.0
 
     def offered(self, records: Sequence[Record], now: float) -> None:
-        """A suggestion and its alternatives were sent. A repeat makes no second record."""
+        """A suggestion and its alternatives were sent. A repeat makes no second record.
+
+        A record with no suggestion is a silence. A line keeps the first that the user wrote at.
+        """
         record = records[0]
         self._become(record.prefix + record.suffix, now)
         self._active_at = now
+        self._end([w for w in self._silences_on_line_of(record) if w.outcome == "unseen"])
+        if not record.suggestion:
+            if not self._silences_on_line_of(record):
+                self._add(begin(records, now))
+            return
         twin = next((w for w in self._watches if _is_twin(w, record)), None)
-        others = [dismiss(watch, now) for watch in self._watches if watch is not twin]
+        self._watches = [dismiss(watch, now) for watch in self._watches if watch is not twin]
         if twin is None:
             watch = begin(records, now)
         else:
             shown_at = twin.shown_at if twin.showing else now
             choices = twin.choices | {choice.id: choice for choice in records}
             watch = replace(twin, showing=True, shown_at=shown_at, choices=choices)
-        if len(others) >= MOST_WATCHES:
-            least = min(others, key=lambda w: (w.outcome != "unseen", w.shown_at))
-            others.remove(least)
-            self._ended.append(least)
-        self._watches = [*others, watch]
+        self._add(watch)
 
     def changed(self, before: str, after: str, now: float) -> None:
         """The document changed."""
@@ -65,15 +69,14 @@ class Tracker:
 
     def news(self, now: float, *, everything: bool = False) -> list[Record]:
         """The records that changed since last told; with `everything`, undecided ones too."""
-        expired = [w for w in self._watches if not w.showing and now >= w.shown_at + FOLLOW_FOR]
-        ended, self._ended = self._ended + expired, []
-        self._watches = [w for w in self._watches if not any(w is e for e in expired)]
+        self._end([w for w in self._watches if not w.showing and now >= w.shown_at + FOLLOW_FOR])
+        ended, self._ended = self._ended, []
         patient = not everything and now < self._active_at + IGNORED_AFTER
         records = []
-        for watch in ended + self._watches:
-            if patient and watch.showing and watch.outcome == "unseen":
-                continue
+        for watch in ended + [w for w in self._watches if not (patient and w.is_undecided)]:
             record = verdict(dismiss(watch, now))
+            if watch.is_silent and record.kept is None and record.id not in self._told:
+                continue
             if self._told.get(record.id) != record:
                 self._told[record.id] = record
                 records.append(record)
@@ -83,16 +86,30 @@ class Tracker:
 
     def wake_at(self, now: float) -> float | None:
         """When time alone will next bring news or free a watch. None if it never will."""
-        times = [
-            self._active_at + IGNORED_AFTER if watch.showing else watch.shown_at + FOLLOW_FOR
-            for watch in self._watches
-        ]
+        times = [watch.shown_at + FOLLOW_FOR for watch in self._watches if not watch.showing]
+        if any(watch.showing or watch.is_undecided for watch in self._watches):
+            times.append(self._active_at + IGNORED_AFTER)
         return min((time for time in times if time > now), default=None)
 
     @property
     def is_empty(self) -> bool:
         """Whether there is nothing to follow and nothing to tell."""
         return not self._watches and not self._ended
+
+    def _add(self, watch: Watch) -> None:
+        if len(self._watches) >= MOST_WATCHES:
+            self._end([min(self._watches, key=lambda w: (w.outcome != "unseen", w.shown_at))])
+        self._watches.append(watch)
+
+    def _end(self, watches: list[Watch]) -> None:
+        self._ended += watches
+        self._watches = [w for w in self._watches if not any(w is ended for ended in watches)]
+
+    def _silences_on_line_of(self, record: Record) -> list[Watch]:
+        start = record.prefix.rfind("\n") + 1
+        return [
+            w for w in self._watches if w.is_silent and not w.finished and w.spot.start == start
+        ]
 
     def _become(self, text: str, now: float) -> None:
         change, self._text = Change(self._text, text), text

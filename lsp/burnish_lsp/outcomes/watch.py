@@ -23,6 +23,8 @@ class Watch:
     `taken` counts the characters put in by accept keys, and `floor` is the progress before the
     first of them. A `finished` watch has no place in the document any more. `choices` holds what
     the editor may accept here, by id; `offer` becomes the one that it does, under the first id.
+
+    An `offer` with no suggestion is a place where the model was silent. It is never `showing`.
     """
 
     offer: Record
@@ -41,12 +43,25 @@ class Watch:
         """Whether one key could still put the suggestion in: Tab, or Redo."""
         return self.showing or self.outcome == "undone"
 
+    @property
+    def is_silent(self) -> bool:
+        """Whether the model was asked here and offered nothing."""
+        return not self.offer.suggestion
+
+    @property
+    def is_undecided(self) -> bool:
+        """Whether the next key is likely to change the verdict."""
+        if self.is_silent:
+            return not self.finished and "\n" not in self.spot.text
+        return self.showing and self.outcome == "unseen"
+
 
 def begin(offers: Sequence[Record], now: float) -> Watch:
     """Suggestions for one place have been sent to the editor, which shows the first."""
     offer = offers[0]
     place = place_at(offer.prefix, offer.suffix)
-    return Watch(offer, place, Spot.after(offer.prefix), now, {o.id: o for o in offers})
+    choices = {o.id: o for o in offers if o.suggestion}
+    return Watch(offer, place, Spot.after(offer.prefix), now, choices, showing=bool(choices))
 
 
 def dismiss(watch: Watch, now: float) -> Watch:
@@ -75,6 +90,8 @@ def advance(watch: Watch, change: Change, now: float, *, pasted: bool) -> Watch:
         return watch
     move, spot = follow_nearby(watch.spot, change) or _search(watch, change)
     moved = replace(watch, spot=spot)
+    if watch.is_silent:
+        return _write(watch, moved, move, pasted=pasted)
     if move == "edited":
         return _edit(watch, moved, change, now, pasted=pasted)
     if move == "deleted":
@@ -90,6 +107,8 @@ def verdict(watch: Watch) -> Record:
     """The record as it stands."""
     if watch.outcome == "unseen":
         return replace(watch.offer, outcome="unseen", kept=None)
+    if watch.is_silent:
+        return replace(watch.offer, outcome="mined", kept=kept(watch))
     outcome, text = watch.outcome, kept(watch)
     if outcome in ("rejected", "undone") and text.startswith(watch.offer.suggestion):
         outcome = "typed"  # after a slip of the finger, or second thoughts
@@ -108,6 +127,18 @@ def _search(watch: Watch, change: Change) -> tuple[Move, Spot]:
     # What was written after the kept text is no longer this suggestion's concern.
     length = len(cut_at(watch.place, watch.spot.text[:_LONGEST_KEPT]).text)
     return search(watch.spot.shortened(length), change)
+
+
+def _write(old: Watch, new: Watch, move: Move, *, pasted: bool) -> Watch:
+    """At a silent place, only the user's own writing on that line makes a record."""
+    if move in ("edited", "strayed") and pasted and (move == "strayed" or kept(new) != kept(old)):
+        # A line that a paste goes on with was not written by hand. A finished line stands.
+        return replace(old, finished=True, outcome="unseen" if old.is_undecided else old.outcome)
+    if move == "edited":
+        is_written = new.spot.text.partition("\n")[0].strip() and kept(new).strip()
+        return replace(new, outcome="mined" if is_written else "unseen")
+    outcome = "unseen" if move in ("strayed", "deleted") else new.outcome
+    return replace(new, outcome=outcome, finished=move in ("deleted", "lost"))
 
 
 def _edit(old: Watch, new: Watch, change: Change, now: float, *, pasted: bool) -> Watch:

@@ -8,6 +8,7 @@ from dataclasses import replace
 from lsprotocol import types
 
 from burnish.prompt.context import Context, Piece, Window, with_lf
+from burnish.prompt.place import place_at
 from burnish.store.notice import first_run_notice
 from burnish.store.record import Record
 from burnish_lsp.documents import Document
@@ -141,6 +142,8 @@ class Suggestions:
         self, document: Document, context: Context, lead: str, answer: Json, *, by_hand: bool
     ) -> list[Offer]:
         if not (found := answer["suggestions"]):
+            if not lead and place_at(context.prefix, context.suffix).at_line_end:
+                self._record(document, [_blank_record(context, answer)])
             raise Silence(answer["silence"])
         offers = [
             Offer(uuid.uuid4().hex, lead + s["text"], s["hint"], context, by_hand, s["harmful"])
@@ -148,33 +151,21 @@ class Suggestions:
         ]
         self._offer = offers[0]
         self._offered_in = (document.uri, answer["model"], answer["adapter"])
-        if self.places.privacy.may_keep(document.path):
-            self._record(document, offers, answer)
+        blank = _blank_record(context, answer)
+        records = [
+            replace(blank, id=offer.id, suggestion=offer.text, confidence=s["confidence"])
+            for offer, s in zip(offers, found, strict=True)
+        ]
+        self._record(document, records)
         if found[0]["confidence"] >= _WORTH_LOOKING_PAST and (ahead := next_place(offers[0])):
             self._model.in_background(self._prepare(document, ahead, imagined=True))
         return offers
 
-    def _record(self, document: Document, offers: list[Offer], answer: Json) -> None:
+    def _record(self, document: Document, records: list[Record]) -> None:
+        if not self.places.privacy.may_keep(document.path):
+            return
         if notice := first_run_notice():
             self._server.tell(notice, types.MessageType.Info)
-        records = [
-            Record(
-                id=offer.id,
-                time=time.time(),
-                path=offer.context.path,
-                prefix=offer.context.prefix,
-                suffix=offer.context.suffix,
-                suggestion=offer.text,
-                outcome="unseen",
-                kept=None,
-                model=answer["model"],
-                adapter=answer["adapter"],
-                confidence=suggestion["confidence"],
-                window=Window(**answer["window"]),
-                pieces=tuple(Piece(**piece) for piece in answer["pieces"]),
-            )
-            for offer, suggestion in zip(offers, answer["suggestions"], strict=True)
-        ]
         self.recorder.offered(document.uri, *records)
 
     def _read_when_at_rest(self, uri: str, position: types.Position) -> None:
@@ -202,3 +193,21 @@ class Suggestions:
     def _end_request(self, uri: str) -> None:
         if task := self._asking.pop(uri, None):
             task.cancel()
+
+
+def _blank_record(context: Context, answer: Json) -> Record:
+    """What was asked and of which model, with no suggestion and no outcome yet."""
+    return Record(
+        id=uuid.uuid4().hex,
+        time=time.time(),
+        path=context.path,
+        prefix=context.prefix,
+        suffix=context.suffix,
+        suggestion="",
+        outcome="unseen",
+        kept=None,
+        model=answer["model"],
+        adapter=answer["adapter"],
+        window=Window(**answer["window"]),
+        pieces=tuple(Piece(**piece) for piece in answer["pieces"]),
+    )
