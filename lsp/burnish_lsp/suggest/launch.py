@@ -27,6 +27,11 @@ class Launch:
         if not status:
             return None
         written = server_log().read_bytes()[self.log_start :].decode(errors="replace")
+        if status > 0 and not written:
+            return (
+                f"it ended with status {status} and logged nothing. "
+                f"Check the free space in {home_folder()}."
+            )
         _, marker, message = f"\n{written}".rpartition("\nburnish: ")
         return message.strip() if marker else f"it ended with status {status}. See {server_log()}."
 

@@ -134,12 +134,16 @@ class Link:
         from burnish_lsp.suggest.launch import launch_server
 
         deadline, self._launch = time.monotonic() + _START_SECONDS, None
+        launch_at, back_off = 0.0, 1.0
         while (address := running_server()) is None:
             if self._launch and (failure := self._launch.failure()):
                 raise BurnishError(failure)
             if time.monotonic() > deadline:
                 raise BurnishError("the inference server did not start. Run `burnish doctor`.")
-            if self._launch is None or self._launch.process.poll() is not None:
+            has_ended = self._launch is None or self._launch.process.poll() is not None
+            # Each one ends at once for as long as another process holds the server's lock.
+            if has_ended and time.monotonic() >= launch_at:
+                launch_at, back_off = time.monotonic() + back_off, 2 * back_off
                 require_extra("serve")
                 self._report("loading", "Starting the inference server")
                 self._launch = launch_server(self._model())
