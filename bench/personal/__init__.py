@@ -1,0 +1,1 @@
+"""A simulated typist makes feedback; adapters trained on it are judged on other files."""
