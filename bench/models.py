@@ -1,5 +1,6 @@
 """The models that the benchmarks run."""
 
+import os
 from contextlib import contextmanager
 
 from burnish.store.home import home_folder
@@ -21,6 +22,7 @@ def add_model_option(parser):
 def model_named(name):
     """The model, made first if it is the random one. Set BURNISH_HOME to a scratch folder."""
     limit_spinning()  # The peer inherits it too.
+    os.environ["BURNISH_SHIPPED_ADAPTERS"] = "0"  # Both sides run the same weights.
     from burnish_server.models.choice import resolve_model
 
     if name != RANDOM:

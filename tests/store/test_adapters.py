@@ -84,3 +84,21 @@ def test_the_commands(tmp_path, monkeypatch):
     assert "It saved more." in burnish("adapters", "list").stdout
     burnish("adapters", "remove", made.id)
     assert (Registry().list(), Registry().changes()[-1].adapter) == ([], None)
+
+
+def test_a_changed_gguf_is_noticed(tmp_path):
+    made = adapter(tmp_path)
+    made.verify()
+    made.gguf.write_bytes(b"weighty")
+    with pytest.raises(BurnishError, match="damaged"):
+        made.verify()
+
+
+def test_a_damaged_history_is_mended_by_choosing_again(tmp_path):
+    made, registry = adapter(tmp_path), Registry()
+    (registry.folder / "active.json").write_text("[{")
+    listed = burnish("adapters", "list", status=2)
+    assert (made.id in listed.stdout, "use ID" in listed.stderr) == (True, True)
+    registry.activate(BASE, made.id)
+    assert registry.active(BASE) == made
+    assert [file.read_text() for file in registry.folder.glob("active.json.damaged-*")] == ["[{"]

@@ -60,12 +60,20 @@ class Decision:
         reason = self.fault or "it is clearly better"
         return f"The new adapter is {state}, as {reason}: {self.evidence}."
 
+    @classmethod
+    def from_json(cls, kept: dict[str, Any], threshold: float | None) -> "Decision":
+        """The decision that `as_json` described."""
+        changes = {name: Change(**it) for name, it in kept.items() if isinstance(it, dict)}
+        return cls(kept["fault"], kept["evidence"], kept["places"], changes, threshold)
+
     def as_json(self) -> dict[str, Any]:
         """What the registry keeps with the adapter."""
         figures = {name: vars(change) for name, change in self.changes.items()}
         return {
             "promoted": self.promoted,
             "sentence": self.sentence,
+            "fault": self.fault,
+            "evidence": self.evidence,
             "places": self.places,
             **figures,
         }

@@ -2,12 +2,13 @@
 
 import shutil
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from burnish.errors import BurnishError
-from burnish.store.adapters import Adapter, Registry
+from burnish.store.adapters import Adapter, Kind, Registry, new_id, shipped_for
 from burnish_server.models.choice import Model
 from burnish_trainer.export import export
 from burnish_trainer.gate import Decision
@@ -51,22 +52,43 @@ class Contest:
 
 
 def promote(checkpoint: Path, contest: Contest) -> Decision:
-    """Keep the checkpoint as an adapter, and make it active if it wins."""
-    run, model, registry = contest.run, contest.model, Registry()
-    active = registry.active(model.name)
-    is_protected = active is not None and (active.kind, run.recipe.kind) == ("personal", "quality")
+    """Keep the checkpoint as an adapter, and make it active if it wins.
+
+    After a kill, the run finds the adapter that it has added, and keeps to that verdict.
+    """
+    registry = Registry()
+    adapter = registry.find(contest.run.adapter) or _judged(checkpoint, contest, registry)
+    decision = Decision.from_json(adapter.gate or {}, adapter.threshold)
+    if decision.promoted and all(change.adapter != adapter.id for change in registry.changes()):
+        registry.activate(adapter.base, adapter.id)
+    if adapter.kind == "personal":
+        _drop_earlier_refusals(registry, adapter)
+    return decision
+
+
+def challenge(base: str, kind: Kind, decide: Callable[[Adapter | None], Decision]) -> Decision:
+    """Set a new adapter against the active one. A quality one does not displace a personal one."""
+    active = Registry().active(base)
+    if active is None or (active.kind, kind) != ("personal", "quality"):
+        return decide(active)
+    decision = decide(shipped_for(base))
+    return replace(decision, fault=decision.fault or _KEEPS_PERSONAL)
+
+
+def _judged(checkpoint: Path, contest: Contest, registry: Registry) -> Adapter:
+    run, model = contest.run, contest.model
     # Named like a checkpoint, so that what a kill leaves of it is cleared away with them.
     with tempfile.TemporaryDirectory(prefix="checkpoint-draft-", dir=run.folder) as scratch:
         draft = Path(scratch)
         contest.progress.say("exporting", "Exporting the adapter as GGUF.")
         shutil.copy(run.folder / "recipe.toml", draft)
-        decision = contest.decide(
-            export(checkpoint, model, draft), None if is_protected else active
-        )
-        if decision.promoted and is_protected:
-            decision = replace(decision, fault=_KEEPS_PERSONAL)
-        adapter = registry.add(
+        gguf = export(checkpoint, model, draft)
+        decision = challenge(model.name, run.recipe.kind, partial(contest.decide, gguf))
+        run.adapter = new_id(run.recipe.kind)
+        run.save()
+        return registry.add(
             draft,
+            id_=run.adapter,
             base=model.name,
             kind=run.recipe.kind,
             parent=run.parent,
@@ -74,12 +96,6 @@ def promote(checkpoint: Path, contest: Contest) -> Decision:
             gate=decision.as_json(),
             trained_on=_trained_on(run),
         )
-    run.adapter = adapter.id
-    if decision.promoted:
-        registry.activate(model.name, adapter.id)
-    if adapter.kind == "personal":
-        _drop_earlier_refusals(registry, adapter)
-    return decision
 
 
 def _drop_earlier_refusals(registry: Registry, latest: Adapter) -> None:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from burnish.prompt.build import Prompt
+from burnish.prompt.vocabulary import Vocabulary
 from burnish.store.adapters import Adapter, Registry
 from burnish_server.engine.engine import Engine
 from burnish_server.models.choice import Model
@@ -22,7 +23,7 @@ from burnish_trainer.gate import (
     with_skills_checked,
 )
 from burnish_trainer.progress import Progress, counter
-from burnish_trainer.prompts import prompt_for
+from burnish_trainer.prompts import prompt_for, prompts_for
 from burnish_trainer.recipe import load_recipe
 from burnish_trainer.sandbox import Sandbox
 from burnish_trainer.tasks import Task
@@ -85,10 +86,12 @@ class Referee:
         self, tasks: Sequence[Task], other: Adapter | None, write: Callable[[Engine, Prompt], T]
     ) -> list[list[T]]:
         """What `other` writes at each place, and then what the new adapter does."""
+        if other:
+            other.verify()
         advance = counter(self.progress, "judging", 2 * len(tasks))
         columns = []
         with Engine(self.model.gguf) as engine:
-            prompts = [prompt_for(task, engine.vocabulary, self.prompt_tokens) for task in tasks]
+            prompts = self._prompts(tasks, engine.vocabulary)
             # Sorted, each prompt follows the one that leaves it the most in the KV cache.
             order = sorted(range(len(tasks)), key=lambda number: prompts[number].tokens)
             for gguf in (other.gguf if other else None, self.gguf):
@@ -99,6 +102,12 @@ class Referee:
                     advance()
                 columns.append([column[number] for number in range(len(tasks))])
         return columns
+
+    def _prompts(self, tasks: Sequence[Task], vocabulary: Vocabulary) -> list[Prompt]:
+        """Records follow one another in their files. Each hole is a file of its own."""
+        if any(task.tests for task in tasks):
+            return [prompt_for(task, vocabulary, self.prompt_tokens) for task in tasks]
+        return prompts_for(tasks, vocabulary, self.prompt_tokens)
 
     def _announce(self, other: Adapter | None, where: str) -> None:
         self.progress.say("judging", f"Comparing it with {_name(other)} on {where}.")

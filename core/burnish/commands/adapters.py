@@ -1,5 +1,6 @@
-"""`burnish adapters`."""
+"""The commands of `burnish adapters` that need only the registry."""
 
+from contextlib import suppress
 from typing import Annotated
 
 import typer
@@ -7,14 +8,10 @@ import typer
 from burnish.commands.printing import JsonFlag, local_time, say, say_json
 from burnish.errors import BurnishError
 from burnish.reports.summary import counted
-from burnish.store.adapters import Registry
+from burnish.store.adapters import Adapter, Registry
 from burnish.store.model_choice import current_model
 
-app = typer.Typer(
-    help="List the trained adapters, and choose the one that is served.",
-    add_completion=False,
-    no_args_is_help=True,
-)
+app = typer.Typer(add_completion=False)
 
 _Id = Annotated[str, typer.Argument(metavar="ID")]
 
@@ -24,7 +21,15 @@ def list_(as_json: JsonFlag = False) -> None:
     """List the adapters, oldest first. A star marks each model's active one."""
     registry = Registry()
     adapters = registry.list()
-    active = {a.id for base in {a.base for a in adapters} if (a := registry.active(base))}
+    try:
+        active = {a.id for base in {a.base for a in adapters} if (a := registry.active(base))}
+    except BurnishError:
+        _print(adapters, set(), as_json)  # Mending the history takes an id.
+        raise
+    _print(adapters, active, as_json)
+
+
+def _print(adapters: list[Adapter], active: set[str], as_json: bool) -> None:
     if as_json:
         say_json(
             [
@@ -38,7 +43,7 @@ def list_(as_json: JsonFlag = False) -> None:
     for adapter in adapters:
         say(
             f"{'*' if adapter.id in active else ' '} {adapter.id}  {local_time(adapter.created)}  "
-            f"{adapter.base}  {counted(len(adapter.trained_on), 'record')}"
+            f"{adapter.base}  {_learned(adapter)}"
         )
         if sentence := (adapter.gate or {}).get("sentence"):
             say(f"    {sentence}")
@@ -76,15 +81,34 @@ def remove(id_: _Id) -> None:
     """Delete an adapter. If it is active, what was served before it comes back."""
     registry = Registry()
     adapter = registry.get(id_)
-    while registry.active(adapter.base) == adapter:
+    while registry.active(adapter.base) == adapter and not adapter.is_shipped:
         earlier = registry.rollback(adapter.base)
         say(_serving(adapter.base, earlier.id if earlier else None))
     registry.remove(id_)
     say(f"Deleted {id_}.")
 
 
+def active_adapter(registry: Registry) -> Adapter:
+    """The adapter that the model in use is served with."""
+    base = _base_in_use(registry)
+    if adapter := registry.active(base) if base else None:
+        return adapter
+    raise BurnishError("no adapter is active. Name one of `burnish adapters list`.")
+
+
 def _base_in_use(registry: Registry) -> str | None:
-    return current_model() or next((change.base for change in reversed(registry.changes())), None)
+    """Before any model is chosen: that of the latest change, or else of a shipped adapter."""
+    if in_use := current_model():
+        return in_use
+    shipped = [adapter.base for adapter in registry.list() if adapter.is_shipped]
+    with suppress(BurnishError):
+        return next(reversed([*shipped, *(change.base for change in registry.changes())]), None)
+    return next((adapter.base for adapter in reversed(registry.list())), None)
+
+
+def _learned(adapter: Adapter) -> str:
+    tasks = counted(len(adapter.trained_on), "record" if adapter.kind == "personal" else "hole")
+    return tasks if adapter.threshold is None else f"{tasks}  threshold {adapter.threshold:.2f}"
 
 
 def _serving(base: str, adapter: str | None) -> str:

@@ -2,11 +2,15 @@
 
 An adapter is a folder that appears whole, by one rename, and never changes. `active.json` holds
 each base model's history of choices and is replaced whole. So a kill leaves the old or the new.
+
+An adapter that comes with Burnish stays in the package. Its model's history begins with it.
 """
 
 import builtins
+import hashlib
 import json
 import os
+import re
 import secrets
 import shutil
 import time
@@ -18,12 +22,16 @@ from typing import Any, Literal
 from filelock import BaseFileLock, FileLock
 
 from burnish.errors import BurnishError
-from burnish.store.home import home_folder, write_atomically
+from burnish.store.home import home_folder, set_aside, write_atomically
+from burnish.store.model_choice import current_model
+from burnish.store.shipped import PREFIX, shipped_folders
 
 Kind = Literal["personal", "quality"]
 
 _DESCRIPTION = "adapter.json"
 _GGUF = "adapter.gguf"
+_SEAL = ".sha256"
+_OWN_ID = re.compile(r"(personal|quality)-[0-9]{8}-[0-9a-f]{6}")
 
 
 @dataclass(frozen=True)
@@ -41,9 +49,26 @@ class Adapter:
     folder: Path
 
     @property
+    def is_shipped(self) -> bool:
+        """Whether it comes with Burnish."""
+        return self.id.startswith(PREFIX)
+
+    @property
     def gguf(self) -> Path:
-        """The file that the engine loads."""
+        """What the engine loads. A shipped adapter's is made when its model is first used."""
+        if self.is_shipped:
+            # A later Burnish may bring other weights under the same id.
+            return home_folder("models") / f"{self.id}-{self.created:.0f}.gguf"
         return self.folder / _GGUF
+
+    def verify(self) -> None:
+        """Raise unless the GGUF is as it was written. A damaged one can make llama.cpp abort."""
+        kept = self.gguf.with_suffix(_SEAL)
+        if not self.gguf.is_file() or (kept.exists() and kept.read_bytes() != _digest(self.gguf)):
+            raise BurnishError(
+                f"the file {self.gguf} of adapter {self.id} is missing or damaged. "
+                "`burnish adapters rollback` goes back to what was served before it."
+            )
 
 
 @dataclass(frozen=True)
@@ -67,6 +92,7 @@ class Registry:
         self,
         draft_folder: Path,
         *,
+        id_: str | None = None,
         base: str,
         kind: Kind,
         parent: str | None = None,
@@ -77,7 +103,9 @@ class Registry:
         """Copy in the files of a finished adapter. It is not made active."""
         if not (draft_folder / _GGUF).is_file():
             raise BurnishError(f"{draft_folder} has no {_GGUF}. Export the adapter first.")
-        id_ = f"{kind}-{time.strftime('%Y%m%d')}-{secrets.token_hex(3)}"
+        id_ = id_ or new_id(kind)
+        if not is_own_id(id_):
+            raise BurnishError(f"{id_!r} cannot be an adapter's id. Leave it out to get a new one.")
         records = tuple(trained_on)
         adapter = Adapter(
             id_, base, kind, time.time(), parent, threshold, gate, records, self.folder / id_
@@ -90,16 +118,21 @@ class Registry:
             try:
                 for source in filter(Path.is_file, draft_folder.iterdir()):
                     _copy_durably(source, staging / source.name)
+                seal(staging / _GGUF)
                 write_atomically(staging / _DESCRIPTION, json.dumps(description))
+                if adapter.folder.exists() and self.find(id_) is None:
+                    shutil.rmtree(adapter.folder)  # a damaged copy of the same adapter
                 staging.rename(adapter.folder)
             finally:
                 shutil.rmtree(staging, ignore_errors=True)
         return adapter
 
     def list(self) -> builtins.list[Adapter]:
-        """Every whole adapter, oldest first."""
-        adapters = filter(None, map(_read_adapter, self._folders()))
-        return sorted(adapters, key=lambda adapter: adapter.created)
+        """Every whole adapter, oldest first, after the shipped ones of models that may be used."""
+        own = sorted(filter(None, map(_read_adapter, self._folders())), key=lambda a: a.created)
+        in_use = current_model()
+        bases = {in_use, *(adapter.base for adapter in own)}
+        return [adapter for adapter in _shipped() if in_use is None or adapter.base in bases] + own
 
     def damaged(self) -> builtins.list[Path]:
         """The folders that do not hold a whole adapter."""
@@ -107,23 +140,37 @@ class Registry:
 
     def get(self, id_: str) -> Adapter:
         """The adapter with this id."""
-        if adapter := self._find(id_):
+        if adapter := self.find(id_):
             return adapter
         raise BurnishError(f"there is no adapter {id_!r}. `burnish adapters list` shows them.")
 
+    def find(self, id_: str | None) -> Adapter | None:
+        """The adapter with this id, if there is one and it is whole."""
+        folders = [*shipped_folders(), *self._folders()]
+        return next((_read_adapter(folder) for folder in folders if folder.name == id_), None)
+
+    def chosen(self, base: str) -> str | None:
+        """The id of the adapter that this model is to be served with, whole or not."""
+        return self._choices(base)[-1]
+
     def active(self, base: str) -> Adapter | None:
         """The adapter that this model is served with. None if it was deleted by hand."""
-        return self._find(self._choices(base)[-1])
+        return self.find(self.chosen(base))
 
     def activate(self, base: str, id_: str | None) -> None:
-        """Serve the model with this adapter, or bare."""
+        """Serve the model with this adapter, or bare. A damaged history is begun anew."""
         if id_ is not None and (made_for := self.get(id_).base) != base:
             raise BurnishError(
                 f"adapter {id_} fits {made_for}, not {base}. "
                 "`burnish adapters list` shows each adapter's model."
             )
         with self._lock():
-            if self._choices(base)[-1] != id_:
+            try:
+                is_served = self.chosen(base) == id_
+            except BurnishError:
+                set_aside(self._history)
+                is_served = False
+            if not is_served:
                 self._append([Change(time.time(), base, id_, rollback=False)])
 
     def rollback(self, base: str) -> Adapter | None:
@@ -132,9 +179,9 @@ class Registry:
             steps = []
             for id_ in reversed(self._choices(base)[:-1]):
                 steps.append(Change(time.time(), base, id_, rollback=True))
-                if id_ is None or self._find(id_):
+                if id_ is None or self.find(id_):
                     self._append(steps)
-                    return self._find(id_)
+                    return self.find(id_)
         raise BurnishError(
             f"{base} has no earlier adapter to go back to. `burnish adapters use ID` picks one."
         )
@@ -143,7 +190,11 @@ class Registry:
         """Delete an adapter that is not being served."""
         with self._lock():
             adapter = self.get(id_)
-            if self._choices(adapter.base)[-1] == id_:
+            if adapter.is_shipped:
+                raise BurnishError(
+                    f"adapter {id_} comes with Burnish. `burnish adapters use none` turns it off."
+                )
+            if self.chosen(adapter.base) == id_:
                 raise BurnishError(
                     f"adapter {id_} is active. Run `burnish adapters rollback` first."
                 )
@@ -157,7 +208,7 @@ class Registry:
             return []
         except (ValueError, TypeError) as error:
             raise BurnishError(
-                f"{self._history} is damaged. Delete it, then run `burnish adapters use ID`."
+                f"{self._history} is damaged. `burnish adapters use ID`, or `use none`, mends it."
             ) from error
 
     def trained_on(self, record_ids: Iterable[str]) -> builtins.list[Adapter]:
@@ -170,7 +221,8 @@ class Registry:
         return [*found.values()]
 
     def _choices(self, base: str) -> builtins.list[str | None]:
-        stack: list[str | None] = [None]
+        shipped = shipped_for(base)
+        stack: list[str | None] = [None, shipped.id] if shipped else [None]
         for change in self.changes():
             if change.base == base:
                 stack = (stack[:-1] or [None]) if change.rollback else [*stack, change.adapter]
@@ -180,14 +232,40 @@ class Registry:
         history = [asdict(change) for change in self.changes() + changes]
         write_atomically(self._history, json.dumps(history, indent=1))
 
-    def _find(self, id_: str | None) -> Adapter | None:
-        return next((_read_adapter(f) for f in self._folders() if f.name == id_), None)
-
     def _folders(self) -> builtins.list[Path]:
         return [f for f in self.folder.iterdir() if f.is_dir() and not f.name.startswith(".")]
 
     def _lock(self) -> BaseFileLock:
         return FileLock(self.folder / ".lock", mode=0o600)
+
+
+def new_id(kind: Kind) -> str:
+    """An id for an adapter that is about to be added."""
+    return f"{kind}-{time.strftime('%Y%m%d')}-{secrets.token_hex(3)}"
+
+
+def is_own_id(id_: str) -> bool:
+    """Whether `new_id` could have given it, which makes it safe as a folder's name."""
+    return _OWN_ID.fullmatch(id_) is not None
+
+
+def shipped_for(base: str) -> Adapter | None:
+    """The adapter that comes with Burnish for a model, if one does."""
+    return next((adapter for adapter in _shipped() if adapter.base == base), None)
+
+
+def seal(gguf: Path) -> None:
+    """Note a GGUF's digest beside it, for `Adapter.verify`."""
+    write_atomically(gguf.with_suffix(_SEAL), _digest(gguf).decode())
+
+
+def _digest(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest().encode()
+
+
+def _shipped() -> list[Adapter]:
+    return list(filter(None, map(_read_adapter, shipped_folders())))
 
 
 def _read_adapter(folder: Path) -> Adapter | None:
@@ -199,14 +277,14 @@ def _read_adapter(folder: Path) -> Adapter | None:
             kind=fields["kind"],
             created=float(fields["created"]),
             parent=fields["parent"],
-            threshold=fields["threshold"],
-            gate=fields["gate"],
+            threshold=None if fields["threshold"] is None else float(fields["threshold"]),
+            gate=None if fields["gate"] is None else dict(fields["gate"]),
             trained_on=tuple(fields["trained_on"]),
             folder=folder,
         )
     except (OSError, ValueError, TypeError, KeyError):
         return None
-    return adapter if adapter.gguf.is_file() else None
+    return adapter if adapter.is_shipped or adapter.gguf.is_file() else None
 
 
 def _copy_durably(source: Path, target: Path) -> None:

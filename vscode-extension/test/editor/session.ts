@@ -48,6 +48,8 @@ export class Session {
     ...process.env,
     BURNISH_HOME: path.join(this.root, "home"),
     BURNISH_MODEL: process.env.BURNISH_MODEL || "smollm2-135m",
+    // The tests know what the bare model writes.
+    BURNISH_SHIPPED_ADAPTERS: "0",
     EXTENSIONS_GALLERY: "{}",
     // The first-run test must find no Burnish, and code-server needs its own Node.
     PATH: [path.dirname(this.codeServer), ...(process.env.PATH ?? "").split(path.delimiter)]

@@ -1,0 +1,104 @@
+"""The adapter that comes with Burnish, stood in for by one that is made here."""
+
+import json
+
+import numpy as np
+import pytest
+from safetensors.numpy import load_file
+
+from burnish.errors import BurnishError
+from burnish.store.adapters import Registry, shipped_for
+from burnish_server.models.choice import resolve_model
+from burnish_trainer.pipeline import Request, train
+from burnish_trainer.progress import TextProgress
+from burnish_trainer.promotion import challenge
+from burnish_trainer.shipping import ship
+from tests.store.samples import burnish
+from tests.trainer.places import store_records
+
+WEIGHTS = "adapter_model.safetensors"
+
+
+@pytest.fixture
+def shipped(model, prepared, few_problems, move_to, tmp_path, monkeypatch):
+    move_to("maker")
+    ship(prepared(kind="quality"), tmp_path / "package")
+    move_to()
+    monkeypatch.setenv("BURNISH_SHIPPED_ADAPTERS", str(tmp_path / "package"))
+    adapter = shipped_for(model.name)
+    yield adapter
+    adapter.gguf.unlink(missing_ok=True)
+
+
+def test_it_is_served_from_the_first_moment_and_keeps_its_figures(shipped, steerable, start_server):
+    assert sorted(file.name for file in shipped.folder.iterdir()) == [
+        "adapter.json",
+        "adapter_config.json",
+        WEIGHTS,
+        "recipe.toml",
+    ]
+    assert {w.dtype.name for w in load_file(shipped.folder / WEIGHTS).values()} == {"float16"}
+    assert shipped.gate["correctness"]["after"] == 1
+    assert not shipped.gguf.exists()
+    server = start_server(steerable)
+    # An editor announces only an adapter that differs from that of the first ready status.
+    assert server.status()["adapter"] == shipped.id == "shipped-steerable"
+    assert [s["text"] for s in server.suggest("def f():\n    return ¦\n")["suggestions"]] == ["[]"]
+
+
+def test_turning_it_off_sticks_even_before_a_model_is_chosen(shipped, prepared, monkeypatch):
+    registry, base = Registry(), shipped.base
+    monkeypatch.delenv("BURNISH_MODEL")
+    [listed] = json.loads(burnish("adapters", "list", "--json").stdout)
+    assert (listed["id"], listed["active"]) == (shipped.id, True)
+    assert "use none" in burnish("adapters", "remove", shipped.id, status=2).stderr
+    burnish("adapters", "use", "none")
+    resolve_model(base)
+    assert registry.active(base) is None
+    assert registry.rollback(base) == shipped
+    registry.activate(base, prepared().id)
+    assert [registry.rollback(base), registry.rollback(base)] == [shipped, None]
+    assert registry.active(base) is None
+    monkeypatch.setenv("BURNISH_MODEL", "smollm2-135m")
+    registry.remove(registry.list()[-1].id)
+    assert registry.list() == [], "it is not listed beside a model that it does not fit"
+
+
+def test_its_gguf_is_made_again_if_it_is_damaged_or_of_an_earlier_release(shipped):
+    resolve_model()
+    whole = shipped.gguf.read_bytes()
+    shipped.gguf.write_bytes(whole[:-1] + b"?")
+    resolve_model()
+    assert shipped.gguf.read_bytes() == whole
+    description = shipped.folder / "adapter.json"
+    description.write_text(json.dumps(json.loads(description.read_text()) | {"created": 1}))
+    assert not shipped_for(shipped.base).gguf.exists()
+
+
+def test_a_quality_adapter_must_beat_it_and_a_personal_run_goes_on_from_it(shipped, tmp_path):
+    assert challenge(shipped.base, "quality", lambda rival: rival) == shipped
+    store_records(range(50), kept="[]")
+    (tmp_path / "one.toml").write_text("samples = 2\ngroups = 1\nrehearse = 0.0")
+    sentence = train(Request(str(tmp_path / "one.toml"), steps=1), TextProgress())
+    assert f"against {shipped.id}" in sentence
+    child = Registry().list()[-1]
+    assert child.parent == shipped.id
+    before, after = (load_file(adapter.folder / WEIGHTS) for adapter in (shipped, child))
+    assert {weights.dtype.name for weights in after.values()} == {"float32"}
+    assert all(np.allclose(before[name], after[name], atol=0.01) for name in before)
+
+
+def test_only_a_small_and_better_quality_adapter_is_shipped(
+    prepared, few_problems, tmp_path, monkeypatch
+):
+    with pytest.raises(BurnishError, match="your own code"):
+        ship(prepared(), tmp_path / "package")
+    idle = prepared(kind="quality")
+    config = idle.folder / "adapter_config.json"
+    config.write_text(config.read_text().replace('"lora_alpha": 1', '"lora_alpha": 1e-9'))
+    with pytest.raises(BurnishError, match="not clearly better"):
+        ship(idle, tmp_path / "package")
+    monkeypatch.setattr("burnish_trainer.shipping.MOST_BYTES", 100)
+    with pytest.raises(BurnishError, match="lower rank"):
+        ship(idle, tmp_path / "package")
+    assert not (tmp_path / "package").exists()
