@@ -84,12 +84,14 @@ def export() -> None:
 @app.command("import")
 def import_(file: Annotated[Path, typer.Argument(help="JSON Lines, or - for stdin.")]) -> None:
     """Add the records of a file. Each needs path, prefix, suffix and kept."""
+    from burnish.reading import read_lines
     from burnish.store.exchange import from_lines
 
     piped = str(file) == "-"
-    with _open() as store, nullcontext(sys.stdin.buffer) if piped else file.open("rb") as lines:
+    name = "standard input" if piped else str(file)
+    with _open() as store, nullcontext(sys.stdin.buffer) if piped else file.open("rb") as stream:
         before = store.totals().records
-        added = store.add(from_lines(lines, "standard input" if piped else str(file)))
+        added = store.add(from_lines(read_lines(stream, name), name))
         say(f"Imported {counted(added, 'new record')}.")
         _tell_of_cap(store, before + added)
 
@@ -157,7 +159,10 @@ def forget(
             say(f"The damaged store {copy} may hold them too. Delete it, or use --all.")
     if erasure.records and is_training():
         say("A training run is under way, and may have read them. Stop it, or remove its adapter.")
-    for adapter in Registry().trained_on([*erasure.records, *erasure.quoting]):
+    # An adapter may have learned from records that the size cap dropped, or on another machine.
+    personal = [adapter for adapter in Registry().list() if adapter.kind == "personal"]
+    erased = [*erasure.records, *erasure.quoting]
+    for adapter in personal if everything else Registry().trained_on(erased):
         say(
             f"Adapter {adapter.id} was trained on them, and may repeat them. "
             f"`burnish adapters remove {adapter.id}` deletes it."

@@ -10,8 +10,11 @@ from typing import Any, cast, get_args
 
 from burnish.errors import BurnishError
 from burnish.prompt.context import Piece, Window, with_lf
+from burnish.spelling import nearest
 from burnish.store.record import Outcome, Record
 
+_FIELDS = frozenset(Record.__dataclass_fields__)
+_LIKENESS_OF_A_SLIP = 0.82
 _REQUIRED = ("path", "prefix", "suffix", "kept")
 _YEAR_3000 = 32_503_680_000
 
@@ -45,6 +48,7 @@ def _cause(error: Exception) -> str:
 def _record(fields: Any, now: float) -> Record:
     if not isinstance(fields, dict):
         raise ValueError("it must be one JSON object, in braces")
+    _check_spelling(fields)
     if missing := [name for name in _REQUIRED if name not in fields]:
         raise ValueError(f"it lacks {', '.join(map(repr, missing))}")
     path = _text(fields, "path")
@@ -74,6 +78,14 @@ def _record(fields: Any, now: float) -> Record:
         pieces=_pieces(fields.get("pieces") or []),
         taken=None if taken is None else int(taken),
     )
+
+
+def _check_spelling(fields: dict[str, Any]) -> None:
+    """Another program's fields are ignored, unless one looks like a slip for one that is absent."""
+    absent = _FIELDS - fields.keys()
+    for name in sorted(fields.keys() - _FIELDS) if absent else ():
+        if meant := nearest(name, absent, _LIKENESS_OF_A_SLIP):
+            raise ValueError(f"the field {name[:40]!r} should be spelled {meant!r}")
 
 
 def _text(fields: dict[str, Any], name: str) -> str:

@@ -2,14 +2,16 @@
 
 import json
 import warnings
+from collections.abc import Iterator
 from dataclasses import MISSING, fields
-from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
 from burnish.errors import BurnishError
 from burnish.prompt.context import with_lf
 from burnish.quality.finding import DIMENSIONS
+from burnish.reading import read_lines
+from burnish.spelling import nearest
 from burnish_trainer.problems.problem import Problem
 
 _FIELDS = frozenset(field.name for field in fields(Problem))
@@ -42,9 +44,10 @@ def read_problems(path: Path) -> list[Problem]:
     return list(problems.values())
 
 
-def _lines(path: Path) -> list[str]:
+def _lines(path: Path) -> Iterator[str]:
     try:
-        return path.read_text("utf-8-sig").split("\n")
+        with path.open("rb") as stream:
+            yield from (line.decode("utf-8-sig") for line in read_lines(stream, str(path)))
     except OSError as error:
         raise BurnishError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
     except UnicodeDecodeError as error:
@@ -53,7 +56,7 @@ def _lines(path: Path) -> list[str]:
 
 def _parse(line: str) -> Problem:
     try:
-        record = json.loads(line)
+        record = json.loads(line.rstrip())
     except json.JSONDecodeError as error:
         raise ValueError(f"not JSON ({error.msg}, column {error.colno})") from error
     except RecursionError as error:
@@ -76,8 +79,8 @@ def _texts(record: dict[str, object]) -> dict[str, Any]:
     texts = {}
     for name, value in record.items():
         if name not in _FIELDS:
-            if meant := get_close_matches(name.lower(), unset, 1, cutoff=0.8):
-                raise ValueError(f"the field {name!r} should be spelled {meant[0]!r}")
+            if meant := nearest(name, unset, likeness=0.8):
+                raise ValueError(f"the field {name!r} should be spelled {meant!r}")
         elif isinstance(value, str) or (name == "id" and isinstance(value, int)):
             texts[name] = _tidy(name, str(value))
         elif value is not None:
@@ -90,6 +93,8 @@ def _texts(record: dict[str, object]) -> dict[str, Any]:
 def _tidy(name: str, text: str) -> str:
     if not text.strip():
         return ""
+    if text.encode(errors="replace").decode() != text:
+        raise ValueError(f"{name} holds half of a surrogate pair")
     if name in {"prompt", "clean", "tempting", "tests"}:
         return with_lf(text).rstrip(" \t").removesuffix("\n") + "\n"
     return text.strip().lower() if name == "dimension" else text.strip()
