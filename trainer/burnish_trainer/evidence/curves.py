@@ -8,6 +8,7 @@ from statistics import fmean
 
 _WIDTH, _HEIGHT = 350, 180
 _LEFT, _RIGHT, _TOP, _BOTTOM = 40, 342, 10, 156
+_LABEL_GAP = 6
 _MOST_DOTS = 300
 # One step's reward is mostly the luck of its tasks. The line averages this share of the run.
 _SMOOTHED_SHARE = 0.2
@@ -73,9 +74,10 @@ def _ticks(values: Sequence[float]) -> list[float]:
 
 
 def _grid(axes: _Axes) -> Iterator[str]:
+    beside, below = _LEFT - _LABEL_GAP, _HEIGHT - _LABEL_GAP
     for tick in axes.ticks:
         height = axes.y(tick)
         yield f'<line x1="{_LEFT}" x2="{_RIGHT}" y1="{height}" y2="{height}"/>'
-        yield f'<text x="{_LEFT - 6}" y="{height + 4:.1f}" text-anchor="end">{tick:g}</text>'
-    yield f'<text x="{_LEFT}" y="{_HEIGHT - 6}">step {axes.first:,.0f}</text>'
-    yield f'<text x="{_RIGHT}" y="{_HEIGHT - 6}" text-anchor="end">{axes.last:,.0f}</text>'
+        yield f'<text x="{beside}" y="{height + 4:.1f}" text-anchor="end">{tick:g}</text>'
+    yield f'<text x="{_LEFT}" y="{below}">step {axes.first:,.0f}</text>'
+    yield f'<text x="{_RIGHT}" y="{below}" text-anchor="end">{axes.last:,.0f}</text>'

@@ -62,12 +62,15 @@ def _verdict(run: Run, adapter: Adapter | None) -> Iterator[str]:
     yield '<div class="figures">'
     for key, label in _GATE_FIGURES.items():
         if change := gate.get(key):
-            yield (
-                f"<div><span>{label}</span><b>{change['before']:.2f} → {change['after']:.2f}</b>"
-                f"<span>Change, at 95%: {change['low']:+z.2f} to {change['high']:+z.2f}</span>"
-                "</div>"
-            )
+            yield _figure(label, change["before"], change["after"], change["low"], change["high"])
     yield "</div>"
+
+
+def _figure(label: str, before: float, after: float, low: float, high: float) -> str:
+    return (
+        f"<div><span>{_text(label)}</span><b>{before:.2f} → {after:.2f}</b>"
+        f"<span>Change, at 95%: {low:+z.2f} to {high:+z.2f}</span></div>"
+    )
 
 
 def _curves(run: Run, metrics: Metrics) -> Iterator[str]:
@@ -111,9 +114,9 @@ def _sample(row: Row) -> str:
         f"<section><h3>{_text(title)}</h3>"
         f'<pre class="code">{above}<mark class="gap" title="The hole">   </mark>{below}</pre>'
         '<div class="examples">'
-        + _filled(row, before.text, f"<b>Before</b> {_judgement(before)}")
-        + _filled(row, after.text, f"<b>After</b> {_judgement(after)}")
-        + _filled(row, task.kept, f"<b>{wanted}</b>")
+        + _filled(row, before.text, "Before", before)
+        + _filled(row, after.text, "After", after)
+        + _filled(row, task.kept, wanted)
         + "</div></section>"
     )
 
@@ -123,7 +126,8 @@ def _judgement(mark: Mark) -> str:
     return f'<span class="{tone}">{_text(mark.summary)}</span>'
 
 
-def _filled(row: Row, text: str, caption: str) -> str:
+def _filled(row: Row, text: str, title: str, mark: Mark | None = None) -> str:
+    caption = f"<b>{_text(title)}</b>" + (f" {_judgement(mark)}" if mark else "")
     before, after = own_lines(row.case.task.context)
     code = f"{escape(before)}<mark>{_text(text)}</mark>{escape(after)}" if text else "(nothing)"
     return f"<figure><figcaption>{caption}</figcaption><pre>{code}</pre></figure>"
