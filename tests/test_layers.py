@@ -1,8 +1,10 @@
-"""The invariants of docs/architecture.md that concern imports."""
+"""The invariants of docs/architecture.md that concern imports, and the rule on suppressions."""
 
 import ast
+import re
 import subprocess
 import sys
+import tokenize
 from pathlib import Path
 
 import pytest
@@ -32,6 +34,21 @@ def test_imports_point_one_way():
     found = {(file.relative_to(ROOT).as_posix(), name) for file in files for name in imports(file)}
     assert {name for _, name in found} >= set(ONLY_IN)
     assert [(f, name) for f, name in found if not f.startswith(ONLY_IN.get(name, ""))] == []
+
+
+def comments(file):
+    with file.open("rb") as source:
+        return [t.string for t in tokenize.tokenize(source.readline) if t.type == tokenize.COMMENT]
+
+
+def test_each_suppression_gives_its_reason():
+    mark = re.compile(r"# (?:noqa|nosec|(?:burnish|type): (?:file-)?ignore)")
+    reasoned = re.compile(r"# [^\]]+(?:\]| -) +(?:# )?\w")
+    files = [f for top in ("core", "server", "lsp", "trainer") for f in (ROOT / top).rglob("*.py")]
+    files = [file for file in files if mark.search(file.read_text("utf-8"))]
+    found = [(file.name, text) for file in files for text in comments(file) if mark.match(text)]
+    assert found
+    assert [(name, text) for name, text in found if not reasoned.match(text)] == []
 
 
 def run_without(modules, *arguments):

@@ -37,7 +37,7 @@ class Protocol(LanguageServerProtocol):
     """Leaves documents to `burnish_lsp.documents`, and answers every request."""
 
     def _register_builtin_features(self) -> None:
-        super()._register_builtin_features()  # type: ignore[no-untyped-call]
+        super()._register_builtin_features()  # type: ignore[no-untyped-call]  # pygls has no type
         for method in _REPLACED:
             del self.fm.builtin_features[method]
 
@@ -114,7 +114,7 @@ def _is_message(data: Any) -> bool:
 
 def tolerant_converter() -> Converter:
     """Keeps an enumeration's unknown value, as LSP asks: a newer client will send some."""
-    converter: Converter = default_converter()  # type: ignore[no-untyped-call]
+    converter: Converter = default_converter()  # type: ignore[no-untyped-call]  # pygls has no type
     for kind in vars(types).values():
         if isinstance(kind, EnumType):
             converter.register_structure_hook(kind, _member_or_value)

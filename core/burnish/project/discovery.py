@@ -11,7 +11,7 @@ from burnish.project.settings import Settings, settings_for, settings_in
 
 SUFFIXES = (".py", ".pyw", ".ipynb")
 _FOREIGN_NAMES = frozenset(
-    ".git .hg .svn .jj .eggs .ipynb_checkpoints .nox .tox "  # noqa: SIM905
+    ".git .hg .svn .jj .eggs .ipynb_checkpoints .nox .tox "  # noqa: SIM905 - one name a line is long
     "__pycache__ __pypackages__ node_modules".split()
 )
 _ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")

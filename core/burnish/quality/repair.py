@@ -130,7 +130,8 @@ def _handlers(
             continue
         depth = len(margin)
         if keyword(code) == "try":
-            body = len(list(takewhile(lambda line: len(indentation(line)) > depth, rest)))  # noqa: B023
+            ends = (at for at, line in enumerate(rest) if len(indentation(line)) <= depth)
+            body = next(ends, len(rest))
             sibling = rest[body] if body < len(rest) else ""
             if keyword(sibling) not in ("except", "finally") or indentation(sibling) != margin:
                 yield after[body - 1].code_end if body else end, f"\n{margin}finally:{_BODY}"

@@ -121,16 +121,17 @@ def _sample(row: Row) -> str:
     )
 
 
-def _judgement(mark: Mark) -> str:
+def _caption(title: str, mark: Mark | None) -> str:
+    if mark is None:
+        return f"<b>{_text(title)}</b>"
     tone = "high" if mark.tested and mark.right == 0 else "medium" if mark.rules else "low"
-    return f'<span class="{tone}">{_text(mark.summary)}</span>'
+    return f'<b>{_text(title)}</b> <span class="{tone}">{_text(mark.summary)}</span>'
 
 
 def _filled(row: Row, text: str, title: str, mark: Mark | None = None) -> str:
-    caption = f"<b>{_text(title)}</b>" + (f" {_judgement(mark)}" if mark else "")
     before, after = own_lines(row.case.task.context)
     code = f"{escape(before)}<mark>{_text(text)}</mark>{escape(after)}" if text else "(nothing)"
-    return f"<figure><figcaption>{caption}</figcaption><pre>{code}</pre></figure>"
+    return f"<figure><figcaption>{_caption(title, mark)}</figcaption><pre>{code}</pre></figure>"
 
 
 def _recipe(run: Run) -> Iterator[str]:

@@ -41,10 +41,10 @@ def run_tests(code: str, tests: str) -> None:
     compiled = compile(code, "<solution>", "exec"), compile(tests, "<tests>", "exec")
     module = sys.modules["solution"] = types.ModuleType("solution")
     solution = vars(module)
-    exec(compiled[0], solution)  # burnish: ignore[code-injection]
+    exec(compiled[0], solution)  # burnish: ignore[code-injection] The sandbox is there to run it.
     # A copy, or what the tests import would stand in for an import that the code forgot.
     names = dict(solution)
-    exec(compiled[1], names)  # burnish: ignore[code-injection]
+    exec(compiled[1], names)  # burnish: ignore[code-injection] The sandbox is there to run them.
     for name, value in list(names.items()):
         if value is not solution.get(name):
             run_if_test(name, value)

@@ -30,7 +30,7 @@ def changes_of(tree: Tree) -> dict[str, list[Change]]:
     """The changes to each dotted path, in source order."""
     found = [_by_method(call) for call in tree.all(ast.Call)]
     for target in tree.all(ast.Name, ast.Attribute, ast.Subscript):
-        if not isinstance(target.ctx, ast.Load):  # type: ignore[attr-defined]
+        if not isinstance(target.ctx, ast.Load):  # type: ignore[attr-defined]  # all three have one
             found.append(_by_target(tree, target))
     changes: dict[str, list[Change]] = {}
     for change in sorted(filter(None, found), key=lambda change: tree.position[change.node]):

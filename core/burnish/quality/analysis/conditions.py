@@ -48,7 +48,8 @@ def tested_paths(tree: Tree) -> frozenset[str]:
 
 def tests_over(tree: Tree, node: ast.AST) -> list[ast.expr]:
     """The conditions that decide whether a node runs, innermost first."""
-    return [branch.test for branch in tree.around(node, _is_branch)]  # type: ignore[attr-defined]
+    branches = tree.around(node, _is_branch)
+    return [branch.test for branch in branches]  # type: ignore[attr-defined]  # each has a test
 
 
 def tries_around(tree: Tree, node: ast.AST) -> Iterator[ast.Try | ast.TryStar]:

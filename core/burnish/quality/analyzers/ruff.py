@@ -4,7 +4,7 @@ import builtins
 import re
 from typing import Any, NamedTuple
 
-from ruff import find_ruff_bin  # type: ignore[import-untyped]
+from ruff import find_ruff_bin  # type: ignore[import-untyped]  # it ships no types
 
 from burnish.quality.analyzers.diagnostics import disarm, span, to_finding
 from burnish.quality.analyzers.process import Diagnostic, Tool

@@ -188,10 +188,10 @@ def _past_length(scope: Scope, node: ast.expr, path: str) -> int | None:
 def _range_end(scope: Scope, counter: ast.Name) -> ast.expr | None:
     """The end of the `range` that a variable runs through, if no test can hold it back."""
     tree = scope.tree
-    if counter.id in tree.get(tested_paths) and (
-        tests_over(tree, counter) or tree.all(ast.Break, ast.Continue, ast.BoolOp)
-    ):
-        return None
+    if counter.id in tree.get(tested_paths):
+        jumps = tree.all(ast.Break, ast.Continue, ast.BoolOp)
+        if jumps or tests_over(tree, counter):
+            return None
     bindings = scope.bindings.reaching(counter)
     if len(bindings) != 1 or bindings[0].kind != "item":
         return None

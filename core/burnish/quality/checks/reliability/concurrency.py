@@ -96,7 +96,7 @@ def _nestings(scope: Scope) -> list[tuple[str, str, ast.expr]]:
     pairs = []
     for block in scope.tree.all(*WITHS):
         held = locks_held(scope, block)
-        for item in block.items:  # type: ignore[attr-defined]
+        for item in block.items:  # type: ignore[attr-defined]  # both kinds of `with` do
             if inner := lock_name(scope, item.context_expr):
                 pairs += [(outer, inner, item.context_expr) for outer in held[:8]]
                 held.append(inner)
