@@ -1,6 +1,8 @@
+import os
+
 import pytest
 
-from burnish.project.git import text_at
+from burnish.project.git import run_git, text_at
 from tests.score.project import CLEAN, WEAK, burnish_score, commit, files_of, git, notebook, write
 
 
@@ -86,3 +88,11 @@ def test_text_at_reads_a_committed_file_or_nothing(tmp_path):
     commit(tmp_path)
     write(tmp_path, {"src/-a.py": CLEAN, "new.py": CLEAN})
     assert (text_at(file), text_at(tmp_path / "new.py")) == ("name = 'é'\n", None)
+
+
+def test_a_git_in_the_working_folder_is_not_run(tmp_path, monkeypatch):
+    write(tmp_path, {"git": "#!/bin/sh\nexit 1\n"})
+    (tmp_path / "git").chmod(0o755)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PATH", ".", prepend=os.pathsep)
+    assert run_git(tmp_path, "--version").startswith(b"git version")

@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -73,9 +74,16 @@ def _names(top: Path, *arguments: str) -> list[str]:
     return [os.fsdecode(name) for name in run_git(top, *arguments).split(b"\0") if name]
 
 
+def _program() -> str | None:
+    """Never a `git` in the working folder, which Windows tries first: that is the project's."""
+    name = "git.exe" if sys.platform == "win32" else "git"
+    folders = (folder for folder in map(Path, os.get_exec_path()) if folder.is_absolute())
+    return next(filter(None, (shutil.which(str(folder / name)) for folder in folders)), None)
+
+
 def run_git(folder: Path, *arguments: str) -> bytes:
     """Git's output. Raises BurnishError, with git's own words, if it fails."""
-    program = shutil.which("git")
+    program = _program()
     if program is None:
         raise BurnishError("git is not on the PATH. Install it and try again.")
     # A repository's own configuration could name any program as its file monitor.

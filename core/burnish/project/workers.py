@@ -140,7 +140,9 @@ def _start(function: str) -> subprocess.Popen[bytes]:
         [sys.executable, "-P", "-c", program, function],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
-        start_new_session=True,  # Ctrl-C goes to the parent alone, which ends its workers.
+        # Ctrl-C goes to the parent alone, which ends its workers. The second is for Windows.
+        start_new_session=True,
+        creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
     )
 
 
