@@ -3,32 +3,60 @@
 import json
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, fields, replace
-from difflib import get_close_matches
-from typing import Any
+from typing import Any, TypeVar
+
+from burnish.spelling import nearest
+
+T = TypeVar("T")
 
 
-def _key(name: str) -> dict[str, str]:
-    return {"key": name}
+def _setting(key: str, default: T, meaning: str, *, secret: bool = False) -> T:
+    return field(default=default, repr=not secret, metadata={"key": key, "meaning": meaning})
 
 
 @dataclass(frozen=True)
 class Settings:
-    """Each field names its key under `burnish`."""
+    """Each field has its key under `burnish`, and what docs/settings.md says of it."""
 
-    model: str = field(default="", metadata=_key("model"))
-    server_url: str = field(default="", metadata=_key("server.url"))
-    server_token: str = field(default="", metadata=_key("server.token"), repr=False)
-    suggestions_enabled: bool = field(default=True, metadata=_key("suggestions.enabled"))
-    suggestions_exclude: tuple[str, ...] = field(default=(), metadata=_key("suggestions.exclude"))
-    diagnostics_enabled: bool = field(default=True, metadata=_key("diagnostics.enabled"))
-    changed_only: bool = field(default=False, metadata=_key("diagnostics.changedOnly"))
-    hide_ruff: bool = field(default=False, metadata=_key("diagnostics.hideRuff"))
-    ruff_select: tuple[str, ...] = field(default=(), metadata=_key("diagnostics.ruff.select"))
-    ruff_extend_select: tuple[str, ...] = field(
-        default=(), metadata=_key("diagnostics.ruff.extendSelect")
+    model: str = _setting(
+        "model", "", "The model to serve, in place of the one that `burnish models use` chose."
     )
-    ruff_ignore: tuple[str, ...] = field(default=(), metadata=_key("diagnostics.ruff.ignore"))
-    lenses_enabled: bool = field(default=True, metadata=_key("lenses.enabled"))
+    server_url: str = _setting(
+        "server.url",
+        "",
+        "An inference server to use in place of a local one. Code then leaves this machine.",
+    )
+    server_token: str = _setting("server.token", "", "That server's token.", secret=True)
+    suggestions_enabled: bool = _setting(
+        "suggestions.enabled", True, "If false, no model is loaded and nothing is recorded."
+    )
+    suggestions_exclude: tuple[str, ...] = _setting(
+        "suggestions.exclude", (), "Globs of files that get no suggestions."
+    )
+    diagnostics_enabled: bool = _setting(
+        "diagnostics.enabled", True, "Draw findings. Scores count them either way."
+    )
+    changed_only: bool = _setting(
+        "diagnostics.changedOnly",
+        False,
+        "Draw only the findings that the last commit does not have.",
+    )
+    hide_ruff: bool = _setting(
+        "diagnostics.hideRuff",
+        False,
+        "Leave out what Ruff reports with the project's own Ruff configuration. "
+        "It is Burnish's copy of Ruff that decides.",
+    )
+    ruff_select: tuple[str, ...] = _setting(
+        "diagnostics.ruff.select",
+        (),
+        "For `hideRuff`: the editor's own `select` for Ruff, if it has one.",
+    )
+    ruff_extend_select: tuple[str, ...] = _setting(
+        "diagnostics.ruff.extendSelect", (), "The same for `extend-select`."
+    )
+    ruff_ignore: tuple[str, ...] = _setting("diagnostics.ruff.ignore", (), "The same for `ignore`.")
+    lenses_enabled: bool = _setting("lenses.enabled", True, "Show the score lenses.")
 
 
 FIELDS = {entry.metadata["key"]: entry for entry in fields(Settings)}
@@ -84,5 +112,5 @@ def _fits(value: object, kind: type) -> bool:
 def _misspelt(key: str) -> list[str]:
     """A key that is near none of ours is left alone: a client may keep its own in this section."""
     inner = [known for known in FIELDS if known.startswith(f"{key}.")]
-    nearest = inner[:1] or get_close_matches(key, FIELDS, 1, cutoff=0.75)
-    return [f"There is no setting burnish.{key}. Did you mean burnish.{near}?" for near in nearest]
+    meant = inner[0] if inner else nearest(key, FIELDS, likeness=0.75)
+    return [f"There is no setting burnish.{key}. Did you mean burnish.{meant}?"] if meant else []

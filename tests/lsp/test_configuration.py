@@ -1,12 +1,9 @@
 """Editor settings and project files apply while the server runs."""
 
-import json
-import re
-from pathlib import Path
 
 import pytest
 
-from burnish_lsp.settings import FIELDS, Settings, updated
+from burnish_lsp.settings import Settings, updated
 from tests.lsp.samples import UNUSED_IMPORT, WEAK, places, rule_of, titles
 
 MESSAGE = "window/showMessage"
@@ -122,10 +119,3 @@ def test_hide_ruff_hides_only_what_ruff_draws_in_that_project(start, tmp_path):
     ruff.write_text("not toml")
     wait_for(unused, evaluation)
     assert editor.received(MESSAGE) == []
-
-
-def test_the_manual_lists_each_setting_with_its_default():
-    manual = (Path(__file__).parents[2] / "docs" / "protocol.md").read_text(encoding="utf-8")
-    table = manual.partition("## Settings")[2].partition("\n## ")[0]
-    listed = dict(re.findall(r"^\| `(\S+)` \| `(\S+)` \|", table, re.MULTILINE))
-    assert listed == {key: json.dumps(entry.default) for key, entry in FIELDS.items()}

@@ -7,17 +7,6 @@ import { capabilities, contributes } from "../package.json";
 const manual = readFileSync("../docs/editor.md", "utf8");
 const settings = Object.entries(contributes.configuration.properties);
 
-it("has the manual's table of settings", () => {
-  const rows = settings.map(
-    ([name, about]) =>
-      `| \`${name}\` | \`${JSON.stringify(about.default)}\` | ${about.markdownDescription} |`,
-  );
-  assert.deepEqual(
-    manual.split("\n").filter((line) => line.startsWith("| `burnish.")),
-    rows,
-  );
-});
-
 it("has no command that the manual leaves out", () => {
   assert.deepEqual(
     contributes.commands.filter(({ title }) => !manual.includes(`**${title}**`)),

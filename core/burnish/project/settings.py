@@ -24,7 +24,13 @@ from burnish.reading import read_file
 OWN_FILE = "burnish.toml"
 PYPROJECT = "pyproject.toml"
 _ROOT_MARKS = (PYPROJECT, "setup.py", ".git")
-_KEYS = ("exclude", "fail-under", *TUNING_KEYS, "overrides")
+KEYS = {
+    "exclude": "Paths to leave out, in the syntax of `.gitignore`, from the settings file's folder",
+    "fail-under": "The threshold when the command is given none",
+    **TUNING_KEYS,
+    "overrides": "`ignore`, `enable`, `severities` and `thresholds` for some `paths`. "
+    "Later ones win.",
+}
 
 
 @dataclass(frozen=True)
@@ -136,7 +142,7 @@ def _own_table(file: Path, document: dict[str, Any]) -> object:
 
 
 def _settings(file: Path, value: object) -> Settings:
-    table = known_keys(value, _KEYS, "[tool.burnish]" if file.name == PYPROJECT else "the file")
+    table = known_keys(value, KEYS, "[tool.burnish]" if file.name == PYPROJECT else "the file")
     overrides = table.get("overrides", [])
     if not isinstance(overrides, list):
         raise ValueError("overrides is a list of tables. Put double brackets around each heading.")

@@ -9,7 +9,14 @@ from burnish.quality.finding import WEIGHTS, Severity
 from burnish.quality.options import Options, Thresholds
 from burnish.spelling import did_you_mean
 
-TUNING_KEYS = ("ignore", "enable", "severities", "thresholds")
+# Each key, and what docs/settings.md says of it.
+TUNING_KEYS = {
+    "ignore": "Rules to turn off, each by its id or by a ruff, bandit or ty code. "
+    "A code stands for its whole rule.",
+    "enable": "Rules to turn back on, in an override",
+    "severities": "A severity for each rule named",
+    "thresholds": "The largest sizes that are not a finding",
+}
 
 
 @dataclass(frozen=True)

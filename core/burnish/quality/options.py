@@ -9,13 +9,13 @@ from burnish.quality.finding import Severity
 class Thresholds:
     """The largest sizes that are not a finding."""
 
-    complexity: int = 12
-    nesting: int = 4
-    parameters: int = 6
-    function_lines: int = 50
-    class_methods: int = 20
-    file_lines: int = 1000
-    duplicate_lines: int = 6
+    complexity: int = field(default=12, metadata={"counts": "A function's cyclomatic complexity"})
+    nesting: int = field(default=4, metadata={"counts": "Levels of blocks in a function"})
+    parameters: int = field(default=6, metadata={"counts": "A function's parameters"})
+    function_lines: int = field(default=50, metadata={"counts": "A function's lines of code"})
+    class_methods: int = field(default=20, metadata={"counts": "A class's methods"})
+    file_lines: int = field(default=1000, metadata={"counts": "A file's lines"})
+    duplicate_lines: int = field(default=6, metadata={"counts": "The lines of a repeated block"})
 
 
 @dataclass(frozen=True)

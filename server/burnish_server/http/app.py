@@ -40,9 +40,9 @@ async def _refuse(request: Request, error: Exception) -> Response:
     return refusal.response()
 
 
-def make_app(host: ModelHost, access: Access, presence: Presence) -> ASGIApp:
-    """The whole HTTP interface."""
-    routes = [
+def routes() -> list[Route]:
+    """Each path, with its method and its handler."""
+    return [
         Route("/health", health),
         Route("/v1/models", openai.models),
         Route("/v1/completions", openai.completions, methods=["POST"]),
@@ -53,8 +53,12 @@ def make_app(host: ModelHost, access: Access, presence: Presence) -> ASGIApp:
         Route("/burnish/prepare", editor.prepare, methods=["POST"]),
         Route("/burnish/model", editor.change_model, methods=["POST"]),
     ]
+
+
+def make_app(host: ModelHost, access: Access, presence: Presence) -> ASGIApp:
+    """The whole HTTP interface."""
     handlers = dict.fromkeys((HTTPException, *FORESEEN, Exception), _refuse)
-    routed = Starlette(routes=routes, exception_handlers=handlers)
+    routed = Starlette(routes=routes(), exception_handlers=handlers)
     routed.state.host, routed.state.access, routed.state.presence = host, access, presence
 
     async def app(scope: Scope, receive: Receive, send: Send) -> None:

@@ -19,6 +19,9 @@ from burnish_server.runtime.presence import Presence
 from burnish_server.runtime.status import Event
 from burnish_server.suggest.suggester import Question
 
+MOST_PIECES = 64
+LONGEST_PATH = 4096
+LONGEST_DOCUMENT = 256
 # Moving the window holds a key up for one batch, so it waits for a pause in the typing.
 _PAUSE_SECONDS = 0.4
 _IMAGINED = "fetch the next suggestion"
@@ -26,11 +29,11 @@ _MOVE = "move the window"
 
 
 class PlaceBody(Body):
-    path: Annotated[str, Field(max_length=4096)] = ""
+    path: Annotated[str, Field(max_length=LONGEST_PATH)] = ""
     prefix: str
     suffix: str = ""
-    pieces: Annotated[tuple[Piece, ...], Field(max_length=64)] = ()
-    document: Annotated[str, Field(max_length=256)] = ""
+    pieces: Annotated[tuple[Piece, ...], Field(max_length=MOST_PIECES)] = ()
+    document: Annotated[str, Field(max_length=LONGEST_DOCUMENT)] = ""
 
     def context(self) -> Context:
         """The place, with LF line ends."""
@@ -48,7 +51,7 @@ class PrepareBody(PlaceBody):
 
 
 class ModelBody(Body):
-    name: Annotated[str, Field(min_length=1, max_length=4096)]
+    name: Annotated[str, Field(min_length=1, max_length=LONGEST_PATH)]
     keep: bool = False
 
 

@@ -13,10 +13,11 @@ from burnish.prompt.formats import Parts, format_for
 from burnish.prompt.window import first_tokens, last_tokens
 from burnish_server.engine.engine import Engine
 from burnish_server.http.exchange import Body, Json, on_model, read_body, stream_from_model
-from burnish_server.http.openai import Stop
+from burnish_server.http.openai import Stops
 from burnish_server.raw import RawOptions, write
 from burnish_server.sampling import Sampling
 
+MOST_CHUNKS = 1024
 _DEFAULT_TOKENS = 256
 
 
@@ -30,7 +31,7 @@ class InfillBody(Body):
 
     input_prefix: str
     input_suffix: str
-    input_extra: Annotated[list[Chunk], Field(max_length=1024)] = Field(default_factory=list)
+    input_extra: Annotated[list[Chunk], Field(max_length=MOST_CHUNKS)] = Field(default_factory=list)
     prompt: str = ""
     n_predict: Annotated[int, Field(ge=-1)] = -1
     n_indent: Annotated[int, Field(ge=0)] = 0
@@ -40,7 +41,7 @@ class InfillBody(Body):
     top_p: Annotated[float, Field(ge=0, le=1)] = 0.95
     min_p: Annotated[float, Field(ge=0, le=1)] = 0.05
     seed: int = -1
-    stop: Annotated[list[Stop], Field(max_length=32)] = Field(default_factory=list)
+    stop: Stops = Field(default_factory=list)
     stream: bool = False
     response_fields: list[str] = Field(default_factory=list)
 

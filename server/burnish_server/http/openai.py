@@ -19,9 +19,13 @@ from burnish_server.sampling import Sampling, likeliest
 from burnish_server.suggest.suggester import Suggester
 
 MAX_CHOICES = 16
+MOST_STOPS = 32
+LONGEST_STOP = 200
+MOST_LOGPROBS = 20
 _MOST_CHARACTERS_A_TOKEN = 32
 
-Stop = Annotated[str, Field(max_length=200)]
+Stop = Annotated[str, Field(max_length=LONGEST_STOP)]
+Stops = Annotated[list[Stop], Field(max_length=MOST_STOPS)]
 Penalty = Annotated[float, Field(ge=-2, le=2)]
 
 
@@ -40,10 +44,10 @@ class CompletionBody(Body):
     top_p: Annotated[float, Field(ge=0, le=1)] | None = None
     n: Annotated[int, Field(ge=1, le=MAX_CHOICES)] | None = None
     best_of: Annotated[int, Field(ge=1)] | None = None
-    stop: Stop | Annotated[list[Stop], Field(max_length=32)] | None = None
+    stop: Stop | Stops | None = None
     seed: int | None = None
     echo: bool | None = None
-    logprobs: Annotated[int, Field(ge=0, le=20)] | None = None
+    logprobs: Annotated[int, Field(ge=0, le=MOST_LOGPROBS)] | None = None
     logit_bias: dict[int, Annotated[float, Field(ge=-100, le=100)]] | None = None
     presence_penalty: Penalty | None = None
     frequency_penalty: Penalty | None = None

@@ -1,0 +1,133 @@
+"""docs/limits.md equals the code, and a file far past a limit costs little to refuse."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from burnish import reading, score
+from burnish.project import cache, content, git
+from burnish.quality import parsing
+from burnish.quality.analyzers import process
+from burnish.store import feedback, mining
+from burnish_lsp import framing
+from burnish_lsp.outcomes import tracker, writer
+from burnish_lsp.suggest import link
+from burnish_server.engine import engine
+from burnish_server.http import editor, exchange, infill, openai
+from burnish_server.runtime import worker
+from burnish_trainer import bundle
+from burnish_trainer import feedback as training
+from burnish_trainer.sandbox.job import Limits
+
+UNITS = {"": 1, "s": 1, "kB": 2**10, "MB": 2**20, "GB": 2**30}
+SANDBOX = Limits()
+IN_CODE = {
+    "Code in a file, a notebook or a buffer": parsing.MAX_BYTES,
+    "A notebook, with its outputs": content.MOST_NOTEBOOK,
+    "Levels of syntax, as in a sum of that many terms": parsing.MAX_DEPTH,
+    "Ruff's or ty's time on one file": process.TIME_LIMIT,
+    "The pause between starts of an analyzer that keeps failing, which doubles up to": (
+        process.LONGEST_BACK_OFF
+    ),
+    "One call of git": git._TIMEOUT_SECONDS,
+    "Cached results": cache.MOST_BYTES,
+    "A settings file or a recipe": reading.MOST_TOML,
+    "A line of feedback or of problems": reading.MOST_LINE,
+    "An adapter's bundle": bundle.MOST_BYTES,
+    "A bundle's header": bundle.MOST_DESCRIPTION_BYTES,
+    "One LSP message": framing.MOST_MESSAGE,
+    "The pause between starts of an inference server that keeps failing, which doubles up to": (
+        link._LONGEST_BACK_OFF
+    ),
+    "A request's body": exchange.MAX_BODY_BYTES,
+    "Requests that are waiting": worker.MAX_WAITING,
+    "Tokens of a prompt and its completion, if the model holds that many": engine.MAX_LENGTH,
+    "Choices in a request, over all its prompts": openai.MAX_CHOICES,
+    "Stop strings": openai.MOST_STOPS,
+    "Characters in a stop string": openai.LONGEST_STOP,
+    "`logprobs`": openai.MOST_LOGPROBS,
+    "Chunks in `input_extra`": infill.MOST_CHUNKS,
+    "`pieces` of other files": editor.MOST_PIECES,
+    "Characters in a `path` or a model's `name`": editor.LONGEST_PATH,
+    "Characters in a `document`": editor.LONGEST_DOCUMENT,
+    "Millions of bytes in the store, unless `BURNISH_FEEDBACK_MB` is set": feedback.DEFAULT_CAP_MB,
+    "Places followed in one file": tracker.MOST_WATCHES,
+    "Records held back while the disk is full": writer._MOST_WAITING,
+    "Lines mined from one file in one commit": mining._MOST_FROM_AN_EDIT,
+    "Characters in a mined line": mining._LONGEST_LINE,
+    "Records that a personal run uses": training._NEWEST_USED,
+    "Processor time of each of a sample's processes": SANDBOX.cpu_seconds,
+    "A sample's time in all": SANDBOX.wall_seconds,
+    "Memory of each process": SANDBOX.memory_mb * 2**20,
+    "Processes and threads": SANDBOX.processes,
+    "Output": SANDBOX.output_kb * 2**10,
+    "The scratch folder": SANDBOX.scratch_mb * 2**20,
+}
+# These two are Python's own.
+NESTED = {
+    "Open brackets": lambda levels: f"x = {'(' * levels}1{')' * levels}\n",
+    "Levels of indentation": lambda levels: (
+        "".join(f"{' ' * level}if input():\n" for level in range(levels)) + " " * levels + "pass\n"
+    ),
+}
+PROBLEMS = """
+import pathlib, sys
+from burnish.errors import BurnishError
+from burnish_trainer.problems.reader import read_problems
+try:
+    read_problems(pathlib.Path("huge"))
+except BurnishError as error:
+    print(error, file=sys.stderr)
+    sys.exit(error.exit_status)
+"""
+
+
+def stated():
+    page = (Path(__file__).parent.parent / "docs" / "limits.md").read_text("utf-8")
+    rows = re.findall(r"^\| \w+ \| (.+?) \| ([\d,]+) ?(\w*) \|", page, re.MULTILINE)
+    assert len(rows) == page.count("\n| ") - 1
+    return {what: int(number.replace(",", "")) * UNITS[unit] for what, number, unit in rows}
+
+
+def test_the_table_equals_the_constants():
+    assert {what: limit for what, limit in stated().items() if what not in NESTED} == IN_CODE
+
+
+@pytest.mark.parametrize("what", NESTED)
+def test_code_is_judged_up_to_the_stated_nesting(what):
+    limit, code = stated()[what], NESTED[what]
+    assert score(code(limit)).error is None
+    assert score(code(limit + 1)).score is None
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs sparse files and a limit on memory")
+@pytest.mark.parametrize(
+    ("name", "arguments", "limit"),
+    [
+        ("huge.py", ["-m", "burnish", "score", "huge.py"], "2 MB"),
+        ("huge", ["-m", "burnish", "score", "-"], "2 MB"),
+        ("huge.ipynb", ["-m", "burnish", "score", "huge.ipynb"], "100 MB"),
+        ("burnish.toml", ["-m", "burnish", "score", "."], "1 MB"),
+        ("huge", ["-m", "burnish", "feedback", "import", "huge"], "64 MB"),
+        ("huge", ["-m", "burnish", "train", "--recipe", "huge"], "1 MB"),
+        ("huge", ["-m", "burnish", "adapters", "import", "huge"], "4 GiB"),
+        ("huge", ["-c", PROBLEMS], "64 MB"),
+    ],
+    ids=["code", "stdin", "notebook", "settings", "feedback", "recipe", "bundle", "problems"],
+)
+def test_a_file_of_50_gb_is_refused_within_caps_on_memory_and_work(
+    tmp_path, monkeypatch, name, arguments, limit
+):
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")  # numpy would reserve memory for each core
+    capped = ["sh", "-c", 'ulimit -d 600000 && ulimit -t 20 && exec "$@"', "sh", sys.executable]
+    with (tmp_path / name).open("w+b") as huge:
+        huge.truncate(50 * 2**30)
+        done = subprocess.run(
+            [*capped, *arguments], cwd=tmp_path, stdin=huge, capture_output=True, text=True
+        )
+    (tmp_path / name).unlink()
+    assert (done.returncode, "Traceback" in done.stderr) == (2, False), done.stderr
+    assert f" {limit}" in done.stderr
