@@ -62,14 +62,19 @@ def test_a_resting_server_outlasts_a_damaged_model_a_full_disk_and_a_damaged_ada
         Registry().activate(str(folder), adapter.id)
         until(lambda: server.status()["adapter"] == adapter.id)
 
+    until(lambda: "Unloaded" in server.status()["detail"])
     # These bytes are numbers like any other, so only the adapter's digest can tell.
     overwrite(adapter.gguf, -2000, bytes(2000))
-    until(lambda: "Unloaded" in server.status()["detail"])
     assert (first_odds(server), server.status()["adapter"]) == (bare, None)
     assert server.log.count(f"of adapter {adapter.id} is missing or damaged") == 1
     monkeypatch.setenv("BURNISH_MODEL", str(folder))
     with pytest.raises(BurnishError, match="adapters rollback"):
         CHECKS["adapters"]()
+
+    (adapter.folder / "adapter.json").write_text("{")
+    history = home / "adapters" / "active.json"
+    write_atomically(history, history.read_text())
+    until(lambda: f"Still serving the base model: adapter {adapter.id} is missing" in server.log)
 
 
 @linux_only

@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import shutil
 import stat
 import subprocess
@@ -61,11 +62,8 @@ def test_adapters_are_swapped_live_and_a_bad_one_is_refused(start_server, tiny_q
     damaged.gguf.write_bytes(damaged.gguf.read_bytes()[:-500])
     for bad in (foreign, damaged):
         Registry().activate(base, bad.id)
-        until(
-            lambda bad=bad: (
-                f"Still serving {good.id}: cannot use the adapter {bad.gguf}" in server.log
-            )
-        )
+        refusal = re.compile(f"Still serving {good.id}: .*{re.escape(str(bad.gguf))}")
+        until(lambda refusal=refusal: refusal.search(server.log))
         assert (first_odds(server), server.status()["adapter"]) == (tuned, good.id)
 
     Registry().activate(base, None)

@@ -46,12 +46,11 @@ def store() -> Part:
 def adapters() -> Part:
     """Whether the adapter that was chosen is whole."""
     registry, base = Registry(), current_model()
-    chosen = [change.adapter for change in registry.changes() if change.base == base]
-    active = registry.active(base) if base else None
-    if chosen and chosen[-1] and active is None:
-        detail = f"{chosen[-1]} is missing or damaged, so the base model is served"
-        return Part("failed", detail, "`burnish adapters rollback`")
-    if active:
+    chosen = registry.chosen(base) if base else None
+    active = registry.find(chosen)
+    if chosen and active is None:
+        return Part("failed", f"{chosen} is missing or damaged", "`burnish adapters rollback`")
+    if active and not active.is_shipped:  # its GGUF is made, or made again, when the model loads
         active.verify()
     if damaged := registry.damaged():
         return Part("warning", f"{damaged[0]} is not a whole adapter", "Delete that folder.")

@@ -121,7 +121,7 @@ class ModelHost:
         if self.model is None:
             return
         try:
-            active = Registry().active(self.model.name)
+            active = _chosen_adapter(self.model.name)
             if active != self.adapter:
                 self._use(self._loaded(), active)
                 self.board.update(adapter=active and active.id)
@@ -172,3 +172,14 @@ class ModelHost:
         if self._suggester:
             self._suggester.engine.close()
             self._suggester = None
+
+
+def _chosen_adapter(base: str) -> Adapter | None:
+    registry = Registry()
+    id_ = registry.chosen(base)
+    adapter = registry.find(id_)
+    if id_ and adapter is None:
+        raise BurnishError(
+            f"adapter {id_} is missing or damaged. `burnish adapters rollback` goes back past it."
+        )
+    return adapter
