@@ -81,8 +81,8 @@ class Database:
         if self._connection is not None and self._inode == self._inode_on_disk():
             return self._connection
         self.close()
-        if not self.path.exists():
-            self.path.touch(mode=0o600)
+        with suppress(FileExistsError):
+            self.path.touch(mode=0o600, exist_ok=False)
         self._inode = self._inode_on_disk()
         connection = sqlite3.connect(
             self.path, timeout=_WAIT_SECONDS, isolation_level=None, check_same_thread=False
@@ -108,10 +108,10 @@ class Database:
             connection.execute("BEGIN IMMEDIATE")
             connection.execute("CREATE TABLE IF NOT EXISTS migrations (name TEXT PRIMARY KEY)")
             # Asked again under the lock: another window may have been here first.
-            for name in self._steps_to_run(connection):
-                for statement in MIGRATIONS[name]:
-                    connection.execute(statement)
-                connection.execute("INSERT INTO migrations VALUES (?)", (name,))
+            names = self._steps_to_run(connection)
+            for statement in (statement for name in names for statement in MIGRATIONS[name]):
+                connection.execute(statement)
+            connection.executemany("INSERT INTO migrations VALUES (?)", [(name,) for name in names])
 
     def _steps_to_run(self, connection: sqlite3.Connection) -> list[str]:
         done = set()

@@ -4,6 +4,7 @@ import platform
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import psutil
 
@@ -27,13 +28,14 @@ def gpu_memory() -> int:
         # The GPU shares its memory with everything else, and trains a 7B model too slowly.
         return min(16 * _GIB, psutil.virtual_memory().total // 2)
     program = shutil.which("nvidia-smi")
-    return _largest_nvidia_card(program) if program else 0
+    # Windows looks in the working folder first, which may be anybody's project.
+    return _largest_nvidia_card(program) if program and Path(program).is_absolute() else 0
 
 
 def _largest_nvidia_card(program: str) -> int:
     query = [program, "--query-gpu=memory.total", "--format=csv,noheader,nounits"]
     try:
-        done = subprocess.run(query, capture_output=True, timeout=_ANSWER_SECONDS, check=False)
-    except (OSError, subprocess.TimeoutExpired):  # a broken driver makes it hang
+        done = subprocess.run(query, capture_output=True, timeout=_ANSWER_SECONDS, check=True)
+    except (OSError, subprocess.SubprocessError):  # a broken driver makes it fail, or hang
         return 0
     return max((int(word) * 2**20 for word in done.stdout.split() if word.isdigit()), default=0)
