@@ -1,0 +1,1 @@
+"""Editors, training and adapter swaps, all at once and for a long time."""
