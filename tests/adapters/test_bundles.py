@@ -2,6 +2,7 @@
 
 import json
 import pickle
+import random
 import zipfile
 from dataclasses import replace
 
@@ -101,6 +102,7 @@ def test_an_adapter_that_does_not_suit_this_user_is_kept_but_not_served(model, b
     store_records(range(20), kept="item")
     assert "not active, as it is not clearly better" in imported(bundled())
     assert (len(Registry().list()), Registry().active(model.name)) == (1, None)
+    assert "on another machine" in burnish("feedback", "forget", "--all", "--yes").stdout
 
 
 def test_it_is_not_judged_on_what_it_learned_from_nor_on_near_duplicates(model, bundled):
@@ -157,6 +159,26 @@ def test_what_is_not_a_whole_bundle_is_named_and_changes_nothing(bundled, tmp_pa
     with pytest.raises(BurnishError, match="is not a file"):
         imported(tmp_path)
     assert (Registry().list(), [*home.glob("runs/*/*")]) == ([], [])
+
+
+def test_damage_anywhere_is_refused_or_harmless(bundled, tmp_path):
+    whole, chance = (file := bundled()).read_bytes(), random.Random(0)
+    described = unpack_bundle(file, tmp_path)
+    weights = (tmp_path / "adapter_model.safetensors").read_bytes()
+    as_text = [b"\xef\xbb\xbf" + whole, whole + b"\r\n", whole.decode(errors="replace").encode()]
+    places = [chance.randrange(len(whole)) for _ in range(300)]
+    changed = [
+        whole[:at] + bytes([chance.choice(b'09"\\{]I\0\xff')]) + whole[at + 1 :] for at in places
+    ]
+    refused = 0
+    for content in as_text + changed:
+        file.write_bytes(content)
+        try:
+            assert unpack_bundle(file, tmp_path) == described
+        except BurnishError:
+            refused += 1
+        assert (tmp_path / "adapter_model.safetensors").read_bytes() == weights
+    assert refused > 270
 
 
 def ones(*shape):

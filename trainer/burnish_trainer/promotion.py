@@ -11,6 +11,7 @@ from burnish.errors import BurnishError
 from burnish.store.adapters import Adapter, Kind, Registry, new_id, shipped_for
 from burnish_server.models.choice import Model
 from burnish_trainer.export import export
+from burnish_trainer.feedback import feedback_split
 from burnish_trainer.gate import Decision
 from burnish_trainer.job import reached
 from burnish_trainer.progress import Progress
@@ -40,6 +41,9 @@ class Contest:
         # The user may have chosen another adapter since the run began.
         seen = set(rival.trained_on if rival else ())
         tasks = [task for task in self.held_out if task.id not in seen]
+        if tasks and self.run.recipe.kind == "personal" and not seen <= set(self.run.inherited):
+            # It may have learned from near-duplicates of them, so they are chosen anew.
+            tasks = feedback_split({*seen, *_trained_on(self.run)}).held_out
         if not tasks:
             raise BurnishError(
                 "the active adapter has changed, and was trained on all that this run held out. "

@@ -91,9 +91,10 @@ def _calibrated(lines: Sequence[_Line], worth: Numbers) -> Numbers:
     weights = worth / worth.mean()
     prior, pull = np.array([0.0, 1.0]), np.diag(_PULL)
     curve = np.zeros(2)
+    chance: Numbers = np.full(len(lines), 0.5)
     for _ in range(_NEWTON_STEPS):
-        chance: Numbers = 1 / (1 + np.exp(-inputs @ curve))
         slope = inputs.T @ (weights * (chance - right)) + pull @ (curve - prior)
         bend = inputs.T * (weights * chance * (1 - chance)) @ inputs + pull
         curve -= np.linalg.solve(bend, slope) / 2
+        chance = 1 / (1 + np.exp(-inputs @ curve))
     return chance

@@ -98,8 +98,8 @@ class Suggester:
         # A short text is likelier for being short. The greedy one is the model's real first choice.
         surest = max(candidate.confidence for candidate in candidates)
         candidates[0] = Candidate(candidates[0].text, surest)
-        distinct = {c.text: c for c in reversed(candidates) if c.text}
-        checked = self._checked(question, sorted(distinct.values(), key=candidates.index))
+        first_of = {c.text: c for c in reversed(candidates) if c.text}
+        checked = self._checked(question, [c for c in candidates if first_of.get(c.text) is c])
         usable = {s.text: s for s in checked if not s.breaks_syntax}.values()
         ranked = sorted(usable, key=lambda s: (s.is_harmful, -s.confidence / (1 + s.penalty)))
         return ranked[:MOST_BY_HAND], BREAKS if checked else NOTHING

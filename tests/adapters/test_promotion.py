@@ -1,0 +1,28 @@
+"""The gate of a run, when the user chooses another adapter while it trains."""
+
+from dataclasses import replace
+
+from burnish.store.feedback import FeedbackStore
+from burnish_trainer.feedback import feedback_split
+from burnish_trainer.progress import TextProgress
+from burnish_trainer.promotion import Contest
+from burnish_trainer.recipe import load_recipe
+from burnish_trainer.runs import Run
+from tests.trainer.places import record, store_records
+
+
+def test_near_duplicates_of_what_the_new_rival_learned_are_not_judged(model, prepared, monkeypatch):
+    store_records(range(50), kept="[]")
+    with FeedbackStore() as store:
+        store.add([replace(record(49, "[]"), id="twin", time=1.0)])
+    parts = feedback_split(set())
+    train, held_out = ([task.id for task in side] for side in (parts.train, parts.held_out))
+    assert "r49" in held_out
+    fields = {"id": "run", "model": model.name, "parent": None, "digest": "", "mark": 0}
+    run = Run(
+        recipe=load_recipe("personal"), train=train, held_out=held_out, inherited=[], **fields
+    )
+    monkeypatch.setattr("burnish_trainer.referee.Referee.on_feedback", lambda _, tasks: tasks)
+    rival = prepared(trained_on=["twin"])
+    judged = Contest(run, model, parts.held_out, None, TextProgress()).decide(rival.gguf, rival)
+    assert [task.id for task in judged] == [f"r{number}" for number in range(39, 49)]
