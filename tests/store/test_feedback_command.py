@@ -116,3 +116,13 @@ def test_an_unclear_forget_erases_nothing(arguments):
     add(record(path="a.py"))
     burnish("feedback", "forget", "--yes", *arguments, status=2)
     assert len(stored()) == 1
+
+
+def test_forget_takes_the_checkpoints_that_learned_from_the_records(home):
+    add(record("a"), record("b", path="/project/b.py"))
+    for name, train, inherited in [("own", "a", "b"), ("heir", "b", "a"), ("other", "b", "b")]:
+        (home / "runs" / name / "checkpoint-3").mkdir(parents=True)
+        state = {"train": [train], "inherited": [inherited]}
+        (home / "runs" / name / "run.json").write_text(json.dumps(state))
+    burnish("feedback", "forget", "/project/a.py", "--yes")
+    assert [left.parent.name for left in home.glob("runs/*/checkpoint-*")] == ["other"]

@@ -18,7 +18,14 @@ from burnish.schedule import switch, tick
 from burnish.schedule.conditions import Situation, waiting_for
 from burnish.schedule.job import this_job
 from burnish.schedule.status import schedule_status
-from burnish.store.runs import NEW_RECORDS_NEEDED, RunResult, last_result, training_lock
+from burnish.store.home import home_folder
+from burnish.store.runs import (
+    NEW_RECORDS_NEEDED,
+    RunResult,
+    last_result,
+    save_result,
+    training_lock,
+)
 from tests.store.samples import add, burnish, record
 
 ANALYZE = shutil.which("systemd-analyze")
@@ -155,6 +162,7 @@ def test_a_due_run_has_low_priority_and_uses_the_records_up(due, install, monkey
     trainer = """
 import os, time
 from burnish.store.feedback import FeedbackStore
+from burnish.store.home import home_folder
 from burnish.store.runs import RunResult, save_result
 summary = f"{os.nice(0)} {os.environ['BURNISH_MODEL']}"
 save_result(RunResult(time.time(), "promoted", summary, FeedbackStore().mark()))
@@ -171,3 +179,33 @@ def test_the_real_trainers_refusal_to_start_is_the_last_result(due):
     assert "too few records" in tick.train_if_due()
     assert (last_result().outcome, last_result().time <= time.time()) == ("failed", True)
     assert "since the run that failed" in tick.train_if_due()
+
+
+@pytest.mark.parametrize(
+    ("by_hand", "resumes", "calls"),
+    [(False, True, "new resume"), (False, False, "new resume new"), (True, True, "new new")],
+)
+def test_a_run_that_was_cut_off_goes_on(due, monkeypatch, by_hand, resumes, calls):
+    def begin(name):
+        (home_folder("runs", name) / "run.json").touch()
+
+    def train(*options):
+        made.append("resume" if options else "new")
+        if len(made) == 1:
+            begin("2")
+            raise KeyboardInterrupt  # the job dies with the session
+        if options and not resumes:
+            return 2, "its records were forgotten"
+        save_result(RunResult(time.time(), "promoted", "done", 0))
+        return 0, ""
+
+    made = []
+    monkeypatch.setattr(tick, "_train", train)
+    begin("1")
+    with pytest.raises(KeyboardInterrupt):
+        tick.train_if_due()
+    if by_hand:
+        begin("3")
+    assert (tick.train_if_due(), made) == ("done", calls.split())
+    tick.train_if_due()
+    assert made[-1] == "new"

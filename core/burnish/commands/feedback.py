@@ -141,7 +141,6 @@ def forget(
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")] = False,
 ) -> None:
     """Erase records from the disk, and name the adapters that were trained on them."""
-    from burnish.store.adapters import Registry
     from burnish.store.erasure import Selection
     from burnish.store.runs import is_training
 
@@ -159,13 +158,22 @@ def forget(
             say(f"The damaged store {copy} may hold them too. Delete it, or use --all.")
     if erasure.records and is_training():
         say("A training run is under way, and may have read them. Stop it, or remove its adapter.")
-    # An adapter may have learned from records that the size cap dropped, or on another machine.
-    personal = [adapter for adapter in Registry().list() if adapter.kind == "personal"]
-    erased = [*erasure.records, *erasure.quoting]
-    for adapter in personal if everything else Registry().trained_on(erased):
+    _name_adapters(erasure, everything)
+
+
+def _name_adapters(erasure: "Erasure", everything: bool) -> None:
+    from burnish.store.adapters import Registry
+
+    named = Registry().trained_on([*erasure.records, *erasure.quoting])
+    for adapter in named:
         say(
             f"Adapter {adapter.id} was trained on them, and may repeat them. "
             f"`burnish adapters remove {adapter.id}` deletes it."
+        )
+    if everything and any(it.kind == "personal" and it not in named for it in Registry().list()):
+        say(
+            "There are personal adapters that learned from records which had gone already, or were "
+            "on another machine. `burnish adapters list` shows them."
         )
 
 

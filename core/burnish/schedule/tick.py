@@ -5,16 +5,18 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
+from pathlib import Path
 
 import psutil
 
 from burnish.schedule.conditions import observe, waiting_for
 from burnish.schedule.switch import read_setup
 from burnish.store.home import home_folder, write_atomically
-from burnish.store.runs import RunResult, is_training, last_result, save_result
+from burnish.store.runs import RunResult, is_training, last_result, run_ids, save_result
 
 TRAIN = (sys.executable, "-P", "-m", "burnish", "train")
 _SAMPLE_SECONDS = 5.0
+_REFUSED = 2
 
 
 def train_if_due() -> str:
@@ -22,27 +24,53 @@ def train_if_due() -> str:
     situation = observe(_SAMPLE_SECONDS)
     if reasons := waiting_for(situation):
         return f"No run is due. Waiting for {'; '.join(reasons)}."
-    status, last_words = _train()
+    status, last_words = _go_on_or_start(situation.last)
     result = last_result()
     if result is not None and result != situation.last:
+        _marker().unlink(missing_ok=True)
         return result.summary
     if is_training():
+        _marker().unlink(missing_ok=True)
         return "Another run had started first."
     # The trainer left no result: it could not start, or was killed.
+    if not _runs_since_marker():
+        _marker().unlink(missing_ok=True)
     log = home_folder() / "schedule.log"
     summary = f"`burnish train` ended with status {status}: {last_words} (see {log})"
     save_result(RunResult(time.time(), "failed", summary, mark=0))
     return summary
 
 
-def _train() -> tuple[int, str]:
+def _go_on_or_start(last: RunResult | None) -> tuple[int, str]:
+    """Resume the schedule's own run if a reboot or a kill cut it off, and none has begun since."""
+    if _runs_since_marker() == 1:
+        status, last_words = _train("--resume")
+        if status != _REFUSED or last_result() != last:
+            return status, last_words
+    write_atomically(_marker(), max(run_ids(), default=""))
+    return _train()
+
+
+def _runs_since_marker() -> int:
+    with suppress(FileNotFoundError):
+        before = _marker().read_text(encoding="utf-8", errors="replace")
+        return sum(id_ > before for id_ in run_ids())
+    return 0
+
+
+def _marker() -> Path:
+    """It names the newest run from before the schedule's, until that has a result."""
+    return home_folder() / "schedule.unfinished"
+
+
+def _train(*options: str) -> tuple[int, str]:
     setup = read_setup()
     environment = {**os.environ, **(setup.environment if setup else {})}
     log = home_folder() / "schedule.log"
     write_atomically(log, "")
     with log.open("ab") as output:
         child = subprocess.Popen(
-            TRAIN,
+            [*TRAIN, *options],
             stdin=subprocess.DEVNULL,
             stdout=output,
             stderr=output,

@@ -12,7 +12,7 @@ from burnish.store.erasure import Erasure, Selection, erase, select, shrink_to
 from burnish.store.home import home_folder
 from burnish.store.record import Outcome, Record
 from burnish.store.rows import Batch, read_records
-from burnish.store.runs import is_training
+from burnish.store.runs import drop_checkpoints, is_training
 
 DEFAULT_CAP_MB = 256
 _RECORDS_A_READ = 32
@@ -140,7 +140,7 @@ class FeedbackStore:
         return Erasure(tuple(records), tuple(pieces))
 
     def forget(self, selection: Selection) -> Erasure:
-        """Erase records from the disk. `Selection()` takes damaged copies and checkpoints too."""
+        """Erase records, and checkpoints that used them. `Selection()` takes damaged copies too."""
         with self.database.transaction(write=True) as connection:
             erasure = erase(connection, selection)
             self._forget_marker.touch(mode=0o600)
@@ -150,6 +150,8 @@ class FeedbackStore:
                 damaged.unlink(missing_ok=True)
             if not is_training():
                 shutil.rmtree(self.path.with_name("runs"), ignore_errors=True)
+        elif (erased := {*erasure.records, *erasure.quoting}) and not is_training():
+            drop_checkpoints(erased)
         return erasure
 
 

@@ -1,8 +1,9 @@
 """What the trainer and the schedule tell each other: who is training, and the last result."""
 
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
+import shutil
+from collections.abc import Iterator, Set
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
 from typing import Literal
 
@@ -61,6 +62,21 @@ def last_result() -> RunResult | None:
         return RunResult(**json.loads((home_folder() / "last-run.json").read_bytes()))
     except (FileNotFoundError, ValueError, TypeError):
         return None
+
+
+def run_ids() -> list[str]:
+    """The runs that have a folder, oldest first."""
+    return sorted(state.parent.name for state in home_folder().glob("runs/*/run.json"))
+
+
+def drop_checkpoints(record_ids: Set[str]) -> None:
+    """Delete the weights of unfinished runs, unless they are known not to use these records."""
+    for checkpoint in list(home_folder().glob("runs/*/checkpoint-*")):
+        with suppress(OSError, ValueError, KeyError, TypeError):
+            run = json.loads(checkpoint.with_name("run.json").read_bytes())
+            if record_ids.isdisjoint(run["train"] + run["inherited"]):
+                continue
+        shutil.rmtree(checkpoint)
 
 
 def _lock() -> BaseFileLock:
