@@ -32,6 +32,8 @@ tarfile tempfile threading unittest.mock urllib.request uuid xml.etree.ElementTr
 TOKEN_BYTES = 16
 DETAIL_CHARACTERS = 300
 READ_BYTES = 1 << 16
+OUT_OF_TIME = "ran out of time"
+PROBE_SECONDS = 0.25
 
 Settings = dict[str, Any]
 
@@ -110,7 +112,7 @@ def listen(output: int, report: int, settings: Settings) -> tuple[bytes, str]:
     while report in open_pipes and b"\n" not in heard[report]:
         ready = select.select(open_pipes, [], [], max(0.0, deadline - time.monotonic()))[0]
         if not ready:
-            return bytes(heard[report]), "ran out of time"
+            return bytes(heard[report]), OUT_OF_TIME
         for pipe in ready:
             chunk = os.read(pipe, READ_BYTES)
             heard[pipe] += chunk
@@ -142,6 +144,14 @@ def collect_orphans() -> None:
             return
 
 
+def share_of_a_core() -> float:
+    """How much processor this priority gets now. Beside other work, a scheduled run gets little."""
+    began, used = time.monotonic(), time.process_time()
+    while (waited := time.monotonic() - began) < PROBE_SECONDS:
+        pass
+    return (time.process_time() - used) / waited
+
+
 def judge(job: Settings, settings: Settings) -> tuple[bool | None, str]:
     token = os.urandom(TOKEN_BYTES).hex().encode()
     (output, output_end), (report, report_end) = os.pipe(), os.pipe()
@@ -158,6 +168,8 @@ def judge(job: Settings, settings: Settings) -> tuple[bool | None, str]:
     text = reported.removeprefix(b".").decode("ascii", "replace").strip()[:DETAIL_CHARACTERS]
     if not reported.startswith(b"."):
         return None, f"the limits could not be set: {broken_limit or text}"
+    if broken_limit == OUT_OF_TIME and share_of_a_core() < settings["least_share"]:
+        return None, "the machine was too busy to give it its time"
     if not broken_limit and reported == b"." + token + b"\n":
         return True, ""
     ending = "was killed, or ran out of time" if os.WIFSIGNALED(status) else "exited early"

@@ -27,7 +27,10 @@ class Outcome:
 
 @dataclass(frozen=True)
 class Limits:
-    """What one program may use. Processor time and memory count for each of its processes."""
+    """What one program may use. Processor time and memory count for each of its processes.
+
+    One that runs out of time is not judged if less than `least_share` of a core is to be had.
+    """
 
     cpu_seconds: int = 1
     wall_seconds: float = 5.0
@@ -35,6 +38,7 @@ class Limits:
     processes: int = 32
     output_kb: int = 64
     scratch_mb: int = 32
+    least_share: float = 0.1
 
 
 class SandboxUnavailable(BurnishError):
