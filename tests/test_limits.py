@@ -58,7 +58,7 @@ IN_CODE = {
     "Records held back while the disk is full": writer._MOST_WAITING,
     "Lines mined from one file in one commit": mining._MOST_FROM_AN_EDIT,
     "Characters in a mined line": mining._LONGEST_LINE,
-    "Records that a personal run uses": training._NEWEST_USED,
+    "Records that a personal run uses": training.NEWEST_USED,
     "Processor time of each of a sample's processes": SANDBOX.cpu_seconds,
     "A sample's time in all": SANDBOX.wall_seconds,
     "Memory of each process": SANDBOX.memory_mb * 2**20,

@@ -9,7 +9,7 @@ from burnish_trainer.tasks import Task, task_from
 
 RECORDS_NEEDED = 40
 _FEWEST_TO_TRAIN_ON = 10
-_NEWEST_USED = 5000
+NEWEST_USED = 5000
 _HOW_TO_GET_MORE = (
     "Keep editing with suggestions on, or make records from your own commits with "
     "`burnish feedback mine REPO`."
@@ -24,7 +24,7 @@ def feedback_tasks(newest: int | None = None) -> Iterator[Task]:
 
 def feedback_split(trained_on: Set[str]) -> Split:
     """The tasks to train on and to hold out. `trained_on` is what the active adapter has seen."""
-    tasks = list(feedback_tasks(_NEWEST_USED))
+    tasks = list(feedback_tasks(NEWEST_USED))
     if len(tasks) < RECORDS_NEEDED:
         raise _too_few(
             f"you have {len(tasks)} with kept or refused text, and a run needs {RECORDS_NEEDED}"

@@ -15,15 +15,13 @@ from burnish_server.engine.engine import Engine
 from burnish_server.models.choice import Model, resolve_model
 from burnish_trainer.bundle import Description, unpack_bundle
 from burnish_trainer.exercises import problem_split, sandbox_for
-from burnish_trainer.feedback import feedback_tasks
+from burnish_trainer.feedback import NEWEST_USED, feedback_tasks
 from burnish_trainer.gate import Decision
 from burnish_trainer.progress import Progress
 from burnish_trainer.promotion import challenge
 from burnish_trainer.recipe import load_recipe
 from burnish_trainer.referee import Referee
 from burnish_trainer.split import FEWEST_HELD_OUT, split
-
-_NEWEST_RECORDS = 5000
 
 
 def import_bundle(bundle: Path, progress: Progress) -> list[str]:
@@ -98,7 +96,7 @@ def _convert(bundle: Path, draft: Path, model: Model) -> None:
 
 
 def _on_records(referee: Referee, trained_on: Set[str]) -> Decision:
-    tasks = list(feedback_tasks(_NEWEST_RECORDS))
+    tasks = list(feedback_tasks(NEWEST_USED))
     if strangers := len(trained_on - {task.id for task in tasks}):
         referee.progress.say(
             "judging",

@@ -10,14 +10,12 @@ from burnish.prompt.context import Context
 from burnish_trainer import problems
 from burnish_trainer.evidence.humaneval import humaneval_problems, line_holes
 from burnish_trainer.evidence.options import TaskSet
-from burnish_trainer.feedback import feedback_tasks
+from burnish_trainer.feedback import NEWEST_USED, feedback_tasks
 from burnish_trainer.problems.splitting import families
 from burnish_trainer.progress import Progress
 from burnish_trainer.sandbox import Sandbox
 from burnish_trainer.split import split
 from burnish_trainer.tasks import Task
-
-_NEWEST_RECORDS = 5000
 
 
 @dataclass(frozen=True)
@@ -93,7 +91,7 @@ def case_from(task: problems.Task) -> Case:
 
 
 def _feedback(trained_on: Collection[str]) -> list[Case]:
-    tasks = list(feedback_tasks(_NEWEST_RECORDS))
+    tasks = list(feedback_tasks(NEWEST_USED))
     if held_out := split(tasks, set(trained_on)).held_out:
         return feedback_cases(held_out)
     raise BurnishError(

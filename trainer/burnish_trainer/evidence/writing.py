@@ -2,6 +2,7 @@
 
 from burnish_server.engine.engine import Engine
 from burnish_server.suggest.generate import generate
+from burnish_server.suggest.offers import offers
 from burnish_server.suggest.suggester import DEFAULT_THRESHOLD
 from burnish_trainer.evidence.bodies import write_body
 from burnish_trainer.evidence.cases import Case
@@ -12,9 +13,11 @@ _WHOLE_PROMPT_TOKENS = 1024
 
 
 def write(engine: Engine, case: Case, threshold: float | None) -> str:
-    """Greedy. A hole must be filled; in the user's code, an unsure model is silent as served."""
+    """Greedy. A hole must be filled; in the user's code, it is what the server would show."""
     if case.whole:
         return write_body(engine, prompt_for(case.task, engine.vocabulary, _WHOLE_PROMPT_TOKENS))
-    served = DEFAULT_THRESHOLD if threshold is None else threshold
     prompt = prompt_for(case.task, engine.vocabulary, None)
-    return generate(engine, prompt, threshold=served if case.is_feedback else 0).text
+    if not case.is_feedback:
+        return generate(engine, prompt).text
+    served = DEFAULT_THRESHOLD if threshold is None else threshold
+    return offers(engine, prompt, served, whole=False).at(served)
