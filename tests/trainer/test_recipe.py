@@ -47,6 +47,15 @@ def test_a_fault_is_named(tmp_path, content, message):
         load(tmp_path, content)
 
 
+@pytest.mark.parametrize("size", ["0.5b", "1.5b", "7b"])
+def test_each_qwen_size_has_its_own_quality_recipe(size):
+    usual, its = load_recipe("quality"), load_recipe("quality", f"qwen2.5-coder-{size}")
+    assert its == load_recipe(f"quality-qwen2.5-coder-{size}")
+    assert (its.kind, its.rewards) == ("quality", usual.rewards)
+    assert its.learning_rate < usual.learning_rate
+    assert load_recipe("quality", "smollm2-135m") == usual
+
+
 def test_an_unknown_name_gets_the_nearest():
     with pytest.raises(BurnishError, match="Did you mean 'personal'"):
         load_recipe("personel")

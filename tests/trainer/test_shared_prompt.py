@@ -16,13 +16,15 @@ pytestmark = pytest.mark.filterwarnings("ignore:You are using 'rollout_func'")
 
 RECIPE = load_recipe("personal").model_copy(update={"samples": 4})
 DEVICE = choose_device(RECIPE)
-PROMPTS = [list(range(20, 57)), list(range(300, 311))]
+# The second is unrelated. The third goes on from the first as one of its samples does.
+PROMPTS = [list(range(20, 57)), list(range(300, 311)), [*range(20, 57), 5, 6]]
 # Twins, shared starts, one that is the start of another, and a single token.
 GROUPS = [
     [[5, 6, 7, 8], [5, 6, 7, 8], [5, 6, 9], [11]],
     [[7, 8], [7, 8, 9, 10, 11, 12], [3, 8, 9], [4, 4, 4]],
+    [[7, 8, 2], [9], [12, 13], [7, 7]],
 ]
-SPREAD = [1.0, 0.9, 0.0, 0.3, 0.2, 0.8, 0.1, 0.0]
+SPREAD = [1.0, 0.9, 0.0, 0.3, 0.2, 0.8, 0.1, 0.0, 0.5, 0.0, 1.0, 0.2]
 
 
 class Stock(GRPOTrainer):
@@ -82,8 +84,14 @@ def assert_same(ours, theirs):
         assert (gradients - stock_gradients).norm() < 1e-3 * stock_gradients.norm()
 
 
+@pytest.fixture(params=["one row", "several rows"])
+def layout(request, monkeypatch):
+    if request.param == "several rows":
+        monkeypatch.setattr("burnish_trainer.grpo.forest._SHARED_ROW_TOKENS", 0)
+
+
 @pytest.mark.parametrize("save_memory", [False, True])
-def test_loss_and_gradients_equal_those_of_stock_trl(teachable, tmp_path, save_memory):
+def test_loss_and_gradients_equal_those_of_stock_trl(teachable, tmp_path, save_memory, layout):
     ours = make_trainer(SharedPromptTrainer, teachable, tmp_path, [SPREAD], save_memory=save_memory)
     stock = make_trainer(Stock, teachable, tmp_path, [SPREAD])
     assert_same(steps_of(ours), steps_of(stock))
@@ -101,12 +109,12 @@ def test_a_second_update_on_the_same_samples_is_clipped_as_in_stock_trl(teachabl
 
 
 def test_the_model_reads_each_prompt_and_each_shared_start_once(teachable, tmp_path):
-    trainer = make_trainer(SharedPromptTrainer, teachable, tmp_path, [SPREAD[:4]])
+    trainer = make_trainer(SharedPromptTrainer, teachable, tmp_path, [SPREAD])
     shapes = []
     embedding = trainer.model.get_input_embeddings()
     embedding.register_forward_hook(lambda _, inputs, __: shapes.append(tuple(inputs[0].shape)))
     trainer.train()
-    assert shapes == [(1, len(PROMPTS[0]) + 3)]
+    assert shapes == [(1, (len(PROMPTS[0]) + 3) + (len(PROMPTS[1]) + 9) + 2)]
 
 
 def test_a_group_with_no_spread_is_as_if_it_were_not_there(teachable, tmp_path):
@@ -115,7 +123,7 @@ def test_a_group_with_no_spread_is_as_if_it_were_not_there(teachable, tmp_path):
 
 
 def test_a_step_with_no_spread_leaves_the_weights_alone(teachable, tmp_path):
-    rewards = [SPREAD, [0.7] * 8]
+    rewards = [SPREAD, [0.7] * 12]
     seen = steps_of(make_trainer(SharedPromptTrainer, teachable, tmp_path, rewards, steps=3))
     first, second, third = (weights for _, _, weights in seen)
     assert not torch.equal(first, second)
@@ -152,11 +160,11 @@ class Forced:
         self.done = len(self.tokens) == self.length
 
 
-def test_samples_that_share_a_cache_see_only_their_own_tokens(teachable):
+def test_samples_that_share_a_cache_see_only_their_own_tokens(teachable, layout):
     model = policy(teachable).to(DEVICE)
     groups = [
-        [Forced(first, length) for first, length in zip((40, 41, 42), lengths, strict=True)]
-        for lengths in ((2, 9, 5), (1, 3, 12))
+        [Forced(first, length) for first, length in zip((7, 41, 7), lengths, strict=True)]
+        for lengths in ((2, 9, 5), (1, 3, 12), (4, 2, 6))
     ]
     sample_groups(model, PROMPTS, groups, temperature=1e-5)
     for prompt, group in zip(PROMPTS, groups, strict=True):
@@ -165,3 +173,14 @@ def test_samples_that_share_a_cache_see_only_their_own_tokens(teachable):
             likeliest = model(alone).logits[0, len(prompt) : -1].argmax(-1).tolist()
             assert len(sample.tokens) == sample.length
             assert sample.tokens == [sample.first, *likeliest]
+
+
+def test_tokens_are_drawn_as_often_as_the_model_expects_them(teachable):
+    model = policy(teachable).to(DEVICE)
+    samples = [Forced(7, 2) for _ in range(2000)]
+    sample_groups(model, PROMPTS[:1], [samples], temperature=0.5)
+    logits = model(torch.tensor([[*PROMPTS[0], 7]], device=DEVICE)).logits[0, -1]
+    expected = (logits / 0.5).softmax(-1).cpu()
+    drawn = torch.tensor([sample.tokens[1] for sample in samples]).bincount(minlength=len(expected))
+    assert expected.max() > 0.05
+    assert (drawn / len(samples) - expected).abs().max() < 0.03

@@ -1,8 +1,10 @@
 from dataclasses import replace
+from itertools import islice
 
 import pytest
 
 from burnish_trainer.job import task_order
+from burnish_trainer.recipe import load_recipe
 from burnish_trainer.split import split
 from burnish_trainer.tasks import digest, task_from, with_habits
 from tests.trainer.places import record, source, task
@@ -41,11 +43,23 @@ def test_the_digest_notices_any_change():
     assert len({digest(tasks) for tasks in variants}) == 4
 
 
-def test_each_pass_draws_every_task_and_a_longer_run_starts_the_same():
-    order = task_order(7, 14, seed=3)
+def drawn(name, tasks, groups, count, **keys):
+    return list(islice(task_order(load_recipe(name).model_copy(update=keys), tasks, groups), count))
+
+
+def test_each_pass_draws_every_task_in_a_new_order():
+    order = drawn("quality", 7, 4, 14)
     assert sorted(order[:7]) == sorted(order[7:]) == list(range(7))
     assert order[:7] != order[7:]
-    assert task_order(7, 9, seed=3) == order[:9]
+
+
+def test_a_batch_of_feedback_is_of_neighbours_and_some_batches_rehearse_problems():
+    order = drawn("personal", 30, 4, 40, rehearse=0.2)
+    batches = [order[start : start + 4] for start in range(0, 40, 4)]
+    own = [batch for batch in batches if max(batch) < 30]
+    assert [min(batch) >= 30 for batch in batches] == [False, False, False, False, True] * 2
+    assert {number for batch in own for number in batch} == set(range(30))
+    assert all(batch == [(batch[0] + n) % 30 for n in range(4)] for batch in own)
 
 
 def numbered(count):

@@ -24,7 +24,7 @@ from burnish_trainer.progress import TextProgress
 from tests.trainer.places import parsing_problem, record, store_records
 
 BURNISH = [sys.executable, "-m", "burnish"]
-QUICK = "learning_rate = 5e-3\nsamples = 4\ngroups = 1\n"
+QUICK = "learning_rate = 5e-3\nsamples = 4\ngroups = 1\nrehearse = 0\nimitate = 0\n"
 
 
 @pytest.fixture
@@ -171,7 +171,7 @@ def test_a_run_keeps_its_recipe_seed_digest_and_metrics_but_no_code(recipe, home
 
 def test_a_run_that_is_interrupted_and_then_killed_ends_as_an_unbroken_one(recipe, home):
     store_records(range(50))
-    options = ["--steps", "1000", "--progress", "json"]
+    options = ["--steps", "30", "--progress", "json"]
     every_step = recipe("checkpoint_seconds = 0")
     with started(*BURNISH, "train", "--recipe", every_step, *options) as process:
         assert "correctness" in wait_for_step(process, 2)["rewards"]
@@ -182,8 +182,9 @@ def test_a_run_that_is_interrupted_and_then_killed_ends_as_an_unbroken_one(recip
     with started(*BURNISH, "train", "--resume", *options) as process:
         assert wait_for_step(process, 1)["step"] == stopped_at + 1
         wait_for_step(process, stopped_at + 3)
-    steps = metrics(home)[-1]["step"] + 2
-    run(resume=True, steps=steps)
+    steps = 30
+    assert metrics(home)[-1]["step"] < steps
+    run(resume=True)
     assert [row["step"] for row in metrics(home)] == list(range(1, steps + 1))
     resumed = weights(*Registry().list())
     Registry().activate(os.environ["BURNISH_MODEL"], None)
@@ -222,6 +223,7 @@ def test_a_quality_run_starts_from_the_base_and_leaves_a_personal_adapter_active
     own = [parsing_problem(number) for number in range(60)]
     monkeypatch.setattr("burnish_trainer.problems.builtin_problems", lambda: own)
     monkeypatch.setattr("burnish_trainer.problems.split", lambda found: (found[:48], found[48:]))
+    monkeypatch.setattr("burnish_trainer.problems.drills", list)
     quality = recipe('tasks = "problems"')
     sentence = run(quality, steps=30)
     registry = Registry()

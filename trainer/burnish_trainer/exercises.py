@@ -21,7 +21,7 @@ _WEAK_HOLES_FOR_A_PLAIN_ONE = 3
 def sandbox_for(recipe: Recipe, progress: Progress) -> Iterator[Sandbox | None]:
     """A sandbox, if the recipe has tests to run and this machine can run them safely."""
     try:
-        sandbox = open_sandbox() if recipe.tasks == "problems" else None
+        sandbox = open_sandbox() if recipe.tasks == "problems" or recipe.rehearse else None
     except SandboxUnavailable as error:
         sandbox = None
         progress.say("loading", f"{error} Closeness to the clean solution stands in for the tests.")
@@ -39,7 +39,8 @@ def problem_split(recipe: Recipe, sandbox: Sandbox | None, progress: Progress) -
     for name, fault in faults.items():
         progress.say("loading", f"Leaving out the problem {name!r}: {fault!r}")
     sound = [problem for problem in own if problem.id not in faults]
-    return Split(*map(_holes, problems.split([*problems.builtin_problems(), *sound])))
+    train, held_out = problems.split([*problems.builtin_problems(), *sound])
+    return Split(_holes(train + problems.unlike(problems.drills(), held_out)), _holes(held_out))
 
 
 def _holes(chosen: Sequence[problems.Problem]) -> list[Task]:
@@ -49,7 +50,13 @@ def _holes(chosen: Sequence[problems.Problem]) -> list[Task]:
     plain = [hole for hole in holes if hole.tempting is None]
     random.Random(0).shuffle(plain)
     return [
-        Task(hole.id, Context("main.py", hole.prefix, hole.suffix), hole.clean, tests=hole.tests)
+        Task(
+            hole.id,
+            Context("main.py", hole.prefix, hole.suffix),
+            hole.clean,
+            tests=hole.tests,
+            tempting=hole.tempting or "",
+        )
         for hole in weak + plain[: len(weak) // _WEAK_HOLES_FOR_A_PLAIN_ONE]
     ]
 

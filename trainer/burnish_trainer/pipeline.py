@@ -39,7 +39,8 @@ class Request:
 
     def load(self) -> Recipe:
         """The recipe that it names, under its limits."""
-        return load_recipe(self.recipe or "personal").limited(self.minutes, self.steps)
+        recipe = load_recipe(self.recipe or "personal", current_model())
+        return recipe.limited(self.minutes, self.steps)
 
 
 def train(request: Request, progress: Progress) -> str:
@@ -66,24 +67,29 @@ def _assist(recipe: Recipe, progress: Progress) -> None:
 
 
 def _start(recipe: Recipe, holes: Split | None, progress: Progress) -> tuple[Run, Split]:
-    base = current_model()
-    parent = Registry().active(base) if base and recipe.kind == "personal" else None
-    inherited = list(parent.trained_on) if parent else []
+    parent = _parent(recipe, current_model())
     with FeedbackStore() as store:
         mark = store.mark()
-    parts = holes or feedback_split(set(inherited))
+    parts = holes or feedback_split(set(parent.trained_on if parent else ()))
+    # A model is chosen and fetched only once the records suffice. It may bring a shipped adapter.
+    model = resolve_model(None, progress.for_models()).name
+    parent = parent or _parent(recipe, model)
     run = Run(
         id=new_run_id(),
-        model=resolve_model(None, progress.for_models()).name,
+        model=model,
         parent=parent.id if parent else None,
         recipe=recipe,
         digest=digest(parts.train),
         train=[task.id for task in parts.train],
         held_out=[task.id for task in parts.held_out],
-        inherited=inherited,
+        inherited=list(parent.trained_on) if parent else [],
         mark=mark,
     )
     return run, parts
+
+
+def _parent(recipe: Recipe, base: str | None) -> Adapter | None:
+    return Registry().active(base) if base and recipe.kind == "personal" else None
 
 
 def _resumed(request: Request) -> Run:
@@ -139,7 +145,8 @@ def _fit(run: Run, model: Model, parts: Split, sandbox: Sandbox | None, progress
     start = _trainable(Registry().get(run.parent)) if run.parent else None
     run.save()
     weights = weights_folder(model.name, progress.for_models())
-    job = Job(run, with_habits(parts.train), model.gguf, weights, start)
+    rehearsed = problem_split(run.recipe, sandbox, progress).train if run.recipe.rehearse else []
+    job = Job(run, with_habits(parts.train), rehearsed, model.gguf, weights, start)
     origin = f"step {run.step}" if run.step else run.parent or model.name
     progress.say(
         "loading",

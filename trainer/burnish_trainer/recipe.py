@@ -2,7 +2,6 @@
 
 import json
 import tomllib
-from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, Literal
 
@@ -10,6 +9,8 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from pydantic_core import ErrorDetails
 
 from burnish.errors import BurnishError
+from burnish.reading import read_file
+from burnish.spelling import did_you_mean
 from burnish.store.adapters import Kind
 
 _BUILT_IN = Path(__file__).parent / "recipes"
@@ -37,10 +38,12 @@ class Recipe(_Table):
     minutes: float = Field(gt=0)
     learning_rate: float = Field(gt=0, le=1)
     problems: str | None = None
+    imitate: float = Field(0, ge=0, le=1)
+    rehearse: float = Field(0, ge=0, le=0.9)
     steps: int | None = Field(None, ge=1, le=1_000_000)
     seed: int = Field(0, ge=0, lt=2**31)
-    rank: int = Field(16, ge=1, le=256)
-    samples: int = Field(8, ge=2, le=256)
+    rank: int = Field(8, ge=1, le=256)
+    samples: int = Field(4, ge=2, le=256)
     temperature: float = Field(0.8, ge=0.01)
     updates: int = Field(1, ge=1, le=16)
     clip_low: float = Field(0.2, gt=0, lt=1)
@@ -72,13 +75,16 @@ class Recipe(_Table):
         )
 
 
-def load_recipe(name: str) -> Recipe:
-    """A built-in recipe by its name, or a file, which need only hold what it changes."""
+def load_recipe(name: str, model: str | None = None) -> Recipe:
+    """A built-in recipe by its name, or a file, which need only hold what it changes.
+
+    A built-in recipe may have a form of its own for the `model`.
+    """
     built_in = {path.stem: path for path in sorted(_BUILT_IN.glob("*.toml"))}
-    path = built_in.get(name, Path(name))
+    path = built_in.get(f"{name}-{model}") or built_in.get(name, Path(name))
     if not path.exists():
         raise BurnishError(
-            f"there is no recipe {name!r}.{_nearest(name, list(built_in))} "
+            f"there is no recipe {name!r}.{did_you_mean(name, built_in)} "
             f"Give {', '.join(built_in)} or the path of a TOML file."
         )
     given = _read(path)
@@ -92,8 +98,8 @@ def load_recipe(name: str) -> Recipe:
 
 def _read(path: Path) -> dict[str, Any]:
     try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        return tomllib.loads(read_file(path).decode("utf-8-sig"))
+    except (ValueError, RecursionError) as error:
         raise BurnishError(
             f"cannot read the recipe {path}: {error}. Save it as TOML, in UTF-8."
         ) from error
@@ -108,6 +114,8 @@ def _checked(keys: dict[str, Any], source: str) -> Recipe:
         raise BurnishError(f"in {source}: every reward has the weight 0. Raise at least one.")
     if recipe.problems and recipe.tasks != "problems":
         raise BurnishError(f"in {source}: 'problems' has no effect. Add tasks = \"problems\".")
+    if recipe.rehearse and recipe.tasks != "feedback":
+        raise BurnishError(f"in {source}: 'rehearse' is for tasks = \"feedback\". Remove it.")
     return recipe
 
 
@@ -115,11 +123,7 @@ def _explain(fault: ErrorDetails) -> str:
     key = ".".join(map(str, fault["loc"]))
     if fault["type"] == "extra_forbidden":
         known = [*Recipe.model_fields, *(f"rewards.{name}" for name in Weights.model_fields)]
-        advice = _nearest(key, known) or f" The keys are {', '.join(known)}."
+        advice = did_you_mean(key, known) or f" The keys are {', '.join(known)}."
         return f"there is no key {key!r}.{advice}"
     wanted = "should be a table" if fault["type"] == "model_type" else fault["msg"]
     return f"'{key}' {wanted.removeprefix('Input ')}, not {fault['input']!r}."
-
-
-def _nearest(name: str, known: list[str]) -> str:
-    return "".join(f" Did you mean '{match}'?" for match in get_close_matches(name, known, 1))

@@ -7,6 +7,7 @@ from rapidfuzz.distance import Levenshtein
 
 from burnish.quality.completion import Verdict, judge_completions
 from burnish_trainer.keystrokes import keystrokes
+from burnish_trainer.recipe import Weights
 from burnish_trainer.tasks import Task
 
 # Unrelated lines of code are up to this alike, by their spaces and brackets alone.
@@ -21,6 +22,10 @@ class Rewards:
     format: float | None
     correctness: float | None
     quality: float | None
+
+    def total(self, weights: Weights) -> float:
+        """The weighted sum of what was judged."""
+        return sum(weight * (getattr(self, name) or 0.0) for name, weight in weights)
 
 
 def judge(task: Task, texts: Sequence[str]) -> list[Verdict]:
@@ -64,11 +69,19 @@ def reward_tested_group(
     return [
         _rewards(
             _format(task, text, verdict, kept),
-            None if right is None else max(right, _NEAR_MISS * closeness(text, task.kept)),
+            None if right is None else max(right, _NEAR_MISS * _nearness(text, task)),
             verdict,
         )
         for text, verdict, right in zip(texts, verdicts, passed, strict=True)
     ]
+
+
+def _nearness(text: str, task: Task) -> float:
+    """From a half to 1. The half lets quality tell failing samples apart.
+
+    The weak answer counts like the clean one, so that only the quality reward prefers either.
+    """
+    return (1 + max((closeness(text, answer) for answer in task.answers), default=0.0)) / 2
 
 
 def _rewards(form: float | None, correctness: float | None, verdict: Verdict) -> Rewards:
@@ -88,7 +101,13 @@ def should_add_kept(task: Task, texts: Sequence[str], when: str) -> bool:
         return False
     if when == "recurring" and any(text.lstrip().startswith(task.habit) for text in texts):
         return False
-    return (when == "always" or bool(task.habit)) and not weaknesses(*judge(task, [task.kept]))
+    return (when == "always" or bool(task.habit)) and is_fit_to_teach(task)
+
+
+def is_fit_to_teach(task: Task) -> bool:
+    """Whether there is kept text, and it is known to have no weakness."""
+    (verdict,) = judge(task, [task.kept])
+    return bool(task.kept) and verdict.judged and not weaknesses(verdict)
 
 
 def closeness(text: str, kept: str) -> float:

@@ -23,7 +23,8 @@ class Task:
     """A place in a file, and the text that belongs there.
 
     `turned_down` is a suggestion that the user refused here. `habit` is the start of `kept`, if
-    the user wrote the same at other places. With `tests`, `kept` is one of many right answers.
+    the user wrote the same at other places. With `tests`, `kept` is one of many right answers,
+    and `tempting` may be another, which has a weakness.
     """
 
     id: str
@@ -32,6 +33,12 @@ class Task:
     turned_down: str = ""
     habit: str = ""
     tests: str = ""
+    tempting: str = ""
+
+    @property
+    def answers(self) -> list[str]:
+        """The texts that are known to be right here."""
+        return [text for text in (self.kept, self.tempting) if text]
 
 
 def task_from(record: Record) -> Task | None:

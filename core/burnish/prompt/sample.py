@@ -12,16 +12,18 @@ MAX_BLOCK_TOKENS = 96
 
 
 class Sample:
-    """Ask `allowed`, choose a token, `push` it, and go on until `done`."""
+    """Ask `allowed`, choose a token, `push` it, and go on until `done` or `limit` tokens."""
 
-    def __init__(self, prompt: Prompt, vocabulary: Vocabulary) -> None:
+    def __init__(
+        self, prompt: Prompt, vocabulary: Vocabulary, limit: int = MAX_BLOCK_TOKENS
+    ) -> None:
         self.tokens: list[int] = []
         self.done = False
         self.place = place_at(prompt.context.prefix, prompt.context.suffix)
         self._vocabulary = vocabulary
         self._typed = prompt.typed
         self._word_follows = word_follows(prompt.context)
-        self._limit = MAX_BLOCK_TOKENS if self.place.block_header else MAX_LINE_TOKENS
+        self._limit = min(limit, MAX_BLOCK_TOKENS if self.place.block_header else MAX_LINE_TOKENS)
         self._written = b""
         self._ended = False
 

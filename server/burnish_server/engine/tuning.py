@@ -64,8 +64,11 @@ def useful_threads() -> int:
 
 
 def untuned(_model: NativeModel) -> Tuning:
-    """What is best on most machines."""
-    return Tuning(ContextOptions(useful_threads(), batch=512 if has_gpu() else 64))
+    """What is best on most machines, with no more threads than `BURNISH_THREADS` allows."""
+    threads = useful_threads()
+    with suppress(KeyError, ValueError):
+        threads = max(1, min(threads, int(os.environ["BURNISH_THREADS"])))
+    return Tuning(ContextOptions(threads, batch=512 if has_gpu() else 64))
 
 
 def tuned(model: NativeModel) -> Tuning:

@@ -24,7 +24,7 @@ from burnish_trainer.grpo.hardware import Hardware, choose_device, choose_hardwa
 from burnish_trainer.grpo.rollout import Rollout, reward_function
 from burnish_trainer.grpo.supervisor import Supervisor
 from burnish_trainer.grpo.trainer import SharedPromptTrainer
-from burnish_trainer.job import Job, task_order
+from burnish_trainer.job import Job
 from burnish_trainer.progress import Progress
 from burnish_trainer.prompts import prompt_for
 from burnish_trainer.recipe import Recipe
@@ -65,7 +65,7 @@ def _fit(job: Job, sandbox: Sandbox | None, progress: Progress) -> None:
     vocabulary = LlamaVocabulary.load(job.gguf)
     hardware = _agree_on_hardware(job, vocabulary)
     try:
-        _train(job, Rollout(job.tasks, vocabulary, job.run.recipe, sandbox), hardware, progress)
+        _train(job, vocabulary, sandbox, hardware, progress)
     except (RuntimeError, MemoryError) as error:
         if isinstance(error, RuntimeError) and not should_reduce_batch_size(error):
             raise
@@ -79,7 +79,7 @@ def grpo_config(recipe: Recipe, hardware: Hardware, steps: int, folder: Path) ->
         max_steps=steps,
         seed=recipe.seed,
         learning_rate=recipe.learning_rate,
-        # A run may end at any step, by its time limit, so the rate cannot count down to the end.
+        # A run may end by its time limit, so the supervisor lowers the rate.
         lr_scheduler_type="constant",
         loss_type="dapo",
         epsilon=recipe.clip_low,
@@ -148,7 +148,13 @@ def _agree_on_hardware(job: Job, vocabulary: Vocabulary) -> Hardware:
     return hardware
 
 
-def _train(job: Job, rollout: Rollout, hardware: Hardware, progress: Progress) -> None:
+def _train(
+    job: Job,
+    vocabulary: Vocabulary,
+    sandbox: Sandbox | None,
+    hardware: Hardware,
+    progress: Progress,
+) -> None:
     run, recipe = job.run, job.run.recipe
     state = PartialState()
     if run.step and run.hardware["processes"] != state.num_processes:
@@ -157,8 +163,9 @@ def _train(job: Job, rollout: Rollout, hardware: Hardware, progress: Progress) -
             f"{state.num_processes}. Resume it as it was launched, or start a new run."
         )
     groups = hardware.groups * state.num_processes
-    steps = recipe.steps or math.ceil(recipe.passes * len(job.tasks) / groups) * recipe.updates
-    order = task_order(len(job.tasks), math.ceil(steps / recipe.updates) * groups, recipe.seed)
+    batches = math.ceil(recipe.passes * len(job.tasks) / groups / (1 - recipe.rehearse))
+    steps = recipe.steps or batches * recipe.updates
+    drawn = job.drawn(hardware.groups, math.ceil(steps / recipe.updates) * groups)
     run.hardware = asdict(hardware) | {"processes": state.num_processes}
     # cuDNN's attention compiles anew for each shape, and no two steps have the same.
     torch.backends.cuda.enable_cudnn_sdp(False)
@@ -169,8 +176,8 @@ def _train(job: Job, rollout: Rollout, hardware: Hardware, progress: Progress) -
         model=load_policy(job.weights, job.start, recipe, hardware.dtype),
         args=config,
         processing_class=transformers.AutoTokenizer.from_pretrained(job.weights),
-        train_dataset=Dataset.from_dict({"prompt": [str(number) for number in order]}),
-        rollout_func=rollout,
+        train_dataset=Dataset.from_dict({"prompt": [str(number) for number in range(len(drawn))]}),
+        rollout_func=Rollout(drawn, vocabulary, recipe, sandbox, lambda: supervisor.imitating),
         reward_funcs=[reward_function(name) for name, _ in recipe.rewards],
         callbacks=[supervisor],
     )

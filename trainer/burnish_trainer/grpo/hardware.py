@@ -9,7 +9,8 @@ import torch
 from burnish.errors import BurnishError
 from burnish_trainer.recipe import Recipe
 
-_MOST_GROUPS = 4
+# Groups of feedback share most of their prompt, so more of them cost little.
+_SAMPLES_A_STEP = {"personal": 48, "quality": 32}
 _USUAL_SAMPLE_TOKENS = 32
 _USABLE_SHARE = 0.8
 _GB = 1e9
@@ -55,9 +56,7 @@ def choose_hardware(recipe: Recipe, config: Any, prompt_tokens: int) -> Hardware
             "`burnish models use`."
         )
     room = (free * _USABLE_SHARE - weights) / _group_bytes(config, recipe, prompt_tokens, size)
-    # One group keeps a CPU busy, so more would only mean fewer updates in the same time.
-    fitting = 1 if device == "cpu" else max(1, min(_MOST_GROUPS, int(room)))
-    groups = recipe.groups or fitting
+    groups = recipe.groups or max(1, min(_SAMPLES_A_STEP[recipe.kind] // recipe.samples, int(room)))
     save_memory = room < groups if recipe.save_memory is None else recipe.save_memory
     return Hardware(device, dtype, groups, save_memory)
 

@@ -1,13 +1,11 @@
-"""Draw a group of samples for each prompt, reading the prompt once.
-
-A group shares one row of the key-value cache. Each step appends one token for each sample, and the
-mask shows a sample the prompt and its own tokens only.
-"""
+"""Draw a group of samples for each prompt. Samples that are still alike cost as much as one."""
 
 from collections.abc import Sequence
 from typing import Protocol
 
 import torch
+
+from burnish_trainer.grpo.forest import Forest
 
 
 class Growing(Protocol):
@@ -28,7 +26,7 @@ def sample_groups(
     groups: Sequence[Sequence[Growing]],
     temperature: float,
 ) -> None:
-    """Write every sample to its end. The groups are all of one size."""
+    """Write every sample to its end."""
     was_training = model.training
     model.eval()
     try:
@@ -44,53 +42,28 @@ def _write(
     groups: Sequence[Sequence[Growing]],
     temperature: float,
 ) -> None:
-    device = model.device
-    ids, real = (part.to(device) for part in _padded(prompts))
-    positions = (real.cumsum(-1) - 1).clamp(min=0)
-    output = model(
-        input_ids=ids, attention_mask=real, position_ids=positions, use_cache=True, logits_to_keep=1
-    )
-    members = list(range(len(groups[0])))
-    logits = output.logits.expand(-1, len(members), -1)
-    owners = torch.empty(0, dtype=torch.long, device=device)
-    while True:
-        tokens = _draw(logits, [group[i] for group in groups for i in members], temperature)
-        going = [at for at, i in enumerate(members) if not all(group[i].done for group in groups)]
-        if not going:
-            return
-        members = [members[at] for at in going]
-        asking = torch.tensor(members, device=device)
-        owners = torch.cat([owners, asking])
-        positions = positions[:, -1:] + 1
-        sees_prompt = real.bool()[:, None].expand(-1, len(members), -1)
-        sees_own = (asking[:, None] == owners).expand(len(groups), -1, -1)
-        output = model(
-            input_ids=tokens[:, going],
-            attention_mask=torch.cat([sees_prompt, sees_own], dim=-1)[:, None],
-            position_ids=positions.expand(-1, len(members)),
-            cache=output.cache,
-            use_cache=True,
-        )
-        logits = output.logits
+    forest = Forest()
+    ends = [forest.plant(prompt) for prompt in prompts]
+    going = [(sample, end) for group, end in zip(groups, ends, strict=True) for sample in group]
+    while going:
+        samples, nodes = zip(*going, strict=True)
+        tokens = _draw(forest.run(model, nodes, goes_on=True), samples, temperature)
+        going = []
+        for sample, node, token in zip(samples, nodes, tokens, strict=True):
+            sample.push(token)
+            if not sample.done:
+                going.append((sample, forest.grow(node, token)))
 
 
-def _padded(prompts: Sequence[Sequence[int]]) -> tuple[torch.Tensor, torch.Tensor]:
-    longest = max(map(len, prompts))
-    ids = [[0] * (longest - len(prompt)) + list(prompt) for prompt in prompts]
-    real = [[0] * (longest - len(prompt)) + [1] * len(prompt) for prompt in prompts]
-    return torch.tensor(ids), torch.tensor(real)
-
-
-def _draw(logits: torch.Tensor, samples: Sequence[Growing], temperature: float) -> torch.Tensor:
-    """Give each unfinished sample its next token."""
-    scores = logits.flatten(0, 1).float() / temperature
+def _draw(logits: torch.Tensor, samples: Sequence[Growing], temperature: float) -> list[int]:
+    scores = logits.float() / temperature
     for row, sample in enumerate(samples):
-        if not sample.done and (allowed := sample.allowed()):
+        if allowed := sample.allowed():
             barred = torch.ones_like(scores[row], dtype=torch.bool)
             barred[allowed] = False
             scores[row].masked_fill_(barred, -torch.inf)
-    tokens = torch.multinomial(scores.softmax(-1), 1)[:, 0]
-    for sample, token in zip(samples, tokens.tolist(), strict=True):
-        if not sample.done:
-            sample.push(token)
-    return tokens.view(logits.shape[:2])
+    # `torch.multinomial` draws a number for every token of the vocabulary, which is slow on a CPU.
+    totals = scores.softmax(-1).cumsum(-1)
+    marks = (1 - torch.rand_like(totals[:, -1:])) * totals[:, -1:]
+    tokens: list[int] = torch.searchsorted(totals, marks)[:, 0].tolist()
+    return tokens

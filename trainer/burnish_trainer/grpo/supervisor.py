@@ -1,4 +1,4 @@
-"""Between steps: report progress, keep checkpoints, and stop at the time limit or on a signal."""
+"""Between steps: lower the rate, report, keep checkpoints, and stop on time or on a signal."""
 
 import signal
 import time
@@ -15,19 +15,24 @@ from burnish_trainer.progress import Progress
 from burnish_trainer.runs import Run
 
 _STEPS_AVERAGED = 20
+_LAST_RATE = 0.05
 
 
 class Supervisor(TrainerCallback):
-    """`groups` is the number of tasks in a batch, over all processes."""
+    """`groups` is the number of tasks in a batch, over all processes.
+
+    `imitating` is whether this step is in the first part of the run, where nothing is sampled.
+    """
 
     def __init__(self, run: Run, groups: int, progress: Progress) -> None:
         self._run = run
         self._groups = groups
         self._progress = progress
         self._first_step = run.step
-        self._seconds_before = run.seconds
+        self._seconds_before = self._seconds_agreed = run.seconds
         self._began = self._saved = time.monotonic()
         self._signalled = False
+        self.imitating = False
         self._metrics: list[dict[str, float | None]] = []
         self._recent: dict[str, deque[float]] = defaultdict(lambda: deque(maxlen=_STEPS_AVERAGED))
 
@@ -52,11 +57,23 @@ class Supervisor(TrainerCallback):
     def on_train_begin(self, *_: Any, **__: Any) -> None:
         self._began = self._saved = time.monotonic()
 
+    def on_step_begin(self, _args: Any, state: Any, *_: Any, optimizer: Any, **__: Any) -> None:
+        """The rate falls through each part of the run. The nearer limit says how far that is."""
+        recipe = self._run.recipe
+        done = max(state.global_step / state.max_steps, self._seconds_agreed / 60 / recipe.minutes)
+        if state.global_step % recipe.updates == 0:
+            self.imitating = done < recipe.imitate or recipe.imitate == 1
+        start, end = (0.0, recipe.imitate) if self.imitating else (recipe.imitate, 1.0)
+        left = (end - done) / (end - start) if done < end else 0.0
+        for weights in optimizer.param_groups:
+            weights["lr"] = recipe.learning_rate * max(_LAST_RATE, left)
+
     def on_step_end(self, _args: Any, state: Any, control: Any, **_: Any) -> None:
         due = time.monotonic() - self._saved >= self._run.recipe.checkpoint_seconds
         # The processes have their own clocks and signals, and must all decide alike.
-        votes = gather_object([(due, self._seconds_allowed() <= 0, self._signalled)])
-        due, out_of_time, signalled = map(any, zip(*votes, strict=True))
+        votes = gather_object([(due, self._seconds(), self._signalled)])
+        due, self._seconds_agreed, signalled = map(max, zip(*votes, strict=True))
+        out_of_time = self._seconds_agreed >= self._run.recipe.minutes * 60
         self._run.trained = out_of_time or state.global_step >= state.max_steps
         control.should_training_stop = self._run.trained or signalled
         control.should_save = due or control.should_training_stop
@@ -65,6 +82,8 @@ class Supervisor(TrainerCallback):
         if not state.is_world_process_zero or "loss" not in logs:
             return
         step = state.global_step
+        if self.imitating:
+            logs = {name: value for name, value in logs.items() if "reward" not in name}
         self._metrics.append({"step": step, **logs})
         for name, _weight in self._run.recipe.rewards:
             if (mean := logs.get(f"rewards/{name}/mean")) is not None:

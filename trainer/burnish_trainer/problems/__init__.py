@@ -1,9 +1,18 @@
 """Programming problems with unit tests, and the training tasks that they give."""
 
-from burnish_trainer.problems.builtin import builtin_problems
+from burnish_trainer.problems.builtin import builtin_problems, drills
 from burnish_trainer.problems.problem import Problem, Task
 from burnish_trainer.problems.reader import read_problems
 from burnish_trainer.problems.soundness import unsound
-from burnish_trainer.problems.splitting import split
+from burnish_trainer.problems.splitting import split, unlike
 
-__all__ = ["Problem", "Task", "builtin_problems", "read_problems", "split", "unsound"]
+__all__ = [
+    "Problem",
+    "Task",
+    "builtin_problems",
+    "drills",
+    "read_problems",
+    "split",
+    "unlike",
+    "unsound",
+]

@@ -1,7 +1,8 @@
-"""The problems that ship with Burnish, in data/DIMENSION/KIND.toml."""
+"""The problems that ship with Burnish, in data/DIMENSION/KIND.toml and data/drills/."""
 
 import re
 import tomllib
+from functools import cache
 from importlib.resources import files
 from typing import Any
 
@@ -13,19 +14,33 @@ KINDS = ("files", "databases", "http", "processes", "parsing", "concurrency", "a
 
 def builtin_problems() -> list[Problem]:
     """Return them all, in a fixed order. Each one's tests start with the fixtures that they use."""
-    fixtures = _read("fixtures.toml")
-    problems = []
-    for dimension in DIMENSIONS:
-        for kind in KINDS:
-            document = _read(f"{dimension}/{kind}.toml")
-            shared = {"dimension": dimension, "kind": kind, "author": document["author"]}
-            problems += [
-                Problem(**shared | fields | {"tests": _with_fixtures(fields["tests"], fixtures)})
-                for fields in document["problem"]
-            ]
-    return problems
+    return [
+        problem
+        for dimension in DIMENSIONS
+        for kind in KINDS
+        for problem in _problems(f"{dimension}/{kind}.toml", dimension=dimension, kind=kind)
+    ]
 
 
+def drills() -> list[Problem]:
+    """Easy problems on common weaknesses. They are only trained on, and never held out."""
+    return [
+        problem
+        for dimension in DIMENSIONS
+        for problem in _problems(f"drills/{dimension}.toml", dimension=dimension)
+    ]
+
+
+def _problems(name: str, **labels: str) -> list[Problem]:
+    document, fixtures = _read(name), _read("fixtures.toml")
+    shared = labels | {"author": document["author"]}
+    return [
+        Problem(**shared | fields | {"tests": _with_fixtures(fields["tests"], fixtures)})
+        for fields in document["problem"]
+    ]
+
+
+@cache
 def _read(name: str) -> dict[str, Any]:
     return tomllib.loads(
         files("burnish_trainer.problems").joinpath(f"data/{name}").read_text("utf-8")

@@ -31,6 +31,15 @@ def split(
     return [p for p in problems if p.id not in chosen], [p for p in problems if p.id in chosen]
 
 
+def unlike(problems: Sequence[Problem], others: Sequence[Problem]) -> list[Problem]:
+    """The problems that are in no family with one of the others."""
+    barred = {other.id for other in others}
+    for family in families([*problems, *others]):
+        if not barred.isdisjoint(ids := [problem.id for problem in family]):
+            barred.update(ids)
+    return [problem for problem in problems if problem.id not in barred]
+
+
 def families(problems: Sequence[Problem]) -> list[list[Problem]]:
     """Group the problems that are linked by a chain of near-duplicates.
 

@@ -1,0 +1,14 @@
+"""`burnish train`, with its minutes counted in CPU time, so that runs get equal compute.
+
+    OMP_NUM_THREADS=1 python bench/cpu_minutes.py train --recipe FILE --minutes 10
+"""
+
+import time
+from types import SimpleNamespace
+
+from burnish.cli import main
+from burnish_trainer.grpo import supervisor
+
+if __name__ == "__main__":
+    supervisor.time = SimpleNamespace(monotonic=time.process_time)
+    main()

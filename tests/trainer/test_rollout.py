@@ -1,0 +1,70 @@
+"""What a run imitates, where a sample is broken off, and which prompts start alike."""
+
+import pytest
+
+from burnish.prompt.sample import tokens_for
+from burnish_server.engine.vocabulary import LlamaVocabulary
+from burnish_trainer.grpo.lessons import Lesson, lesson_for
+from burnish_trainer.grpo.rollout import _Attempt
+from burnish_trainer.prompts import prompt_for, prompts_for
+from burnish_trainer.recipe import load_recipe
+from burnish_trainer.rewards import reward_tested_group
+from tests.trainer.places import task
+
+WEIGHTS = load_recipe("quality").rewards
+FETCH = "from urllib.request import urlopen\n\n\ndef fetch(url):\n    return ¦\n"
+HOLE = task(FETCH, "urlopen(url, timeout=9).read()", tests="pass", tempting="urlopen(url).read()")
+BLOCK = task("def total(items):\n    ¦\n", "first = items[0]\n    return first + 1")
+
+
+@pytest.fixture
+def vocabulary(smollm):
+    return LlamaVocabulary.load(smollm.gguf)
+
+
+def lesson(place, vocabulary, weights=WEIGHTS):
+    def earned(texts):
+        return [it.total(weights) for it in reward_tested_group(place, texts, [1.0] * len(texts))]
+
+    return lesson_for(place, prompt_for(place, vocabulary, None), vocabulary, earned)
+
+
+def test_of_a_problem_only_what_the_quality_reward_prefers_is_imitated(vocabulary):
+    found = lesson(HOLE, vocabulary)
+    assert vocabulary.decode(found.given) == b" urlopen(url"
+    assert vocabulary.decode(found.taught) == b", timeout=9)."
+    assert lesson(HOLE, vocabulary, WEIGHTS.model_copy(update={"quality": 0.0})) == Lesson()
+
+
+def test_kept_text_is_imitated_only_if_it_is_known_to_be_clean(vocabulary):
+    source = "def read(text):\n    return ¦\n"
+    assert (
+        vocabulary.decode(lesson(task(source, "int(text)"), vocabulary).taught) == b" int(text)\n"
+    )
+    assert lesson(task(source, "eval(text)"), vocabulary) == Lesson()
+    assert lesson(task("def f(:\n    x = = ¦\n", "eval(text)"), vocabulary) == Lesson()
+
+
+def attempt(text, vocabulary, limit):
+    prompt = prompt_for(BLOCK, vocabulary, None)
+    sample = _Attempt(BLOCK, prompt, vocabulary, limit)
+    for token in tokens_for(prompt, vocabulary, text):
+        if not sample.done:
+            sample.push(token)
+    return sample.fitted()
+
+
+def test_a_sample_ends_at_its_first_wrong_line_and_pays_for_running_on(vocabulary):
+    assert attempt(BLOCK.kept, vocabulary, 40) == BLOCK.kept
+    assert attempt("first = 0\n    return first + 1", vocabulary, 40) == "first = 0"
+    running_on = attempt(BLOCK.kept + "\n    print(" + "first, " * 20, vocabulary, 25)
+    assert running_on.startswith(BLOCK.kept + "\n    print(first")
+
+
+def test_neighbouring_places_share_their_prompt_and_distant_ones_do_not(vocabulary):
+    lines = [f"value_{n} = compute({n})\n" for n in range(300)]
+    places = [task("".join(lines[:count]) + "a = ¦\n", "1") for count in (200, 202, 300)]
+    first, near, far = prompts_for(places, vocabulary, None)
+    assert first.context.window.start > 0
+    assert near.tokens[:200] == first.tokens[:200]
+    assert far == prompt_for(places[2], vocabulary, None)

@@ -1,0 +1,119 @@
+"""Token sequences laid out for the model, with every shared start stored once.
+
+The samples of a group share their prompt, and prompts from neighbouring lines of a file share most
+of theirs. Each token is a node with a parent. The mask shows a node only its own ancestors, so it
+has the values, and the gradients, that it would have in a row of its own.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import torch
+
+# Attention costs the square of a row's length, so unrelated prompts share a row only up to this.
+_SHARED_ROW_TOKENS = 640
+_ROOT = -1
+
+
+class Node(NamedTuple):
+    """A token's place in the batch."""
+
+    row: int
+    column: int
+
+
+class _Row:
+    def __init__(self) -> None:
+        self.tokens: list[int] = []
+        self.depths: list[int] = []
+        self.children: dict[tuple[int, int], int] = {}
+        self._ancestors: list[np.ndarray] = []
+
+    def append(self, parent: int, token: int) -> int:
+        column = len(self.tokens)
+        self.tokens.append(token)
+        self.depths.append(0 if parent == _ROOT else self.depths[parent] + 1)
+        sees = np.zeros(column + 1, dtype=bool)
+        if parent != _ROOT:
+            sees[: parent + 1] = self._ancestors[parent]
+        sees[column] = True
+        self._ancestors.append(sees)
+        return column
+
+    def extend(self, parent: int, token: int) -> int:
+        if (parent, token) not in self.children:
+            self.children[parent, token] = self.append(parent, token)
+        return self.children[parent, token]
+
+    def lacks(self, tokens: Sequence[int]) -> int:
+        """How many of these tokens would be new."""
+        column = _ROOT
+        for count, token in enumerate(tokens):
+            if (column, token) not in self.children:
+                return len(tokens) - count
+            column = self.children[column, token]
+        return 0
+
+    def mask(self, first: int) -> np.ndarray:
+        mask = np.zeros((len(self.tokens) - first, len(self.tokens)), dtype=bool)
+        for line, sees in zip(mask, self._ancestors[first:], strict=True):
+            line[: len(sees)] = sees
+        return mask
+
+
+class Forest:
+    """Plant the prompts, grow them, and `run` the model on what was added since it last ran."""
+
+    def __init__(self) -> None:
+        self._rows: list[_Row] = []
+        self._read = 0
+        self._cache: object = None
+
+    def plant(self, prompt: Sequence[int]) -> Node:
+        """Add a prompt, and give its last token. All prompts come before the first run."""
+        fitting = (
+            (new, number)
+            for number, row in enumerate(self._rows)
+            if 2 * (new := row.lacks(prompt)) <= len(prompt)
+            or len(row.tokens) + new <= _SHARED_ROW_TOKENS
+        )
+        _, number = min(fitting, default=(0, len(self._rows)))
+        if number == len(self._rows):
+            self._rows.append(_Row())
+        node = Node(number, _ROOT)
+        for token in prompt:
+            node = self.grow(node, token)
+        return node
+
+    def grow(self, parent: Node, token: int) -> Node:
+        """The node of this token after `parent`. It is one that the next run will read."""
+        row = self._rows[parent.row]
+        if row.children.get((parent.column, token), self._read) < self._read:
+            del row.children[parent.column, token]
+        return Node(parent.row, row.extend(parent.column, token))
+
+    def run(self, model: torch.nn.Module, wanted: Sequence[Node], *, goes_on: bool) -> torch.Tensor:
+        """The logits after each wanted node. `goes_on` keeps the cache for another run."""
+        first, self._read = self._read, max(len(row.tokens) for row in self._rows)
+        for row in self._rows:
+            for _ in range(self._read - len(row.tokens)):
+                row.append(_ROOT, 0)
+        device = next(model.parameters()).device
+        rows, columns = torch.tensor(wanted, device=device).T
+        masks = np.stack([row.mask(first) for row in self._rows])
+        # Logits are as wide as the vocabulary, so only the wanted nodes go through the last layer.
+        head = getattr(model, "module", model).get_output_embeddings()
+        with head.register_forward_pre_hook(lambda _, states: states[0][rows, columns - first]):
+            output = model(
+                input_ids=torch.tensor([row.tokens[first:] for row in self._rows], device=device),
+                position_ids=torch.tensor(
+                    [row.depths[first:] for row in self._rows], device=device
+                ),
+                attention_mask=torch.from_numpy(masks)[:, None].to(device),
+                cache=self._cache,
+                use_cache=goes_on,
+            )
+        self._cache = output.cache if goes_on else None
+        logits: torch.Tensor = output.logits
+        return logits
