@@ -17,7 +17,7 @@ from burnish_server.suggest.generate import Step
 from burnish_server.suggest.offers import offers
 from burnish_server.suggest.windows import Windows
 
-FLOOR = 0.1
+FLOOR = 0.03
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,5 @@
 from collections import Counter
+from dataclasses import replace
 
 import pytest
 
@@ -7,14 +8,14 @@ from burnish.quality import score_many
 from burnish.quality.completion import judge_completions
 from burnish.quality.finding import DIMENSIONS
 from burnish.quality.options import Options
-from burnish_trainer.problems import builtin_problems, split, unsound
+from burnish_trainer.problems import builtin_problems, drills, split, unlike, unsound
 from burnish_trainer.problems.builtin import KINDS
 from burnish_trainer.sandbox import Limits, open_sandbox
 
 
 @pytest.fixture(scope="module")
 def problems():
-    return builtin_problems()
+    return builtin_problems() + drills()
 
 
 @pytest.fixture(scope="module")
@@ -32,9 +33,16 @@ def test_there_are_enough_of_every_sort(problems):
     assert len({problem.id for problem in problems}) == len(problems) >= 200
     assert {problem.author for problem in problems} == {"model-written"}
     assert all(problem.tempting and problem.weakness for problem in problems)
-    for side, least in zip(split(problems), (15, 3), strict=True):
+    for side, least in zip(split(builtin_problems()), (15, 3), strict=True):
         counts = Counter(label for p in side for label in (p.dimension, p.kind))
         assert min(counts[label] for label in (*DIMENSIONS, *KINDS)) >= least
+
+
+def test_a_drill_that_is_like_a_held_out_problem_is_left_out():
+    held_out = split(builtin_problems())[1]
+    kept = unlike([*drills(), replace(held_out[0], id="copy")], held_out)
+    assert 150 < len(kept) <= len(drills())
+    assert "copy" not in {problem.id for problem in kept}
 
 
 def test_both_solutions_pass_and_an_empty_body_fails(problems, sandbox):
@@ -94,9 +102,9 @@ def test_a_hole_that_is_left_empty_fails(holes, sandbox):
         ("ast.literal_eval(", "str("),
     ],
 )
-def test_clean_but_wrong_code_fails(problems, sandbox, right, wrong):
+def test_clean_but_wrong_code_fails(sandbox, right, wrong):
     # Where the encoding is not the weakness, the tests need not hold text beyond ASCII.
-    chosen = [p for p in problems if right in p.clean]
+    chosen = [p for p in builtin_problems() if right in p.clean]
     chosen = [p for p in chosen if "encoding" not in right or "encoding" in p.weakness]
     outcomes = sandbox.run([p.whole().program(p.clean.replace(right, wrong)) for p in chosen])
     assert len(chosen) > 1

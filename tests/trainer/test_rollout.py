@@ -4,7 +4,7 @@ import pytest
 
 from burnish.prompt.sample import tokens_for
 from burnish_server.engine.vocabulary import LlamaVocabulary
-from burnish_trainer.grpo.lessons import Lesson, lesson_for
+from burnish_trainer.grpo.lessons import lesson_for
 from burnish_trainer.grpo.rollout import _Attempt
 from burnish_trainer.prompts import prompt_for, prompts_for
 from burnish_trainer.recipe import load_recipe
@@ -29,20 +29,23 @@ def lesson(place, vocabulary, weights=WEIGHTS):
     return lesson_for(place, prompt_for(place, vocabulary, None), vocabulary, earned)
 
 
+def text_at(indexes, found, vocabulary):
+    return vocabulary.decode([found.tokens[index] for index in indexes])
+
+
 def test_of_a_problem_only_what_the_quality_reward_prefers_is_imitated(vocabulary):
     found = lesson(HOLE, vocabulary)
-    assert vocabulary.decode(found.given) == b" urlopen(url"
-    assert vocabulary.decode(found.taught) == b", timeout=9)."
-    assert lesson(HOLE, vocabulary, WEIGHTS.model_copy(update={"quality": 0.0})) == Lesson()
+    assert text_at(found.taught, found, vocabulary) == b", timeout=9)."
+    assert text_at(found.held, found, vocabulary).endswith(b"return urlopen(urlread()\n")
+    assert lesson(HOLE, vocabulary, WEIGHTS.model_copy(update={"quality": 0.0})) is None
 
 
 def test_kept_text_is_imitated_only_if_it_is_known_to_be_clean(vocabulary):
     source = "def read(text):\n    return ¦\n"
-    assert (
-        vocabulary.decode(lesson(task(source, "int(text)"), vocabulary).taught) == b" int(text)\n"
-    )
-    assert lesson(task(source, "eval(text)"), vocabulary) == Lesson()
-    assert lesson(task("def f(:\n    x = = ¦\n", "eval(text)"), vocabulary) == Lesson()
+    found = lesson(task(source, "int(text)"), vocabulary)
+    assert (text_at(found.taught, found, vocabulary), found.held) == (b" int(text)\n", ())
+    assert lesson(task(source, "eval(text)"), vocabulary) is None
+    assert lesson(task("def f(:\n    x = = ¦\n", "eval(text)"), vocabulary) is None
 
 
 def attempt(text, vocabulary, limit):

@@ -8,6 +8,8 @@ from trl import GRPOTrainer
 
 from burnish_trainer.grpo.fit import grpo_config, load_policy
 from burnish_trainer.grpo.hardware import Hardware, choose_device
+from burnish_trainer.grpo.imitation import imitation_loss
+from burnish_trainer.grpo.lessons import Lesson
 from burnish_trainer.grpo.sampling import sample_groups
 from burnish_trainer.grpo.trainer import SharedPromptTrainer
 from burnish_trainer.recipe import load_recipe
@@ -184,3 +186,25 @@ def test_tokens_are_drawn_as_often_as_the_model_expects_them(teachable):
     drawn = torch.tensor([sample.tokens[1] for sample in samples]).bincount(minlength=len(expected))
     assert expected.max() > 0.05
     assert (drawn / len(samples) - expected).abs().max() < 0.03
+
+
+def test_the_loss_of_lessons_is_that_of_each_in_a_row_of_its_own(teachable, layout):
+    model = policy(teachable).to(DEVICE)
+    kept = Lesson((*PROMPTS[0], 5, 6, 7), range(37, 40))
+    mend = Lesson((*PROMPTS[2], 9, 8, 3), range(39, 41), (37, 38, 41), weight=0.5)
+
+    def predicted(lesson):
+        row = torch.tensor([lesson.tokens], device=DEVICE)
+        return model(row).logits[0].log_softmax(-1).roll(1, 0)
+
+    with torch.no_grad(), model.disable_adapter():
+        base = predicted(mend)[list(mend.held)]
+    drift = (base.exp() * (base - predicted(mend)[list(mend.held)])).sum()
+    surprise = -sum(
+        lesson.weight * predicted(lesson)[at, lesson.tokens[at]]
+        for lesson in (kept, mend)
+        for at in lesson.taught
+    )
+    assert drift > 0.1
+    expected = (surprise + 3 * drift) / 4
+    assert imitation_loss(model, model, [kept, mend]).item() == pytest.approx(expected.item(), 1e-4)

@@ -34,7 +34,7 @@ class Recipe(_Table):
     tasks: Literal["feedback", "problems"]
     add_kept: Literal["never", "recurring", "always"]
     rewards: Weights
-    passes: int = Field(ge=1, le=1000)
+    passes: float = Field(gt=0, le=1000)
     minutes: float = Field(gt=0)
     learning_rate: float = Field(gt=0, le=1)
     problems: str | None = None

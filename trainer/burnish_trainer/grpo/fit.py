@@ -21,9 +21,9 @@ from burnish.errors import BurnishError
 from burnish.prompt.vocabulary import Vocabulary
 from burnish_server.engine.vocabulary import LlamaVocabulary
 from burnish_trainer.grpo.hardware import Hardware, choose_device, choose_hardware
+from burnish_trainer.grpo.imitation import ImitatingTrainer
 from burnish_trainer.grpo.rollout import Rollout, reward_function
 from burnish_trainer.grpo.supervisor import Supervisor
-from burnish_trainer.grpo.trainer import SharedPromptTrainer
 from burnish_trainer.job import Job
 from burnish_trainer.progress import Progress
 from burnish_trainer.prompts import prompt_for
@@ -172,12 +172,14 @@ def _train(
     config = grpo_config(recipe, hardware, steps, run.folder)
     config.reward_weights = [weight for _, weight in recipe.rewards]
     supervisor = Supervisor(run, groups, progress)
-    trainer = SharedPromptTrainer(
+    rollout = Rollout(drawn, vocabulary, recipe, sandbox)
+    trainer = ImitatingTrainer(
+        lambda numbers: rollout.lessons(numbers) if supervisor.imitating else None,
         model=load_policy(job.weights, job.start, recipe, hardware.dtype),
         args=config,
         processing_class=transformers.AutoTokenizer.from_pretrained(job.weights),
         train_dataset=Dataset.from_dict({"prompt": [str(number) for number in range(len(drawn))]}),
-        rollout_func=Rollout(drawn, vocabulary, recipe, sandbox, lambda: supervisor.imitating),
+        rollout_func=rollout,
         reward_funcs=[reward_function(name) for name, _ in recipe.rewards],
         callbacks=[supervisor],
     )

@@ -10,35 +10,60 @@ from burnish.prompt.vocabulary import Vocabulary
 from burnish_trainer.rewards import is_fit_to_teach
 from burnish_trainer.tasks import Task
 
+_HELD_BEFORE = 10
+_HELD_AFTER = 16
+# A longer difference is a rewrite, which carries over to other code less well than a small mend.
+_TOKENS_AT_FULL_WEIGHT = 5
+
 
 @dataclass(frozen=True)
 class Lesson:
-    """`taught` follows the prompt and `given`. It is empty if there is nothing to learn."""
+    """The `tokens` at `taught` are to be learned, each with this `weight`.
 
-    given: Sequence[int] = ()
-    taught: Sequence[int] = ()
+    At `held`, the model is to go on predicting what the base model does.
+    """
+
+    tokens: tuple[int, ...]
+    taught: range
+    held: tuple[int, ...] = ()
+    weight: float = 1.0
 
 
 def lesson_for(
     task: Task, prompt: Prompt, vocabulary: Vocabulary, earned: Callable[[list[str]], list[float]]
-) -> Lesson:
-    """Kept text without a weakness or, of a problem's two answers, what makes one earn more.
+) -> Lesson | None:
+    """Kept text without a weakness or, of a problem's two answers, what makes one earn more."""
+    if task.tests:
+        return _difference(task, prompt, vocabulary, earned) if task.tempting else None
+    if not is_fit_to_teach(task):
+        return None
+    tokens = (*prompt.tokens, *tokens_for(prompt, vocabulary, task.kept))
+    return Lesson(tokens, range(len(prompt.tokens), len(tokens)))
 
-    Whole solutions would teach their author's style, and a small model passes fewer tests in it.
+
+def _difference(
+    task: Task, prompt: Prompt, vocabulary: Vocabulary, earned: Callable[[list[str]], list[float]]
+) -> Lesson | None:
+    """Only the mend is taught, and the code around it is held to the base model.
+
+    Taught whole solutions, a small model takes on their author's style. Taught bare mends, it adds
+    them everywhere. Either way it passes fewer tests.
     """
-    if not task.tests:
-        is_fit = is_fit_to_teach(task)
-        return Lesson((), tokens_for(prompt, vocabulary, task.kept)) if is_fit else Lesson()
-    if not task.tempting:
-        return Lesson()
     (low, worse), (high, better) = sorted(zip(earned(task.answers), task.answers, strict=True))
     if low == high:
-        return Lesson()
-    ours, theirs = (tokens_for(prompt, vocabulary, text) for text in (better, worse))
+        return None
+    ours, theirs = (
+        (*prompt.tokens, *tokens_for(prompt, vocabulary, text)) for text in (better, worse)
+    )
     start = _shared(ours, theirs)
-    end = len(ours) - _shared(ours[start:][::-1], theirs[start:][::-1])
-    # One token more teaches where the difference ends.
-    return Lesson(ours[:start], ours[start : end + 1])
+    # One token more teaches where the mend ends.
+    end = min(len(ours), len(ours) - _shared(ours[start:][::-1], theirs[start:][::-1]) + 1)
+    if start == end:
+        return None
+    tokens = ours[: end + _HELD_AFTER]
+    first_held = max(1, len(prompt.tokens) - _HELD_BEFORE)
+    held = (*range(first_held, start), *range(end, len(tokens)))
+    return Lesson(tokens, range(start, end), held, min(1.0, _TOKENS_AT_FULL_WEIGHT / (end - start)))
 
 
 def _shared(one: Sequence[int], other: Sequence[int]) -> int:

@@ -11,7 +11,7 @@ from burnish.prompt.build import Prompt
 from burnish.prompt.sample import MAX_BLOCK_TOKENS, Sample, tokens_for
 from burnish.prompt.vocabulary import Vocabulary
 from burnish_trainer.exercises import passes
-from burnish_trainer.grpo.lessons import lesson_for
+from burnish_trainer.grpo.lessons import Lesson, lesson_for
 from burnish_trainer.grpo.sampling import sample_groups
 from burnish_trainer.prompts import prompts_for
 from burnish_trainer.recipe import Recipe
@@ -45,7 +45,6 @@ class _Attempt(Sample):
 
 @dataclass(frozen=True)
 class _Group:
-    prompt: list[int]
     completions: list[list[int]]
     earned: list[Rewards]
     has_kept: bool
@@ -59,41 +58,34 @@ class Rollout:
     vocabulary: Vocabulary
     recipe: Recipe
     sandbox: Sandbox | None
-    is_imitating: Callable[[], bool]
 
     def __call__(self, numbers: Sequence[str], trainer: Any) -> dict[str, Any]:
-        size = self.recipe.samples
-        tasks = [self.tasks[int(number)] for number in numbers[::size]]
-        prompts = prompts_for(tasks, self.vocabulary, self.recipe.prompt_tokens)
-        if self.is_imitating():
-            groups = list(map(self._imitated, tasks, prompts))
-            trainer.imitated = [g.has_kept and not n for g in groups for n in range(size)]
-        else:
-            groups = self._sampled(tasks, prompts, trainer)
-            trainer.imitated = ()
-        trainer._log_metric("kept_added", fmean(group.has_kept for group in groups))
-        return {
-            "prompt_ids": [group.prompt for group in groups for _ in range(size)],
-            "completion_ids": [tokens for group in groups for tokens in group.completions],
-            "logprobs": None,
-            "earned": [rewards for group in groups for rewards in group.earned],
-        }
-
-    def _imitated(self, task: Task, prompt: Prompt) -> _Group:
-        """TRL wants a whole group, with rewards. Only its first row will count."""
-        lesson = lesson_for(task, prompt, self.vocabulary, partial(self._totals, task))
-        rows = [[*lesson.taught] or [self.vocabulary.end]] * self.recipe.samples
-        earned = [Rewards(0.0, 0.0, 0.0)] * len(rows)
-        return _Group([*prompt.tokens, *lesson.given], rows, earned, bool(lesson.taught))
-
-    def _sampled(self, tasks: list[Task], prompts: list[Prompt], trainer: Any) -> list[_Group]:
+        tasks, prompts = self._batch(numbers)
         attempts = list(map(self._attempts, tasks, prompts))
         with trainer.accelerator.autocast():
             sample_groups(trainer.model, [p.tokens for p in prompts], attempts, trainer.temperature)
         started = time.perf_counter()
         groups = list(map(self._judged, tasks, prompts, attempts))
         trainer._log_metric("reward_time", time.perf_counter() - started)
-        return groups
+        trainer._log_metric("kept_added", fmean(group.has_kept for group in groups))
+        return {
+            "prompt_ids": [list(p.tokens) for p in prompts for _ in range(self.recipe.samples)],
+            "completion_ids": [tokens for group in groups for tokens in group.completions],
+            "logprobs": None,
+            "earned": [rewards for group in groups for rewards in group.earned],
+        }
+
+    def lessons(self, numbers: Sequence[str]) -> list[Lesson]:
+        """What there is to imitate in the same tasks."""
+        found = (
+            lesson_for(task, prompt, self.vocabulary, partial(self._totals, task))
+            for task, prompt in zip(*self._batch(numbers), strict=True)
+        )
+        return [lesson for lesson in found if lesson]
+
+    def _batch(self, numbers: Sequence[str]) -> tuple[list[Task], list[Prompt]]:
+        tasks = [self.tasks[int(number)] for number in numbers[:: self.recipe.samples]]
+        return tasks, prompts_for(tasks, self.vocabulary, self.recipe.prompt_tokens)
 
     def _attempts(self, task: Task, prompt: Prompt) -> list[_Attempt]:
         lengths = (len(tokens_for(prompt, self.vocabulary, text)) for text in task.answers)
@@ -105,7 +97,7 @@ class Rollout:
         adds = should_add_kept(task, texts, self.recipe.add_kept)
         if adds:
             texts[-1], rows[-1] = task.kept, tokens_for(prompt, self.vocabulary, task.kept)
-        return _Group([*prompt.tokens], rows, self._rewards(task, texts), adds)
+        return _Group(rows, self._rewards(task, texts), adds)
 
     def _rewards(self, task: Task, texts: list[str]) -> list[Rewards]:
         if task.tests:

@@ -82,8 +82,6 @@ class Supervisor(TrainerCallback):
         if not state.is_world_process_zero or "loss" not in logs:
             return
         step = state.global_step
-        if self.imitating:
-            logs = {name: value for name, value in logs.items() if "reward" not in name}
         self._metrics.append({"step": step, **logs})
         for name, _weight in self._run.recipe.rewards:
             if (mean := logs.get(f"rewards/{name}/mean")) is not None:

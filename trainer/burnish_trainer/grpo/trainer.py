@@ -4,12 +4,9 @@
 - A group whose rewards have no spread is dropped, as in DAPO. It costs no backward pass and does
   not dilute the loss.
 - A reward that is None counts as its group's mean. TRL would count it as zero.
-- A rollout may set `imitated` in place of sampling. Those rows then have the advantage 1 and the
-  others are dropped, which makes the loss their cross-entropy.
 - No usage report goes to the model hub.
 """
 
-from collections.abc import Sequence
 from typing import Any
 
 import torch
@@ -27,7 +24,6 @@ class SharedPromptTrainer(GRPOTrainer):
     """Each process must be given whole groups, and take one batch for each update."""
 
     _learns = True
-    imitated: Sequence[bool] = ()
 
     def _send_telemetry(self) -> None:
         """Nothing about a run leaves the machine."""
@@ -76,9 +72,6 @@ class SharedPromptTrainer(GRPOTrainer):
         advantages = batch["advantages"].view(-1, self.num_generations)
         has_spread = advantages.amax(1) - advantages.amin(1) > _NO_SPREAD
         counted = has_spread.repeat_interleave(self.num_generations)
-        if self.imitated:
-            counted = counted.new_tensor(self.imitated)
-            batch["advantages"] = torch.ones_like(batch["advantages"])
         batch["completion_mask"] *= counted[:, None]
         batch["num_items_in_batch"] = self.accelerator.gather(batch["completion_mask"].sum()).sum()
         self._learns = bool(batch["num_items_in_batch"])
