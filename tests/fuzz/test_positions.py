@@ -7,7 +7,8 @@ from lsprotocol import types
 
 from burnish_lsp.positions import Positions, split_lines
 from tests.fuzz.damage import briefly
-from tests.lsp.client import Editor, edit, position, span
+from tests.lsp.client import edit, position, span
+from tests.lsp.conftest import shared_editor
 
 PIECES = [
     "eval(x)",
@@ -33,12 +34,7 @@ URIS = [
 
 @pytest.fixture(scope="module")
 def editor(tmp_path_factory):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("BURNISH_HOME", str(tmp_path_factory.mktemp("home")))
-        shared = Editor()
-    with shared:
-        yield shared
-        assert "Traceback" not in shared.log
+    yield from shared_editor(tmp_path_factory)
 
 
 @briefly

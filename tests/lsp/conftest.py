@@ -9,15 +9,20 @@ from tests.lsp.client import Editor
 _names = count()
 
 
-@pytest.fixture(scope="package")
-def editor(tmp_path_factory):
-    """One server for the tests that change no setting. Each opens documents of its own."""
+def shared_editor(tmp_path_factory):
+    """The body of a fixture: a server with a home of its own, which must log no traceback."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("BURNISH_HOME", str(tmp_path_factory.mktemp("home")))
         shared = Editor()
     with shared:
         yield shared
         assert "Traceback" not in shared.log
+
+
+@pytest.fixture(scope="package")
+def editor(tmp_path_factory):
+    """One server for the tests that change no setting. Each opens documents of its own."""
+    yield from shared_editor(tmp_path_factory)
 
 
 @pytest.fixture
