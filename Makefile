@@ -3,7 +3,7 @@ BIN := $(CURDIR)/.venv/bin
 SOURCE := core server lsp trainer
 NPM := PYTHON="$(BIN)/python" npm --prefix vscode-extension
 
-.PHONY: run test setup lint extension editors dist clean
+.PHONY: run test setup lint docs extension editors dist clean
 
 run: setup  ## Open the examples in VS Code or, without it, try Burnish in the terminal
 	@MAKE="$(MAKE)" sh scripts/run.sh
@@ -17,8 +17,13 @@ lint: setup vscode-extension/node_modules/.made
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	BURNISH_HOME="$(CURDIR)/.tools/home" $(BIN)/burnish score $(SOURCE) --fail-under 90 >/dev/null
 	$(NPM) run lint
 	$(NPM) run typecheck
+
+docs: setup  ## The pages that are written from the code
+	$(BIN)/python -m burnish.quality.manual docs
+	$(BIN)/python scripts/settings_page.py
 
 setup: .venv/.made  ## A virtual environment with every extra and the tools for development
 
