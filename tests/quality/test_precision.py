@@ -12,6 +12,11 @@ CASES = [
         BOX + "        return self.sise\n",
         BOX.replace("Box", "BoxMixin") + "        return self.sise\n",
     ),
+    (
+        "unknown-attribute",
+        "from datetime import datetime\nprint(datetime.now(datetime.timezone.utc))\n",
+        "class date:\n    pass\n\n\nprint(date.added_by_a_plugin)\n",
+    ),
     ("unknown-attribute", "import os\nos.make_dirs('a')\n", "import os\nprint(os.O_RARE)\n"),
     (
         "unknown-attribute",

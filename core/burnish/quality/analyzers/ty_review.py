@@ -109,19 +109,15 @@ def _declared_here(site: Site) -> bool:
 
 
 def _attribute_is_missing(site: Site) -> bool:
-    if not site.finding.message.startswith(("Module", "Object of type")):
+    if not site.finding.message.startswith(("Module", "Class", "Object of type")):
         return False
     owner, attribute = site.quoted[0], re.escape(site.quoted[-1])
     if attribute in ("__get__", "__set__", "__delete__"):
         return False  # The stubs show a descriptor as the value that it holds.
     if site.file_has(rf"""["']{attribute}["']|\.{attribute}\b[^\n(=]*=[^=]"""):
         return False
-    if site.finding.message.startswith("Module"):
-        # Private names and constants are often missing from the stubs, or from one platform.
-        is_public = re.fullmatch(r"[a-z]\w*", site.quoted[-1])
-        if re.search(rf"^def {attribute}\(", _library_source(owner), re.M):
-            return False
-        return bool(is_public) and owner != "sys" and not site.file_has(r"version_info|os\.name")
+    if not site.finding.message.startswith("Object of type"):
+        return _library_lacks(owner, site.quoted[-1], site)
     if _is_plain(owner, site):
         return True
     return (
@@ -129,6 +125,15 @@ def _attribute_is_missing(site: Site) -> bool:
         and _is_misspelt(site.quoted[-1], site)
         and not site.file_has(rf"def {attribute}\b|^\s*{attribute}\s*[:=]|{_MAKES_ATTRIBUTES}")
     )
+
+
+def _library_lacks(owner: str, attribute: str, site: Site) -> bool:
+    """Of a module or a class. Stubs often lack private names, and constants of one platform."""
+    if not re.fullmatch(r"[a-z]\w*", attribute) or site.file_has(r"version_info|os\.name"):
+        return False
+    if site.finding.message.startswith("Class"):
+        return _is_plain(owner, site) and not site.file_has(rf"\bclass {re.escape(owner)}\b")
+    return owner != "sys" and not re.search(rf"^def {attribute}\(", _library_source(owner), re.M)
 
 
 def _library_source(module: str) -> str:
