@@ -1,5 +1,7 @@
 """`burnish train`, with its minutes counted in CPU time, so that runs get equal compute.
 
+Run it on one thread:
+
     OMP_NUM_THREADS=1 python bench/cpu_minutes.py train --recipe FILE --minutes 10
 """
 

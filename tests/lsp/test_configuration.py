@@ -1,6 +1,5 @@
 """Editor settings and project files apply while the server runs."""
 
-
 import pytest
 
 from burnish_lsp.settings import Settings, updated

@@ -12,6 +12,7 @@ from burnish_server.convert.model import convert_model
 from burnish_server.models.choice import trainable_folder
 from burnish_trainer.feedback import RECORDS_NEEDED
 from burnish_trainer.pipeline import Request, train
+from burnish_trainer.problems import builtin_problems, split
 from burnish_trainer.progress import TextProgress
 from tests.lsp.client import Editor, edit, position
 from tests.serving import until
@@ -65,7 +66,7 @@ def peft_log_probabilities(base, adapter, tokens):
 
 @pytest.mark.model
 def test_edits_become_an_adapter_that_is_served_as_it_was_trained(
-    f16_model, start_server, tmp_path
+    f16_model, start_server, tmp_path, monkeypatch
 ):
     server = start_server(f16_model)
     project = tmp_path / "project"
@@ -81,7 +82,9 @@ def test_edits_become_an_adapter_that_is_served_as_it_was_trained(
     text = source(99).replace("¦", HABIT)
     tokens = AutoTokenizer.from_pretrained(f16_model).encode(text, add_special_tokens=False)
     bare = served_log_probabilities(server, tokens)
-    (tmp_path / "recipe.toml").write_text("learning_rate = 5e-4\nsamples = 4\n")
+    (tmp_path / "recipe.toml").write_text("learning_rate = 5e-4\ngroups = 2\n")
+    few = split(builtin_problems())[1][:10]
+    monkeypatch.setattr("burnish_trainer.problems.split", lambda _: (few, few))
     sentence = train(Request(str(tmp_path / "recipe.toml"), steps=5), TextProgress())
     registry = Registry()
     (adapter,) = registry.list()

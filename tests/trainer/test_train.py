@@ -24,7 +24,7 @@ from burnish_trainer.progress import TextProgress
 from tests.trainer.places import parsing_problem, record, store_records
 
 BURNISH = [sys.executable, "-m", "burnish"]
-QUICK = "learning_rate = 5e-3\nsamples = 4\ngroups = 1\nrehearse = 0\nimitate = 0\n"
+QUICK = "learning_rate = 5e-3\nsamples = 4\ngroups = 1\nrehearse = 0\n"
 
 
 @pytest.fixture
@@ -37,8 +37,8 @@ def recipe(teachable, tmp_path, monkeypatch):
     threads = torch.get_num_threads()
     torch.set_num_threads(1)
 
-    def write(more=""):
-        (tmp_path / "quick.toml").write_text(QUICK + more)
+    def write(more="", imitate=0):
+        (tmp_path / "quick.toml").write_text(f"{QUICK}imitate = {imitate}\n{more}")
         return str(tmp_path / "quick.toml")
 
     yield write
@@ -171,18 +171,18 @@ def test_a_run_keeps_its_recipe_seed_digest_and_metrics_but_no_code(recipe, home
 
 def test_a_run_that_is_interrupted_and_then_killed_ends_as_an_unbroken_one(recipe, home):
     store_records(range(50))
-    options = ["--steps", "30", "--progress", "json"]
-    every_step = recipe("checkpoint_seconds = 0")
+    options = ["--steps", "20", "--progress", "json"]
+    every_step = recipe("checkpoint_seconds = 0", imitate=0.25)
     with started(*BURNISH, "train", "--recipe", every_step, *options) as process:
-        assert "correctness" in wait_for_step(process, 2)["rewards"]
+        assert wait_for_step(process, 2)["rewards"] == {}
         process.send_signal(signal.SIGINT)
         assert "`burnish train --resume` goes on" in process.stderr.read()
         assert process.wait() == 130
     stopped_at = metrics(home)[-1]["step"]
     with started(*BURNISH, "train", "--resume", *options) as process:
         assert wait_for_step(process, 1)["step"] == stopped_at + 1
-        wait_for_step(process, stopped_at + 3)
-    steps = 30
+        assert "correctness" in wait_for_step(process, stopped_at + 5)["rewards"]
+    steps = 20
     assert metrics(home)[-1]["step"] < steps
     run(resume=True)
     assert [row["step"] for row in metrics(home)] == list(range(1, steps + 1))
@@ -224,7 +224,7 @@ def test_a_quality_run_starts_from_the_base_and_leaves_a_personal_adapter_active
     monkeypatch.setattr("burnish_trainer.problems.builtin_problems", lambda: own)
     monkeypatch.setattr("burnish_trainer.problems.split", lambda found: (found[:48], found[48:]))
     monkeypatch.setattr("burnish_trainer.problems.drills", list)
-    quality = recipe('tasks = "problems"')
+    quality = recipe('tasks = "problems"\nadd_kept = "always"')
     sentence = run(quality, steps=30)
     registry = Registry()
     first = registry.active(str(teachable))
@@ -253,13 +253,14 @@ def test_two_processes_share_a_run(recipe, home):
         "--num_processes=2",
     ]
     address = ["--main_process_ip=127.0.0.1", f"--main_process_port={port}"]
-    command = ["-m", "burnish", "train", "--recipe", recipe('device = "cpu"'), "--steps", "15"]
+    command = ["-m", "burnish", "train", "--recipe", recipe('device = "cpu"', 0.2), "--steps", "15"]
     with started(*launch, *address, *command) as process:
         out, errors = process.communicate(timeout=200)
     assert process.returncode == 0, errors
     assert out.count("The new adapter is") == 1
     (adapter,) = Registry().list()
     assert len(adapter.trained_on) == 30
-    rewards = [row["reward"] for row in metrics(home)]
-    assert len(rewards) == 15
-    assert rewards[-1] > rewards[0]
+    rows = metrics(home)
+    assert ["imitation_loss" in row for row in rows] == [True] * 3 + [False] * 12
+    assert rows[2]["imitation_loss"] < rows[0]["imitation_loss"]
+    assert rows[-1]["reward"] > rows[3]["reward"]

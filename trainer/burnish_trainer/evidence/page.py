@@ -17,6 +17,7 @@ _OTHER_CURVES = {
     "reward": "Weighted sum",
     "completions/mean_length": "Length in tokens",
     "entropy": "Entropy",
+    "imitation_loss": "Imitation loss",
 }
 _GATE_FIGURES = {
     "earned": "Quality times correctness",

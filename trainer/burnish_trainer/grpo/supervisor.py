@@ -82,6 +82,8 @@ class Supervisor(TrainerCallback):
         if not state.is_world_process_zero or "loss" not in logs:
             return
         step = state.global_step
+        if self.imitating:
+            logs = {"imitation_loss": logs["loss"], **logs}
         self._metrics.append({"step": step, **logs})
         for name, _weight in self._run.recipe.rewards:
             if (mean := logs.get(f"rewards/{name}/mean")) is not None:
