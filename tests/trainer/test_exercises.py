@@ -40,6 +40,12 @@ def test_a_failure_of_the_harness_is_not_judged():
     assert (earned.format, earned.correctness, earned.quality) == (1, None, None)
 
 
+def test_a_text_that_leaves_a_body_without_its_header_breaks_the_syntax():
+    source = "def size(item):\n    ¦\n        return len(item)\n    return 0\n"
+    (earned,) = reward_tested_group(task(source, "if item:", tests="pass"), ["return 1"], [0.0])
+    assert (earned.format, earned.quality) == (0, 0)
+
+
 def test_with_no_sandbox_it_says_so_and_runs_nothing(monkeypatch, tmp_path, capsys):
     def refuse():
         raise SandboxUnavailable("There is no bubblewrap.")

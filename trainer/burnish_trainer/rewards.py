@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from rapidfuzz.distance import Levenshtein
 
 from burnish.quality.completion import Verdict, judge_completions
+from burnish.quality.parsing import parses
 from burnish_trainer.keystrokes import keystrokes
 from burnish_trainer.recipe import Weights
 from burnish_trainer.tasks import Task
@@ -31,9 +32,18 @@ class Rewards:
 def judge(task: Task, texts: Sequence[str]) -> list[Verdict]:
     """What each text adds to the task's file. One that has tests is whole, not being typed."""
     context = task.context
-    return judge_completions(
+    verdicts = judge_completions(
         context.prefix, context.suffix, texts, context.path, finished=bool(task.tests)
     )
+    if not task.tests:
+        return verdicts
+    # A problem's file is sound around its hole, so it cannot be too broken to judge.
+    return [
+        verdict
+        if verdict.judged or parses(context.prefix + text + context.suffix)
+        else Verdict(judged=True, breaks_syntax=True)
+        for text, verdict in zip(texts, verdicts, strict=True)
+    ]
 
 
 def weaknesses(verdict: Verdict) -> set[str]:
