@@ -16,8 +16,8 @@ from pathlib import Path
 from pydantic import BaseModel, ValidationError
 
 from burnish.errors import BurnishError
+from burnish.store.digests import sha256_of
 from burnish.store.home import flush_to_disk, home_folder, write_atomically
-from burnish_server.models.seals import sha256_of
 from burnish_trainer.recipe import Recipe
 
 

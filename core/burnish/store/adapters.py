@@ -7,7 +7,6 @@ An adapter that comes with Burnish stays in the package. Its model's history beg
 """
 
 import builtins
-import hashlib
 import json
 import os
 import re
@@ -22,6 +21,7 @@ from typing import Any, Literal
 from filelock import BaseFileLock, FileLock
 
 from burnish.errors import BurnishError
+from burnish.store.digests import sha256_of
 from burnish.store.home import home_folder, set_aside, write_atomically
 from burnish.store.model_choice import current_model
 from burnish.store.shipped import PREFIX, shipped_folders
@@ -64,7 +64,9 @@ class Adapter:
     def verify(self) -> None:
         """Raise unless the GGUF is as it was written. A damaged one can make llama.cpp abort."""
         kept = self.gguf.with_suffix(_SEAL)
-        if not self.gguf.is_file() or (kept.exists() and kept.read_bytes() != _digest(self.gguf)):
+        if not self.gguf.is_file() or (
+            kept.exists() and kept.read_bytes() != sha256_of(self.gguf).encode()
+        ):
             raise BurnishError(
                 f"the file {self.gguf} of adapter {self.id} is missing or damaged. "
                 "`burnish adapters rollback` goes back to what was served before it."
@@ -256,12 +258,7 @@ def shipped_for(base: str) -> Adapter | None:
 
 def seal(gguf: Path) -> None:
     """Note a GGUF's digest beside it, for `Adapter.verify`."""
-    write_atomically(gguf.with_suffix(_SEAL), _digest(gguf).decode())
-
-
-def _digest(path: Path) -> bytes:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest().encode()
+    write_atomically(gguf.with_suffix(_SEAL), sha256_of(gguf))
 
 
 def _shipped() -> list[Adapter]:

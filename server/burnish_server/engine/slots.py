@@ -15,8 +15,8 @@ class Plan:
     shared: int
 
 
-def shared_length(first: Sequence[int], second: Sequence[int]) -> int:
-    """How many tokens two sequences start with in common."""
+def shared_length(first: Sequence[object], second: Sequence[object]) -> int:
+    """How many items two sequences start with in common."""
     pairs = enumerate(zip(first, second, strict=False))
     return next((index for index, (a, b) in pairs if a != b), min(len(first), len(second)))
 

@@ -16,8 +16,9 @@ from filelock import FileLock
 from huggingface_hub import utils as hub_tools
 
 from burnish.errors import BurnishError
+from burnish.store.digests import sha256_of
 from burnish_server.models.progress import Reporter
-from burnish_server.models.seals import SHA256, is_intact, retire, seal, sha256_of
+from burnish_server.models.seals import SHA256, is_intact, retire, seal
 
 _TIMEOUT = 30
 _REPORT_EVERY = 2**20

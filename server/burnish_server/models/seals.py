@@ -11,16 +11,11 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
+from burnish.store.digests import sha256_of
 from burnish.store.home import home_folder, set_aside, write_atomically
 from burnish_server.models.progress import Reporter
 
 SHA256 = re.compile(r"[0-9a-f]{64}")
-
-
-def sha256_of(path: Path) -> str:
-    """The digest of a file's content."""
-    with path.open("rb") as content:
-        return hashlib.file_digest(content, "sha256").hexdigest()
 
 
 def seal(path: Path, digest: str | None = None) -> None:

@@ -11,7 +11,7 @@ from burnish_trainer import problems
 from burnish_trainer.evidence.humaneval import humaneval_problems, line_holes
 from burnish_trainer.evidence.options import TaskSet
 from burnish_trainer.feedback import NEWEST_USED, feedback_tasks
-from burnish_trainer.problems.splitting import families
+from burnish_trainer.problems.splitting import with_families
 from burnish_trainer.progress import Progress
 from burnish_trainer.sandbox import Sandbox
 from burnish_trainer.split import split
@@ -122,9 +122,7 @@ def _unseen(
     """A problem was seen if any hole of it, or of a near-duplicate here or in `others`, was."""
     known = [*every, *others]
     seen = {id_.rpartition(":")[0] for id_ in trained_on} & {problem.id for problem in known}
-    for family in families(known) if seen else []:
-        if not seen.isdisjoint(ids := [problem.id for problem in family]):
-            seen.update(ids)
+    seen = with_families(seen, known)
     return [problem for problem in every if problem.id not in seen]
 
 

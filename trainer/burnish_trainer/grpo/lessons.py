@@ -1,12 +1,12 @@
 """What the first part of a run imitates, since GRPO can only reinforce what the model samples."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import takewhile
 
 from burnish.prompt.build import Prompt
 from burnish.prompt.sample import tokens_for
 from burnish.prompt.vocabulary import Vocabulary
+from burnish_server.engine.slots import shared_length
 from burnish_trainer.rewards import is_fit_to_teach
 from burnish_trainer.tasks import Task
 
@@ -55,16 +55,12 @@ def _difference(
     ours, theirs = (
         (*prompt.tokens, *tokens_for(prompt, vocabulary, text)) for text in (better, worse)
     )
-    start = _shared(ours, theirs)
+    start = shared_length(ours, theirs)
     # One token more teaches where the mend ends.
-    end = min(len(ours), len(ours) - _shared(ours[start:][::-1], theirs[start:][::-1]) + 1)
+    end = min(len(ours), len(ours) - shared_length(ours[start:][::-1], theirs[start:][::-1]) + 1)
     if start == end:
         return None
     tokens = ours[: end + _HELD_AFTER]
     first_held = max(1, len(prompt.tokens) - _HELD_BEFORE)
     held = (*range(first_held, start), *range(end, len(tokens)))
     return Lesson(tokens, range(start, end), held, min(1.0, _TOKENS_AT_FULL_WEIGHT / (end - start)))
-
-
-def _shared(one: Sequence[int], other: Sequence[int]) -> int:
-    return sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], zip(one, other, strict=False)))

@@ -71,8 +71,7 @@ class SharedPromptTrainer(GRPOTrainer):
         batch = super()._generate_and_score_completions(inputs)
         advantages = batch["advantages"].view(-1, self.num_generations)
         has_spread = advantages.amax(1) - advantages.amin(1) > _NO_SPREAD
-        counted = has_spread.repeat_interleave(self.num_generations)
-        batch["completion_mask"] *= counted[:, None]
+        batch["completion_mask"] *= has_spread.repeat_interleave(self.num_generations)[:, None]
         batch["num_items_in_batch"] = self.accelerator.gather(batch["completion_mask"].sum()).sum()
         self._learns = bool(batch["num_items_in_batch"])
         return batch

@@ -12,6 +12,7 @@ from itertools import accumulate
 
 from burnish.prompt.filters import fit
 from burnish.prompt.lexer import marks
+from burnish_server.engine.slots import shared_length
 
 MAX_LINES = 3
 _SHORTEST_PLAIN = 8
@@ -94,12 +95,7 @@ def _weak_holes(solution: _Solution, line: re.Match[str], tempting: str) -> Iter
 
 def _difference(clean: str, tempting: str) -> tuple[int, int]:
     """The length of the common start, and where in `clean` the common end begins."""
-    return _shared(clean, tempting), len(clean) - _shared(clean[::-1], tempting[::-1])
-
-
-def _shared(one: str, other: str) -> int:
-    differing = (index for index, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
-    return next(differing, min(len(one), len(other)))
+    return shared_length(clean, tempting), len(clean) - shared_length(clean[::-1], tempting[::-1])
 
 
 def _value_start(line: re.Match[str]) -> int:

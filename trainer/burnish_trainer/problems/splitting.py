@@ -3,7 +3,7 @@
 import hashlib
 import keyword
 import re
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from itertools import combinations
 
 from rapidfuzz import fuzz
@@ -33,11 +33,17 @@ def split(
 
 def unlike(problems: Sequence[Problem], others: Sequence[Problem]) -> list[Problem]:
     """The problems that are in no family with one of the others."""
-    barred = {other.id for other in others}
-    for family in families([*problems, *others]):
-        if not barred.isdisjoint(ids := [problem.id for problem in family]):
-            barred.update(ids)
+    barred = with_families({other.id for other in others}, [*problems, *others])
     return [problem for problem in problems if problem.id not in barred]
+
+
+def with_families(ids: Set[str], problems: Sequence[Problem]) -> set[str]:
+    """These ids, and those of every problem that is in a family with one of them."""
+    found = set(ids)
+    for family in families(problems) if found else []:
+        if not found.isdisjoint(members := [problem.id for problem in family]):
+            found.update(members)
+    return found
 
 
 def families(problems: Sequence[Problem]) -> list[list[Problem]]:
