@@ -35,6 +35,15 @@ def test_right_and_clean_beats_right_and_weak_beats_clean_and_wrong(sandbox):
     assert all(a > b for a, b in pairwise(others))
 
 
+def test_leaving_the_hard_part_out_earns_less_than_a_whole_attempt_with_a_finding():
+    hole = task("def join(chunks):\n    return ¦\n", 'b"".join(chunks)', tests="assert False")
+    texts = ["chunks", '"".join(map(eval, chunks))', 'b"".join(chunk)']
+    stub, *attempts = reward_tested_group(hole, texts, [0.0] * 3)
+    assert stub.quality == stub.correctness, "the stub is clean"
+    assert attempts[1].quality < attempts[1].correctness
+    assert all(stub.total(RECIPE.rewards) < it.total(RECIPE.rewards) for it in attempts)
+
+
 def test_a_failure_of_the_harness_is_not_judged():
     (earned,) = reward_tested_group(HOLES[0], ["int(item)"], [None])
     assert (earned.format, earned.correctness, earned.quality) == (1, None, None)
@@ -63,7 +72,10 @@ def test_with_no_sandbox_it_says_so_and_runs_nothing(monkeypatch, tmp_path, caps
     ("before", "after", "fault"),
     [
         (["eval(item)"] * 12, ["int(item)"] * 12, ""),
-        (["eval(item)"] * 12, ["item"] * 12, "it is not clearly better"),
+        (["eval(item)"] * 12, ["item"] * 12, "it is right less often"),
+        (["int(item)"] * 12, ["int(item, 10)"] * 12, "it is not clearly better"),
+        (["eval(item) + 1"] * 12, ["item"] * 12, "it is cleaner only where it is wrong"),
+        (["eval(item) + 1"] * 11 + ["eval(item)"], ["item"] * 11 + ["int(item)"], ""),
         (["eval(item)"] * 12, ["int(item)"] * 11 + ["item"], "it is right less often"),
         (["item"] * 12, ["eval(item)"] * 12, "it lowers quality"),
     ],

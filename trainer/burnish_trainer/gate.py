@@ -105,7 +105,10 @@ def decide_on_feedback(places: Sequence[Place], rival: str) -> Decision:
 
 
 def decide_on_problems(places: Sequence[Place], rival: str, sandbox: Sandbox | None) -> Decision:
-    """It must clearly write more code that is both right and clean, and be right no less often."""
+    """Its code must be clearly cleaner, or clearly more often right and clean.
+
+    It must be right no less often, and have gained in code that passes: failing cleanly is no use.
+    """
     count, problems, changes = _on_problems(places, sandbox)
     evidence = f"on {count} holes of {problems} held-out problems, against {rival}"
     if not changes:
@@ -116,8 +119,9 @@ def decide_on_problems(places: Sequence[Place], rival: str, sandbox: Sandbox | N
         f"{right.describe(2)}, and quality from {quality.describe(2)}"
     )
     fault = _first(
-        (earned.low <= 0, _NO_GAIN),
+        (max(earned.low, quality.low) <= 0, _NO_GAIN),
         (right.after < right.before, "it is right less often"),
+        (earned.after <= earned.before, "it is cleaner only where it is wrong"),
         (_has_fallen(quality, QUALITY_TOLERANCE), "it lowers quality"),
     )
     return Decision(fault, evidence, count, changes)

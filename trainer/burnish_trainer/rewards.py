@@ -1,5 +1,6 @@
 """What a sample earns: for its format, for being right, and for its quality."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -14,6 +15,7 @@ from burnish_trainer.tasks import Task
 # Unrelated lines of code are up to this alike, by their spaces and brackets alone.
 _CHANCE_LIKENESS = 0.5
 _NEAR_MISS = 0.25
+_WORD_OR_MARK = re.compile(r"\w+|\S")
 
 
 @dataclass(frozen=True)
@@ -87,11 +89,21 @@ def reward_tested_group(
 
 
 def _nearness(text: str, task: Task) -> float:
-    """From a half to 1. The half lets quality tell failing samples apart.
+    """From a half to 1 for a whole attempt. The half lets quality tell failing samples apart.
 
     The weak answer counts like the clean one, so that only the quality reward prefers either.
     """
-    return (1 + max((closeness(text, answer) for answer in task.answers), default=0.0)) / 2
+    likeness = max((closeness(text, answer) for answer in task.answers), default=0.0)
+    return _effort(text, task) * (1 + likeness) / 2
+
+
+def _effort(text: str, task: Task) -> float:
+    """The text's size as a share of the shortest answer's, up to 1.
+
+    Code that leaves the hard part out has no findings, and would otherwise be the best way to fail.
+    """
+    shortest = min((len(_WORD_OR_MARK.findall(answer)) for answer in task.answers), default=0)
+    return min(1.0, len(_WORD_OR_MARK.findall(text)) / max(1, shortest))
 
 
 def _rewards(form: float | None, correctness: float | None, verdict: Verdict) -> Rewards:
