@@ -1,5 +1,7 @@
 """What a run imitates, where a sample is broken off, and which prompts start alike."""
 
+from dataclasses import replace
+
 import pytest
 
 from burnish.prompt.sample import tokens_for
@@ -46,6 +48,15 @@ def test_kept_text_is_imitated_only_if_it_is_known_to_be_clean(vocabulary):
     assert (text_at(found.taught, found, vocabulary), found.held) == (b" int(text)\n", ())
     assert lesson(task(source, "eval(text)"), vocabulary) is None
     assert lesson(task("def f(:\n    x = = ¦\n", "eval(text)"), vocabulary) is None
+
+
+def test_a_habit_is_taught_in_full_however_far_the_model_is_from_it(vocabulary):
+    once = task("def read(text):\n    return ¦\n", "int(text)")
+    lessons = [
+        lesson_for(place, prompt_for(place, vocabulary, None), vocabulary, list, focus=0.25)
+        for place in (once, replace(once, habit="int("))
+    ]
+    assert [it.focus for it in lessons] == [0.25, 0]
 
 
 def attempt(text, vocabulary, limit):

@@ -10,7 +10,7 @@ from burnish.errors import BurnishError
 from burnish_trainer.recipe import Recipe
 
 # Groups of feedback share most of their prompt, so more of them cost little.
-_SAMPLES_A_STEP = {"personal": 48, "quality": 32}
+_SAMPLES_A_STEP = {"personal": 96, "quality": 32}
 _USUAL_SAMPLE_TOKENS = 32
 _USABLE_SHARE = 0.8
 _GB = 1e9

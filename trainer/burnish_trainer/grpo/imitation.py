@@ -52,12 +52,14 @@ def imitation_loss(model: Any, unwrapped: Any, lessons: Sequence[Lesson]) -> tor
             base = _predictions(unwrapped, held)
     own = _predictions(model, taught + held)
     tokens = torch.tensor([lesson.tokens[at] for lesson, at in taught], device=own.device)
-    weights = own.new_tensor([lesson.weight for lesson, _ in taught])
-    loss = cross_entropy(own[: len(taught)], tokens, reduction="none") @ weights
+    by_token = cross_entropy(own[: len(taught)], tokens, reduction="none")
+    surprise = torch.stack([it.sum() for it in by_token.split([len(it.taught) for it in lessons])])
+    nearness = (-surprise.detach() * own.new_tensor([it.focus for it in lessons])).exp()
+    loss = (surprise * nearness * own.new_tensor([it.weight for it in lessons])).sum()
     if held:
         drift = kl_div(own[len(taught) :], base, reduction="sum", log_target=True)
         loss = loss + _HELD_WEIGHT * drift
-    return loss / weights.sum().clamp(min=1)
+    return loss / max(1.0, sum(lesson.weight for lesson, _ in taught))
 
 
 def _predictions(model: Any, spots: Sequence[_Spot]) -> torch.Tensor:

@@ -20,25 +20,36 @@ _TOKENS_AT_FULL_WEIGHT = 5
 class Lesson:
     """The `tokens` at `taught` are to be learned, each with this `weight`.
 
-    At `held`, the model is to go on predicting what the base model does.
+    At `held`, the model is to go on predicting what the base model does. The weight is multiplied
+    by the model's present probability of all that is taught, to the power `focus`.
     """
 
     tokens: tuple[int, ...]
     taught: range
     held: tuple[int, ...] = ()
     weight: float = 1.0
+    focus: float = 0.0
 
 
 def lesson_for(
-    task: Task, prompt: Prompt, vocabulary: Vocabulary, earned: Callable[[list[str]], list[float]]
+    task: Task,
+    prompt: Prompt,
+    vocabulary: Vocabulary,
+    earned: Callable[[list[str]], list[float]],
+    focus: float = 0.0,
 ) -> Lesson | None:
-    """Kept text without a weakness or, of a problem's two answers, what makes one earn more."""
+    """Kept text without a weakness or, of a problem's two answers, what makes one earn more.
+
+    Most lines of real code cannot be foreseen, and only a line that is wholly right saves keys. So
+    with a `focus`, text counts by how near the model is to writing it, unless it is a habit.
+    """
     if task.tests:
         return _difference(task, prompt, vocabulary, earned) if task.tempting else None
     if not is_fit_to_teach(task):
         return None
     tokens = (*prompt.tokens, *tokens_for(prompt, vocabulary, task.kept))
-    return Lesson(tokens, range(len(prompt.tokens), len(tokens)))
+    taught = range(len(prompt.tokens), len(tokens))
+    return Lesson(tokens, taught, focus=0.0 if task.habit else focus)
 
 
 def _difference(

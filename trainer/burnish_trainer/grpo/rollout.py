@@ -77,8 +77,9 @@ class Rollout:
 
     def lessons(self, numbers: Sequence[str]) -> list[Lesson]:
         """What there is to imitate in the same tasks."""
+        focus = self.recipe.focus
         found = (
-            lesson_for(task, prompt, self.vocabulary, partial(self._totals, task))
+            lesson_for(task, prompt, self.vocabulary, partial(self._totals, task), focus)
             for task, prompt in zip(*self._batch(numbers), strict=True)
         )
         return [lesson for lesson in found if lesson]
