@@ -106,7 +106,8 @@ def test_the_model_is_changed_live_and_a_broken_one_is_refused(
 
 
 @pytest.mark.parametrize(
-    ("name", "message"), [("smollm2-135", "Did you mean smollm2-135m?"), (__file__, "cannot load")]
+    ("name", "message"),
+    [("smollm2-135", "Did you mean 'smollm2-135m'?"), (__file__, "cannot load")],
 )
 def test_a_server_with_no_good_model_says_why_and_ends(home, name, message):
     done = burnish("serve", "--port", 0, "--model", name)

@@ -4,12 +4,12 @@ import hashlib
 import json
 import re
 from contextlib import suppress
-from difflib import get_close_matches
 from pathlib import Path
 
 from filelock import FileLock
 
 from burnish.errors import BurnishError
+from burnish.spelling import did_you_mean
 from burnish.store.home import home_folder
 from burnish.store.model_catalogue import CATALOGUE
 from burnish_server.models.download import cached_file, download, list_files, repo_folder
@@ -77,7 +77,7 @@ def _ready_made(name: str, reporter: Reporter) -> Path | None:
         chosen = _best_gguf([file.name for file in path.iterdir()])
         return path / chosen if chosen else None
     if not _HUB_ID.fullmatch(name) or name.endswith(".gguf"):
-        nearest = "".join(f" Did you mean {m}?" for m in get_close_matches(name, CATALOGUE, 1))
+        nearest = did_you_mean(name, CATALOGUE)
         raise BurnishError(
             f"there is no model '{name}'.{nearest} Name one of `burnish models list`, a hub id "
             "(OWNER/NAME), or a GGUF file or model folder that exists."
