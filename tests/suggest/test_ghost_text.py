@@ -258,6 +258,26 @@ def test_two_windows_share_one_server_that_comes_back_after_a_kill(tiny_qwen):
     until(lambda: not second.is_running() or second.status() == psutil.STATUS_ZOMBIE)
 
 
+def test_the_server_leaves_the_projects_folder_and_relative_paths_hold(
+    tiny_qwen_gguf, home, tmp_path, monkeypatch
+):
+    first, second = tmp_path / "first.gguf", tmp_path / "second.gguf"
+    for model in (first, second):
+        model.symlink_to(tiny_qwen_gguf)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("BURNISH_MODEL", first.name)
+    monkeypatch.setenv("HF_HOME", "hub")
+    with Editor(root=tmp_path, settings=ON) as editor:
+        editor.open("untitled:a", "")
+        assert wait_for(editor, "ready")["model"] == str(first)
+        server = psutil.Process(running_server().pid)
+        assert home.samefile(server.cwd())
+        names = ("BURNISH_MODEL", "HF_HOME", "BURNISH_SHIPPED_ADAPTERS")
+        assert [*map(server.environ().get, names)] == [str(first), str(tmp_path / "hub"), "0"]
+        editor.configure({"model": second.name})
+        editor.until(lambda: editor.received("burnish/status")[-1]["model"] == str(second))
+
+
 def test_a_new_adapter_is_announced_with_its_gain(tiny_qwen, add_adapter):
     with Editor(settings=ON | {"model": str(tiny_qwen)}) as editor:
         editor.open("untitled:a", "")

@@ -4,14 +4,17 @@ import os
 import subprocess
 import sys
 from dataclasses import dataclass
+from pathlib import Path
 
 from burnish.store.home import home_folder
+from burnish.store.model_choice import requested_model
 from burnish.store.server_file import server_log
 
 _LINGER_SECONDS = 10
 _LARGEST_LOG = 2**20
 # Windows: no console window, and no Ctrl-C from the editor's.
 _DETACHED = 0x08000200 if sys.platform == "win32" else 0
+_FOLDER_VARIABLES = ("BURNISH_SHIPPED_ADAPTERS", "HF_HOME", "HF_HUB_CACHE")
 
 
 @dataclass(frozen=True)
@@ -43,7 +46,6 @@ def launch_server(model: str) -> Launch:
     # -P: no file in the working folder may stand in for a module.
     command = [sys.executable, "-P", "-m", "burnish", "serve", "--port", "0"]
     command += ["--linger", str(_LINGER_SECONDS), *(["--model", model] if model else [])]
-    environment = os.environ | {"BURNISH_HOME": str(home)}
     with log.open("ab") as output:
         if output.tell() > _LARGEST_LOG:
             output.truncate(0)
@@ -53,8 +55,23 @@ def launch_server(model: str) -> Launch:
             stdin=subprocess.DEVNULL,
             stdout=output,
             stderr=output,
-            env=environment,
+            # Not the project's folder: Windows cannot delete one that a process stands in.
+            cwd=home,
+            env=_environment(home),
             start_new_session=True,
             creationflags=_DETACHED,
         )
     return Launch(process, start)
+
+
+def _environment(home: Path) -> dict[str, str]:
+    """This process's variables, with paths that mean the same in another working folder."""
+    environment = os.environ | {"BURNISH_HOME": str(home)}
+    if environment.get("BURNISH_MODEL"):
+        environment["BURNISH_MODEL"] = requested_model()
+    for name in _FOLDER_VARIABLES:
+        folder = environment.get(name, "")
+        # 0 names no folder, and the hub's client expands `~` and variables itself.
+        if folder not in ("", "0") and not folder.startswith(("~", "$", "%")):
+            environment[name] = str(Path(folder).absolute())
+    return environment
