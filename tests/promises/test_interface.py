@@ -3,9 +3,11 @@
 import re
 from pathlib import Path
 
+from tests.promises.answers import answers
 from tests.promises.interface import ROOT, interface
 
 PROMISED = Path(__file__).with_name("promised.txt").read_text("utf-8").splitlines()
+ANSWERED = {fact for fact in PROMISED if fact.startswith(("answer ", "event ", "refusal "))}
 PAGE = (ROOT / "docs" / "api.md").read_text("utf-8")
 
 
@@ -18,7 +20,11 @@ def listed(pattern):
 
 
 def test_nothing_promised_is_gone_or_changed():
-    assert sorted(set(PROMISED) - interface()) == []
+    assert sorted(set(PROMISED) - ANSWERED - interface()) == []
+
+
+def test_no_promised_field_of_an_answer_is_gone(home, tiny_qwen_gguf):
+    assert sorted(ANSWERED - answers(home, tiny_qwen_gguf)) == []
 
 
 def test_the_page_lists_the_pinned_commands_and_flags():
