@@ -14,7 +14,7 @@ class Thresholds:
     parameters: int = field(default=6, metadata={"counts": "A function's parameters"})
     function_lines: int = field(default=50, metadata={"counts": "A function's lines of code"})
     class_methods: int = field(default=20, metadata={"counts": "A class's methods"})
-    file_lines: int = field(default=1000, metadata={"counts": "A file's lines"})
+    file_lines: int = field(default=1000, metadata={"counts": "A file's lines of code"})
     duplicate_lines: int = field(default=6, metadata={"counts": "The lines of a repeated block"})
 
 
