@@ -216,4 +216,3 @@ def test_daily_statistics():
     today = time.strftime("%Y-%m-%d", time.localtime(now))
     days = statistics.daily()
     assert days == [statistics.Day(today, None, 4, 2, 6), statistics.Day(today, "tuned", 1, 1, 2)]
-    assert days[0].acceptance == 0.5

@@ -1,4 +1,4 @@
-"""Times and users' text as the state commands print them."""
+"""Times and users' text as the commands print them."""
 
 import json
 import sys

@@ -1,12 +1,12 @@
 """`burnish rules`."""
 
-import json
 from dataclasses import asdict
 from difflib import get_close_matches
 from typing import Annotated
 
 import typer
 
+from burnish.commands.printing import JsonFlag, say_json
 from burnish.errors import BurnishError
 from burnish.quality.finding import DIMENSIONS, WEIGHTS
 from burnish.quality.rule import Rule
@@ -19,17 +19,17 @@ def rules(
     rule: Annotated[
         str | None, typer.Argument(help="A rule's id, or a ruff, bandit or ty code.")
     ] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    as_json: JsonFlag = False,
 ) -> None:
     """List the rules, or explain one."""
     from burnish.quality.catalogue import all_rules
 
     if rule is None and as_json:
-        print(json.dumps([asdict(each) for each in all_rules().values()], indent=2))
+        say_json([asdict(each) for each in all_rules().values()])
     elif rule is None:
         _list(list(all_rules().values()))
     elif as_json:
-        print(json.dumps(asdict(_named(rule)), indent=2))
+        say_json(asdict(_named(rule)))
     else:
         _explain(_named(rule))
 

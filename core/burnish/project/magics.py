@@ -3,6 +3,8 @@
 import re
 from dataclasses import dataclass
 
+from burnish.quality.statements import line_end
+
 # The name of the stand-in that runs magics.
 KERNEL = "_ipython"
 
@@ -52,7 +54,7 @@ def python_lines(cell: str) -> list[Line]:
     bound = frozenset(_BOUND.findall(cell) if _EXPANDED.search(cell) else ())
     start = 0
     while start <= len(cell):
-        magic = _MAGIC.match(cell, start, _line_end(cell, start))
+        magic = _MAGIC.match(cell, start, line_end(cell, start))
         end = _magic_end(cell, start) if magic else _statement_end(cell, start)
         first, *rest = cell[start:end].split("\n")
         if magic:
@@ -76,15 +78,10 @@ def _masked(magic: re.Match[str], continued: list[str], bound: frozenset[str]) -
     return [call, *(Line("", magic=text) for text in continued)]
 
 
-def _line_end(cell: str, start: int) -> int:
-    end = cell.find("\n", start)
-    return len(cell) if end < 0 else end
-
-
 def _magic_end(cell: str, start: int) -> int:
-    end = _line_end(cell, start)
+    end = line_end(cell, start)
     while end < len(cell) and cell[end - 1] == "\\":
-        end = _line_end(cell, end + 1)
+        end = line_end(cell, end + 1)
     return end
 
 

@@ -35,8 +35,7 @@ def train_if_due() -> str:
     # The trainer left no result: it could not start, or was killed.
     if not _runs_since_marker():
         _marker().unlink(missing_ok=True)
-    log = home_folder() / "schedule.log"
-    summary = f"`burnish train` ended with status {status}: {last_words} (see {log})"
+    summary = f"`burnish train` ended with status {status}: {last_words} (see {_log()})"
     save_result(RunResult(time.time(), "failed", summary, mark=0))
     return summary
 
@@ -63,10 +62,14 @@ def _marker() -> Path:
     return home_folder() / "schedule.unfinished"
 
 
+def _log() -> Path:
+    return home_folder() / "schedule.log"
+
+
 def _train(*options: str) -> tuple[int, str]:
     setup = read_setup()
     environment = {**os.environ, **(setup.environment if setup else {})}
-    log = home_folder() / "schedule.log"
+    log = _log()
     write_atomically(log, "")
     with log.open("ab") as output:
         child = subprocess.Popen(

@@ -88,7 +88,7 @@ class Registry:
 
     def __init__(self) -> None:
         self.folder = home_folder("adapters")
-        self._history = self.folder / "active.json"
+        self.history_file = self.folder / "active.json"
 
     def add(
         self,
@@ -170,7 +170,7 @@ class Registry:
             try:
                 is_served = self.chosen(base) == id_
             except BurnishError:
-                set_aside(self._history)
+                set_aside(self.history_file)
                 is_served = False
             if not is_served:
                 self._append([Change(time.time(), base, id_, rollback=False)])
@@ -205,12 +205,13 @@ class Registry:
     def changes(self) -> builtins.list[Change]:
         """Every activation and rollback, oldest first."""
         try:
-            return [Change(**entry) for entry in json.loads(self._history.read_bytes())]
+            return [Change(**entry) for entry in json.loads(self.history_file.read_bytes())]
         except FileNotFoundError:
             return []
         except (ValueError, TypeError) as error:
             raise BurnishError(
-                f"{self._history} is damaged. `burnish adapters use ID`, or `use none`, mends it."
+                f"{self.history_file} is damaged. "
+                "`burnish adapters use ID`, or `use none`, mends it."
             ) from error
 
     def trained_on(self, record_ids: Iterable[str]) -> builtins.list[Adapter]:
@@ -232,7 +233,7 @@ class Registry:
 
     def _append(self, changes: builtins.list[Change]) -> None:
         history = [asdict(change) for change in self.changes() + changes]
-        write_atomically(self._history, json.dumps(history, indent=1))
+        write_atomically(self.history_file, json.dumps(history, indent=1))
 
     def _folders(self) -> builtins.list[Path]:
         return [f for f in self.folder.iterdir() if f.is_dir() and not f.name.startswith(".")]

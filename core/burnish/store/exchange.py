@@ -99,14 +99,14 @@ def _optional_text(fields: dict[str, Any], name: str) -> str | None:
     return None if fields.get(name) is None else _text(fields, name)
 
 
-def _number(fields: dict[str, Any], name: str, above: float, below: float) -> float | None:
+def _number(fields: dict[str, Any], name: str, least: float, below: float) -> float | None:
     value = fields.get(name)
     if value is None:
         return None
     if type(value) not in (int, float) or not math.isfinite(value):
         raise ValueError(f"{name!r} must be a number, not {_shown(value)}")
-    if not above <= value < below:
-        raise ValueError(f"{name!r} must be from {above} to {below}, not {_shown(value)}")
+    if not least <= value < below:
+        raise ValueError(f"{name!r} must be from {least} to {below}, not {_shown(value)}")
     return float(value)
 
 

@@ -22,11 +22,6 @@ class Day:
     accepted: int
     characters_saved: int
 
-    @property
-    def acceptance(self) -> float:
-        """The share of the suggestions shown that were accepted."""
-        return self.accepted / self.shown
-
 
 def daily(days: int = 90) -> list[Day]:
     """The recent days that had suggestions, in order. A day has a row for each adapter used."""

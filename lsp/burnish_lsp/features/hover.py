@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from lsprotocol import types
 
 from burnish.quality.catalogue import find_rule
+from burnish.quality.figures import penalty
 from burnish.quality.finding import WEIGHTS, Finding
 from burnish.quality.report import FunctionScore
 from burnish_lsp.documents import Document
@@ -87,7 +88,7 @@ def _explain_score(markup: PlainText, view: View, function: FunctionScore) -> It
     if len(findings) > MOST_LISTED:
         items.append(f"- and {len(findings) - MOST_LISTED} more")
     yield "\n".join(items)
-    weight = sum(WEIGHTS[finding.severity] for finding in findings)
+    weight = penalty(findings)
     yield f"Its findings weigh {weight:g}, and its score is 100 / (1 + {weight:g} / 10)."
 
 

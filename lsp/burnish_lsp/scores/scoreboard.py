@@ -47,7 +47,7 @@ class Scoreboard:
     async def view_as_asked(
         self, uri: str, *, settled: bool = False
     ) -> tuple[View, Document] | None:
-        """The same for a request with a position, which an edit in the meantime makes void."""
+        """`view`, for a request with a position, which an edit in the meantime makes void."""
         asked = self._server.documents.get(uri)
         view = await self.view(uri, settled=settled)
         document = view.module.part(uri) if view else None

@@ -53,7 +53,7 @@ class View:
         ]
 
     def function_changes(self) -> dict[int, int]:
-        """The same for each function that the last commit has, by its line."""
+        """Each function's score less its score at the last commit, by its line."""
         before: dict[str, deque[int]] = {}
         for function in self.committed.functions if self.committed else []:
             before.setdefault(function.name, deque()).append(function.score)

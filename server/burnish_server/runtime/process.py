@@ -104,7 +104,7 @@ async def _serve(options: ServeOptions, listener: socket.socket) -> None:
     announce_server(address)
     followed = {
         server_file(): _address_follower(address, ending),
-        Registry().folder / "active.json": host.follow_registry,
+        Registry().history_file: host.follow_registry,
         choice_file(): _choice_follower(host),
     }
     with watching(followed), closing(host.worker):

@@ -6,6 +6,7 @@ from typing import Any
 
 from burnish.prompt.context import Context
 from burnish.prompt.place import place_at
+from burnish.quality import figures
 from burnish.quality.catalogue import all_rules
 from burnish.quality.completion import Verdict, judge_completions, mend_completion
 from burnish.quality.finding import WEIGHTS, Finding
@@ -32,7 +33,7 @@ class Suggestion:
     @property
     def penalty(self) -> float:
         """The weight of what it would add."""
-        return sum(WEIGHTS[finding.severity] for finding in self.findings)
+        return figures.penalty(self.findings)
 
     @property
     def hint(self) -> str:

@@ -42,7 +42,7 @@ class Answer:
     guard_seconds: float
 
     def as_json(self) -> dict[str, Any]:
-        """The answer as the HTTP route and `burnish complete --json` give it."""
+        """The fields of `/burnish/suggest` other than those that `ModelHost.answer` adds."""
         window = self.context.window
         return {
             "suggestions": [suggestion.as_json() for suggestion in self.suggestions],

@@ -198,6 +198,11 @@ def path_of(node: ast.AST | None) -> str:
     return ".".join([node.id, *reversed(parts)]) if isinstance(node, ast.Name) else ""
 
 
+def own_members(tree: Tree) -> frozenset[str]:
+    """The attributes and methods of `self` that a function mentions."""
+    return frozenset(a.attr for a in tree.all(ast.Attribute) if path_of(a.value) == "self")
+
+
 def label_of(node: ast.AST | None) -> str:
     """What the code calls a value: a name, an attribute, a constant key or a function's name."""
     if isinstance(node, ast.Await):

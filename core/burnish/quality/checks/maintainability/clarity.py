@@ -8,7 +8,7 @@ from burnish.quality.analysis.loops import own_jumps
 from burnish.quality.analysis.module import Module
 from burnish.quality.analysis.scope import Scope
 from burnish.quality.analysis.summaries import attributes_of
-from burnish.quality.analysis.tree import effective, path_of
+from burnish.quality.analysis.tree import effective, own_members, path_of
 from burnish.quality.analysis.types import annotated_type, type_of
 from burnish.quality.checks.check import Flag, Flags, UnitFlags, on_module, on_node, on_scope
 from burnish.quality.rule import Rule
@@ -97,10 +97,6 @@ class Report:
 )
 
 
-def _own_members(scope: Scope) -> frozenset[str]:
-    return frozenset(a.attr for a in scope.tree.all(ast.Attribute) if path_of(a.value) == "self")
-
-
 @on_module(LATE)
 def _late(module: Module) -> UnitFlags:
     for owner, node in module.classes.items():
@@ -109,14 +105,14 @@ def _late(module: Module) -> UnitFlags:
             continue
         early = {
             "__enter__",
-            *module.scope(first[0]).get(_own_members),
+            *first[0].tree.get(own_members),
             *module.scope(module.top).bindings.inner.get(node, ()),
         }
         setters = module.each(attributes_of, owner)
         early.update(
             name
             for unit, names in setters.items()
-            if unit.name in module.scope(first[0]).get(_own_members) | {"__enter__", "__aenter__"}
+            if unit.name in first[0].tree.get(own_members) | {"__enter__", "__aenter__"}
             for name in names
         )
         late = [

@@ -9,6 +9,7 @@ from burnish.quality.analysis.tree import (
     Tree,
     is_filler,
     label_of,
+    own_members,
     path_of,
 )
 from burnish.quality.checks.check import Flag, Flags, UnitFlags, on_module, on_scope
@@ -128,15 +129,11 @@ _MOST_GROUPS = 2
 _FEW_METHODS = 8
 
 
-def _own_attributes(tree: Tree) -> frozenset[str]:
-    return frozenset(a.attr for a in tree.all(ast.Attribute) if path_of(a.value) == "self")
-
-
 def _groups(module: Module, owner: str) -> int:
     """How many sets of a class's methods share no attribute with the others."""
     groups: list[tuple[set[str], int]] = []
     for unit in module.methods[owner]:
-        if not unit.name.startswith("__") and (used := {*unit.tree.get(_own_attributes)}):
+        if not unit.name.startswith("__") and (used := {*unit.tree.get(own_members)}):
             used.add(unit.name)
             joined = [group for group in groups if group[0] & used]
             groups = [group for group in groups if not group[0] & used]

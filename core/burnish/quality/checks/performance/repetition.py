@@ -34,7 +34,7 @@ _AGGREGATES = table("sum min max sorted set frozenset collections.Counter") | me
     "statistics numpy", "mean median stdev pstdev variance std fmean"
 )
 _PARSERS = table(
-    "json.loads json.load yaml.safe_load re.compile os.listdir glob.glob datetime.datetime.strptime"
+    "json.loads yaml.safe_load re.compile os.listdir glob.glob datetime.datetime.strptime"
 )
 _LOADING = table("load read parse build compile compute calculate")
 
@@ -54,7 +54,7 @@ def _is_costly(scope: Scope, call: Call) -> bool:
     is_used = not isinstance(scope.tree.parent(call.node), ast.Expr)
     if summary and is_used and mentions(call.method, _LOADING) and not call.receiver:
         return summary.effect in {"file", "query"} or not mentions(call.method, table("read parse"))
-    return call.name in _PARSERS and call.name != "json.load"
+    return call.name in _PARSERS
 
 
 def _is_kept(scope: Scope, call: Call) -> bool:

@@ -115,6 +115,14 @@ def _requested(scope: Scope, node: ast.AsyncWith) -> Flags:
         yield Flag(call.node, "Each request waits for the one before it.")
 
 
+@on_call(SEQUENTIAL, ".submit")
+def _awaited_at_once(scope: Scope, call: Call) -> Flags:
+    waiter = method_on(scope, only_use(scope, call.node))
+    loop = hot_loop(scope, call.node)
+    if loop and waiter and waiter.method == "result" and scope.tree.inside(waiter.node, loop):
+        yield Flag(waiter.node, "Each job is waited for before the next is submitted.")
+
+
 BLOCKING = Rule(
     "blocking-in-async",
     "performance",
@@ -192,14 +200,6 @@ def _thread(scope: Scope, call: Call) -> Flags:
     loop = item_loop(scope, call.node)
     if loop and not any(c.name == "range" for c in calls_in(scope, loop)):
         yield Flag(call.node, "Each item starts a worker of its own.")
-
-
-@on_call(SEQUENTIAL, ".submit")
-def _awaited_at_once(scope: Scope, call: Call) -> Flags:
-    waiter = method_on(scope, only_use(scope, call.node))
-    loop = hot_loop(scope, call.node)
-    if loop and waiter and waiter.method == "result" and scope.tree.inside(waiter.node, loop):
-        yield Flag(waiter.node, "Each job is waited for before the next is submitted.")
 
 
 LOCKED = Rule(
