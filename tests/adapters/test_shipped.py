@@ -9,6 +9,7 @@ from safetensors.numpy import load_file
 from burnish.errors import BurnishError
 from burnish.store.adapters import Registry, shipped_for
 from burnish_server.models.choice import resolve_model
+from burnish_trainer.evidence.contenders import contenders_named
 from burnish_trainer.pipeline import Request, train
 from burnish_trainer.progress import TextProgress
 from burnish_trainer.promotion import challenge
@@ -86,6 +87,14 @@ def test_a_quality_adapter_must_beat_it_and_a_personal_run_goes_on_from_it(shipp
     before, after = (load_file(adapter.folder / WEIGHTS) for adapter in (shipped, child))
     assert {weights.dtype.name for weights in after.values()} == {"float32"}
     assert all(np.allclose(before[name], after[name], atol=0.01) for name in before)
+
+
+def test_eval_sets_the_users_newest_adapter_against_it(shipped, prepared):
+    with contenders_named([]) as found:
+        assert [it.name for it in found] == ["base", shipped.id]
+    refused = prepared()
+    with contenders_named([]) as found:
+        assert [it.name for it in found] == [shipped.id, refused.id]
 
 
 def test_only_a_small_and_better_quality_adapter_is_shipped(

@@ -1,8 +1,10 @@
+import json
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
+from burnish.errors import BurnishError
 from burnish_server.engine.vocabulary import LlamaVocabulary
 from burnish_trainer.evidence.bodies import MAX_BODY_TOKENS, write_body
 from burnish_trainer.evidence.cases import Selection, draw, select_cases
@@ -71,3 +73,16 @@ def test_an_endless_body_keeps_its_whole_lines(tiny_qwen_gguf):
     body = written(tiny_qwen_gguf, "x += 12345\n        " * 100)
     assert {line.strip() for line in body.split("\n")} == {"x += 12345"}
     assert MAX_BODY_TOKENS - 40 < len(body) < MAX_BODY_TOKENS + 10
+
+
+def test_own_problems_that_are_left_out_are_named_with_the_cause(tmp_path, capsys):
+    common = {"dimension": "reliability", "tests": "assert f(2)"}
+    lines = [
+        common | {"id": "twice", "prompt": "def f(x):\n", "clean": "    return x*2\n"},
+        common | {"id": "bits", "prompt": "def f(n):\n", "clean": "    return bin(n).count('1')\n"},
+    ]
+    (own := tmp_path / "own.jsonl").write_text("\n".join(map(json.dumps, lines)))
+    assert {case.problem for case in cases_of(TaskSet.HOLES, own=own)} == {"bits"}
+    assert "'twice': no part of its solution makes a hole" in capsys.readouterr().err
+    with pytest.raises(BurnishError, match="an adapter was trained on 'twice', 'bits'"):
+        select_cases(Selection(TaskSet.HOLES, own), ["twice:0-9", "bits:0-9"], None, TextProgress())

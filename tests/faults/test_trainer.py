@@ -47,12 +47,27 @@ def test_a_run_that_is_killed_four_times_ends_with_one_active_adapter(
     assert not list(home.glob("runs/*/checkpoint-*"))
 
 
-def test_a_damaged_checkpoint_is_named_and_left():
+def stopped_run(id_, kind):
     data = {"digest": "", "train": [], "held_out": [], "inherited": [], "mark": 0}
-    stopped = Run(id="1", model="m", parent=None, recipe=load_recipe("personal"), step=3, **data)
+    stopped = Run(id=id_, model="m", parent=None, recipe=load_recipe(kind), step=3, **data)
     stopped.checkpoint.mkdir()
-    (state := stopped.checkpoint / "optimizer.pt").write_bytes(bytes(100))
+    (stopped.checkpoint / "optimizer.pt").write_bytes(bytes(100))
     stopped.save()
+    return stopped
+
+
+def test_an_interrupted_quality_run_outlasts_a_personal_one():
+    quality, given_up = stopped_run("1", "quality"), stopped_run("2", "personal")
+    stopped_run("3", "personal").finish("Done.")
+    assert unfinished_run() == quality
+    assert not given_up.checkpoint.exists()
+    quality.finish("Done.")
+    with pytest.raises(BurnishError, match="no unfinished run"):
+        unfinished_run()
+
+
+def test_a_damaged_checkpoint_is_named_and_left():
+    state = stopped_run("1", "personal").checkpoint / "optimizer.pt"
     assert unfinished_run().step == 3
     overwrite(state, 50, b"rot")
     with pytest.raises(BurnishError, match=r"checkpoint-3 is damaged.*new run"):

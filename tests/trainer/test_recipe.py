@@ -4,6 +4,9 @@ from pathlib import Path
 import pytest
 
 from burnish.errors import BurnishError
+from burnish.store.model_choice import ModelChoice, write_choice
+from burnish_trainer import pipeline
+from burnish_trainer.progress import TextProgress
 from burnish_trainer.recipe import Recipe, load_recipe
 
 
@@ -69,3 +72,19 @@ def test_a_limit_on_the_command_line_is_checked():
 def test_the_manual_lists_every_key():
     manual = (Path(__file__).parents[2] / "docs/training.md").read_text(encoding="utf-8")
     assert [key for key in Recipe.model_fields if f"`{key}" not in manual] == []
+
+
+def test_a_file_of_ones_own_inherits_the_values_for_the_model(tmp_path):
+    (path := tmp_path / "mine.toml").write_text('tasks = "problems"\nrank = 4')
+    model = "qwen2.5-coder-7b"
+    assert load_recipe(str(path), model) == load_recipe("quality", model).model_copy(
+        update={"rank": 4}
+    )
+
+
+def test_a_quality_run_takes_the_values_of_the_model_that_auto_then_chooses(monkeypatch):
+    monkeypatch.delenv("BURNISH_MODEL", raising=False)
+    model = "qwen2.5-coder-7b"
+    monkeypatch.setattr(pipeline, "resolve_model", lambda *_: write_choice(ModelChoice(auto=model)))
+    recipe = pipeline._recipe_for_the_model(pipeline.Request("quality"), TextProgress())
+    assert recipe == load_recipe("quality", model) != load_recipe("quality")

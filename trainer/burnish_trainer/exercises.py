@@ -39,8 +39,20 @@ def problem_split(recipe: Recipe, sandbox: Sandbox | None, progress: Progress) -
     for name, fault in faults.items():
         progress.say("loading", f"Leaving out the problem {name!r}: {fault!r}")
     sound = [problem for problem in own if problem.id not in faults]
+    tell_of_holeless(sound, progress)
     train, held_out = problems.split([*problems.builtin_problems(), *sound])
     return Split(_holes(train + problems.unlike(problems.drills(), held_out)), _holes(held_out))
+
+
+def tell_of_holeless(own: Sequence[problems.Problem], progress: Progress) -> None:
+    """Name the user's problems that give no task, which would otherwise vanish in silence."""
+    for problem in own:
+        if not problem.holes():
+            progress.say(
+                "loading",
+                f"Leaving out the problem {problem.id!r}: no part of its solution makes a hole. "
+                "Add a tempting solution, or a longer line.",
+            )
 
 
 def _holes(chosen: Sequence[problems.Problem]) -> list[Task]:

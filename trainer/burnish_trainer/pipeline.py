@@ -50,13 +50,20 @@ def train(request: Request, progress: Progress) -> str:
         return ""
     with training_lock():
         resumed = _resumed(request) if request.resume else None
-        recipe = resumed.recipe if resumed else request.load()
+        recipe = resumed.recipe if resumed else _recipe_for_the_model(request, progress)
         with sandbox_for(recipe, progress) as sandbox:
             holes = problem_split(recipe, sandbox, progress) if recipe.kind == "quality" else None
             run, parts = (
                 (resumed, _tasks_of(resumed, holes)) if resumed else _start(recipe, holes, progress)
             )
             return _carry_out(run, parts, sandbox, progress)
+
+
+def _recipe_for_the_model(request: Request, progress: Progress) -> Recipe:
+    """A quality recipe's values depend on the model, which `auto` may have yet to choose."""
+    if request.load().kind == "quality" and current_model() is None:
+        resolve_model(None, progress.for_models())
+    return request.load()
 
 
 def _assist(recipe: Recipe, progress: Progress) -> None:

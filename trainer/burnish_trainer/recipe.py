@@ -79,10 +79,11 @@ class Recipe(_Table):
 def load_recipe(name: str, model: str | None = None) -> Recipe:
     """A built-in recipe by its name, or a file, which need only hold what it changes.
 
-    A built-in recipe may have a form of its own for the `model`.
+    The quality recipe may have values of its own for the `model`, which a file inherits too.
     """
     built_in = {path.stem: path for path in sorted(_BUILT_IN.glob("*.toml"))}
-    path = built_in.get(f"{name}-{model}") or built_in.get(name, Path(name))
+    for_model = built_in.get(f"quality-{model}")
+    path = for_model if for_model and name == "quality" else built_in.get(name, Path(name))
     if not path.exists():
         raise BurnishError(
             f"there is no recipe {name!r}.{did_you_mean(name, built_in)} "
@@ -90,6 +91,8 @@ def load_recipe(name: str, model: str | None = None) -> Recipe:
         )
     given = _read(path)
     defaults = _read(built_in["quality" if given.get("tasks") == "problems" else "personal"])
+    if for_model and given.get("tasks") == "problems":
+        defaults |= _read(for_model)
     if isinstance(given.get("problems"), str):
         given["problems"] = str(path.absolute().parent / given["problems"])
     if isinstance(given.get("rewards"), dict):

@@ -9,7 +9,7 @@ import json
 import secrets
 import shutil
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -83,11 +83,13 @@ class Run(BaseModel):
                 shutil.rmtree(folder)
 
     def finish(self, result: str) -> None:
-        """Note the result. Checkpoints go, with those of the runs that were left unfinished."""
+        """Note the result. Checkpoints go, with those of the unfinished runs of its kind."""
         self.result = result
         self.save()
+        spared = {run.id for run in _paused_runs() if run.recipe.kind != self.recipe.kind}
         for folder in home_folder("runs").glob("*/checkpoint-*"):
-            shutil.rmtree(folder)
+            if folder.parent.name not in spared:
+                shutil.rmtree(folder)
 
 
 def new_run_id() -> str:
@@ -96,19 +98,30 @@ def new_run_id() -> str:
 
 
 def unfinished_run() -> Run:
-    """The latest run, which must not have reached its result."""
+    """The latest run or, if that has its result, one of the other kind that it interrupted."""
     latest = max(home_folder("runs").glob("*/run.json"), default=None)
     try:
         run = Run.model_validate_json(latest.read_bytes()) if latest else None
     except ValidationError as error:
         raise BurnishError(f"{latest} is damaged. Start a new run with `burnish train`.") from error
-    if run is None or run.result is not None:
+    if run and run.result is not None:
+        run = max(_paused_runs(), key=lambda paused: paused.id, default=None)
+    if run is None:
         raise BurnishError("there is no unfinished run to resume. `burnish train` starts one.")
     if run.checkpoint and not run.checkpoint.is_dir():
         raise BurnishError(f"{run.checkpoint} is gone. Start a new run with `burnish train`.")
     if run.checkpoint_digest not in (None, _digest(_checkpoint_files(run.checkpoint))):
         raise BurnishError(f"{run.checkpoint} is damaged. Start a new run with `burnish train`.")
     return run
+
+
+def _paused_runs() -> Iterator[Run]:
+    """The runs that have a checkpoint and no result."""
+    for folder in {found.parent for found in home_folder("runs").glob("*/checkpoint-*")}:
+        with suppress(OSError, ValidationError):
+            run = Run.model_validate_json((folder / "run.json").read_bytes())
+            if run.result is None:
+                yield run
 
 
 def _checkpoint_files(checkpoint: Path | None) -> list[Path]:

@@ -10,12 +10,15 @@ from burnish.prompt.context import Context
 from burnish_trainer import problems
 from burnish_trainer.evidence.humaneval import humaneval_problems, line_holes
 from burnish_trainer.evidence.options import TaskSet
+from burnish_trainer.exercises import tell_of_holeless
 from burnish_trainer.feedback import NEWEST_USED, feedback_tasks
 from burnish_trainer.problems.splitting import with_families
 from burnish_trainer.progress import Progress
 from burnish_trainer.sandbox import Sandbox
 from burnish_trainer.split import split
 from burnish_trainer.tasks import Task
+
+_NAMED = 5
 
 
 @dataclass(frozen=True)
@@ -55,8 +58,17 @@ def select_cases(
         return draw(_feedback(trained_on), selection.limit, selection.seed)
     every = _problems(selection, sandbox, progress)
     unseen = _unseen(every, trained_on, problems.builtin_problems() if selection.own else [])
-    if left_out := len(every) - len(unseen):
-        progress.say("loading", f"Leaving out {left_out} problems that an adapter was trained on.")
+    if seen := [problem.id for problem in every if problem not in unseen]:
+        names = ", ".join(map(repr, seen[:_NAMED])) + (" and others" if seen[_NAMED:] else "")
+        cause = f"an adapter was trained on {names}, or on problems of that id or very like them"
+        if not unseen:
+            raise BurnishError(
+                f"no problem is left, as {cause}. Give other problems, or other contenders: "
+                "`burnish eval base` measures the model alone."
+            )
+        progress.say("loading", f"Leaving out {len(seen)} problems: {cause}.")
+    if selection.own and selection.tasks is TaskSet.HOLES:
+        tell_of_holeless(unseen, progress)
     cases = [case for problem in unseen for case in _cut(problem, selection.tasks)]
     if not cases:
         raise BurnishError(

@@ -38,7 +38,7 @@ def contenders_named(names: Sequence[str]) -> Iterator[list[Contender]]:
     with TemporaryDirectory(prefix="burnish-") as scratch:
         found = [
             _find(name, Path(scratch) / str(number))
-            for number, name in enumerate(names or [_default_adapter().id])
+            for number, name in enumerate(names or [it.id for it in _default_adapters()])
         ]
         if len(found) == 1 and names != [BASE]:
             base = found[0].model if found[0].adapter else resolve_model()
@@ -57,11 +57,15 @@ def seen_by(contenders: Sequence[Contender]) -> set[str]:
     return {id_ for contender in contenders for id_ in contender.trained_on}
 
 
-def _default_adapter() -> Adapter:
+def _default_adapters() -> list[Adapter]:
+    """The active one, or else the newest. The shipped one is set against the user's newest."""
     registry, base = Registry(), current_model() or resolve_model().name
     fitting = [adapter for adapter in registry.list() if adapter.base == base]
-    if adapter := registry.active(base) or next(reversed(fitting), None):
-        return adapter
+    own = [adapter for adapter in fitting if not adapter.is_shipped]
+    if active := registry.active(base):
+        return [active, *own[-1:]] if active.is_shipped else [active]
+    if fitting:
+        return (own or fitting)[-1:]
     raise BurnishError(f"{base} has no adapter to compare it with yet. {_HOW_TO_GET_ONE}")
 
 
