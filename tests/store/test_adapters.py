@@ -102,3 +102,8 @@ def test_a_damaged_history_is_mended_by_choosing_again(tmp_path):
     registry.activate(BASE, made.id)
     assert registry.active(BASE) == made
     assert [file.read_text() for file in registry.folder.glob("active.json.damaged-*")] == ["[{"]
+
+
+def test_holes_that_a_personal_adapter_inherits_are_not_listed_as_records(tmp_path):
+    adapter(tmp_path, trained_on=["9f2c", "is-hidden:11-50"])
+    assert " 1 record" in burnish("adapters", "list").stdout

@@ -126,3 +126,18 @@ def test_forget_takes_the_checkpoints_that_learned_from_the_records(home):
         (home / "runs" / name / "run.json").write_text(json.dumps(state))
     burnish("feedback", "forget", "/project/a.py", "--yes")
     assert [left.parent.name for left in home.glob("runs/*/checkpoint-*")] == ["other"]
+
+
+def test_forgetting_all_leaves_only_the_runs_on_problems(home):
+    for name in ("problems", "feedback", "damaged", ".import"):
+        (home / "runs" / name).mkdir(parents=True)
+    for name in ("problems", "feedback"):
+        (home / "runs" / name / "run.json").write_text(json.dumps({"recipe": {"tasks": name}}))
+    burnish("feedback", "forget", "--all", "--yes")
+    assert [left.name for left in (home / "runs").iterdir()] == ["problems"]
+
+
+def test_import_tells_of_ids_that_are_taken():
+    add(record("1"))
+    line = json.dumps({"id": "1", "path": "b.py", "prefix": "x = ", "suffix": "", "kept": "2"})
+    assert "Left out 1 record whose id" in burnish("feedback", "import", "-", feed=line).stdout

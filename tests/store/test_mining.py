@@ -80,6 +80,29 @@ def test_merging_moving_and_formatting_the_work_of_others_is_not_writing(repo):
     assert mined(repo) == ["mine = 3"]
 
 
+def test_a_moved_file_goes_by_its_present_name(repo):
+    commit(repo, {"bill.py": "secret = 1\n", "Rough.py": "draft = 2\n", "lib/keep.txt": ""})
+    git(repo, "mv", "Rough.py", "better.py")
+    git(repo, "mv", "bill.py", "lib/bill.py")
+    commit(repo, {"burnish.toml": 'exclude = ["lib"]\n'}, author="other@example.com")
+    git(repo, "mv", "better.py", "best.py")
+    commit(repo, {})
+    commit(repo, {"Rough.py": "another = 3\n"})
+    found = {record.kept: record.path for record in mine(repo, [ME])}
+    assert found == {"draft = 2": str(repo / "best.py"), "another = 3": str(repo / "Rough.py")}
+
+
+def test_copying_or_restoring_the_work_of_others_is_not_writing(repo):
+    theirs = "".join(f"value_{n} = {n}\n" for n in range(9))
+    commit(repo, {"a.py": theirs, "b.py": "gone = 1\n"}, author="other@example.com")
+    git(repo, "rm", "b.py")
+    commit(repo, {})
+    git(repo, "revert", "--no-edit", "HEAD")
+    commit(repo, {"c.py": f"{theirs}mine = 3\n"})
+    assert mined(repo) == ["mine = 3"]
+    assert "higher --limit" in burnish("feedback", "mine", repo, "--limit", "1").stdout
+
+
 def test_a_shallow_clone_does_not_credit_its_oldest_commit(repo, tmp_path):
     commit(repo, {"a.py": "theirs = 1\n"}, author="other@example.com")
     commit(repo, {"b.py": "older = 1\n"})

@@ -15,9 +15,10 @@ import pytest
 
 from burnish.errors import BurnishError
 from burnish.schedule import switch, tick
-from burnish.schedule.conditions import Situation, waiting_for
+from burnish.schedule.conditions import Situation, observe, waiting_for
 from burnish.schedule.job import this_job
 from burnish.schedule.status import schedule_status
+from burnish.store.feedback import FeedbackStore
 from burnish.store.home import home_folder
 from burnish.store.runs import (
     NEW_RECORDS_NEEDED,
@@ -209,3 +210,14 @@ def test_a_run_that_was_cut_off_goes_on(due, monkeypatch, by_hand, resumes, call
     assert (tick.train_if_due(), made) == ("done", calls.split())
     tick.train_if_due()
     assert made[-1] == "new"
+
+
+def test_neither_a_failed_run_nor_a_wrong_clock_hides_what_has_happened():
+    now = time.time()
+    add(record("used", time=now - 60))
+    with FeedbackStore() as store:
+        save_result(RunResult(now, "refused", "", store.mark()))
+        add(record("new", time=now + 86_400))
+        save_result(RunResult(now, "failed", "", store.mark()))
+    situation = observe(0)
+    assert (situation.new_records, situation.last_suggestion) == (1, now - 60)

@@ -6,7 +6,7 @@ from collections.abc import Set
 from pathlib import Path
 
 from burnish.errors import BurnishError
-from burnish.store.adapters import Adapter, Registry, is_own_id
+from burnish.store.adapters import Adapter, Registry, is_own_id, records_among
 from burnish.store.home import home_folder
 from burnish.store.model_choice import current_model
 from burnish.store.runs import training_lock
@@ -97,11 +97,12 @@ def _convert(bundle: Path, draft: Path, model: Model) -> None:
 
 def _on_records(referee: Referee, trained_on: Set[str]) -> Decision:
     tasks = list(feedback_tasks(NEWEST_USED))
-    if strangers := len(trained_on - {task.id for task in tasks}):
+    records = records_among(trained_on)
+    if strangers := len(records - {task.id for task in tasks}):
         referee.progress.say(
             "judging",
-            f"{strangers:,} of the {len(trained_on):,} tasks that it learned from are not among "
-            "the records here, so near-duplicates of those cannot be left out.",
+            f"{strangers:,} of the {len(records):,} records that it learned from are not among "
+            "those here, so near-duplicates of those cannot be left out.",
         )
     held_out = split(tasks, trained_on | _learned_by(referee.rival)).held_out
     if len(held_out) >= FEWEST_HELD_OUT:

@@ -8,7 +8,7 @@ import typer
 from burnish.commands.printing import JsonFlag, local_time, say, say_json
 from burnish.errors import BurnishError
 from burnish.reports.summary import counted
-from burnish.store.adapters import Adapter, Registry
+from burnish.store.adapters import Adapter, Registry, records_among
 from burnish.store.model_choice import current_model
 
 app = typer.Typer(add_completion=False)
@@ -107,7 +107,10 @@ def _base_in_use(registry: Registry) -> str | None:
 
 
 def _learned(adapter: Adapter) -> str:
-    tasks = counted(len(adapter.trained_on), "record" if adapter.kind == "personal" else "hole")
+    if adapter.kind == "personal":
+        tasks = counted(len(records_among(adapter.trained_on)), "record")
+    else:
+        tasks = counted(len(adapter.trained_on), "hole")
     return tasks if adapter.threshold is None else f"{tasks}  threshold {adapter.threshold:.2f}"
 
 

@@ -3,8 +3,9 @@
 import re
 import sys
 import time
+from collections.abc import Iterable
 from contextlib import nullcontext
-from itertools import islice
+from itertools import count, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -17,6 +18,7 @@ from burnish.reports.summary import counted
 if TYPE_CHECKING:
     from burnish.store.erasure import Erasure, Selection
     from burnish.store.feedback import FeedbackStore
+    from burnish.store.record import Record
 
 app = typer.Typer(
     help="See, move or erase the record of your suggestions.",
@@ -46,7 +48,7 @@ def status(as_json: JsonFlag = False) -> None:
         "Recording is paused." if paused else "Recording is on.",
         f"{counted(totals.records, 'record')} from {counted(totals.files, 'file')} in {store.path} "
         f"({size / 1e6:.1f} MB of {store.cap_bytes / 1e6:.0f}).",
-        *(f"  {outcome:<9}{count:>8,}" for outcome, count in totals.outcomes.items()),
+        *(f"  {outcome:<9}{number:>8,}" for outcome, number in totals.outcomes.items()),
     )
     if totals.oldest is not None and totals.newest is not None:
         say(f"From {local_time(totals.oldest)} to {local_time(totals.newest)}.")
@@ -91,8 +93,10 @@ def import_(file: Annotated[Path, typer.Argument(help="JSON Lines, or - for stdi
     name = "standard input" if piped else str(file)
     with _open() as store, nullcontext(sys.stdin.buffer) if piped else file.open("rb") as stream:
         before = store.totals().records
-        added = store.add(from_lines(read_lines(stream, name), name))
+        added, offered = _add(store, from_lines(read_lines(stream, name), name))
         say(f"Imported {counted(added, 'new record')}.")
+        if known := offered - added:
+            say(f"Left out {counted(known, 'record')} whose id was here already.")
         _tell_of_cap(store, before + added)
 
 
@@ -110,9 +114,11 @@ def mine(
     authors = author or [history.own_address(history.work_tree(repo))]
     with _open() as store:
         before = store.totals().records
-        added = store.add(islice(mining.mine(repo, authors), limit))
+        added, offered = _add(store, islice(mining.mine(repo, authors), limit))
         say(f"Mined {counted(added, 'new record')} from the commits of {', '.join(authors)}.")
-        if not added:
+        if offered == limit:
+            say(f"It stopped at the newest {limit:,} lines. A higher --limit reaches older ones.")
+        elif not offered:
             say("If you commit under another address too, name it with --author.")
         _tell_of_cap(store, before + added)
 
@@ -159,6 +165,12 @@ def forget(
     if erasure.records and is_training():
         say("A training run is under way, and may have read them. Stop it, or remove its adapter.")
     _name_adapters(erasure, everything)
+
+
+def _add(store: "FeedbackStore", records: Iterable["Record"]) -> tuple[int, int]:
+    """How many of the records were new, and how many there were. They are never all in memory."""
+    numbers = count()
+    return store.add(record for record, _ in zip(records, numbers, strict=False)), next(numbers)
 
 
 def _name_adapters(erasure: "Erasure", everything: bool) -> None:

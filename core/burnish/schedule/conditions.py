@@ -30,9 +30,8 @@ def observe(sample_seconds: float) -> Situation:
     """Look at the store and the machine, watching the processor for that long."""
     last = last_result()
     with FeedbackStore() as store:
-        # A run that failed has not used its records up.
-        new_records = store.count_since(last.mark if last and last.outcome != "failed" else 0)
-        newest = store.totals().newest
+        new_records = store.count_since(last.mark if last else 0)
+        newest = store.newest_until(time.time())
     battery = psutil.sensors_battery() if hasattr(psutil, "sensors_battery") else None
     on_battery = battery is not None and battery.power_plugged is False
     cpu = psutil.cpu_percent(sample_seconds) if new_records >= NEW_RECORDS_NEEDED else 0

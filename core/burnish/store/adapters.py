@@ -32,6 +32,7 @@ _DESCRIPTION = "adapter.json"
 _GGUF = "adapter.gguf"
 _SEAL = ".sha256"
 _OWN_ID = re.compile(r"(personal|quality)-[0-9]{8}-[0-9a-f]{6}")
+_HOLE_ID = re.compile(r".*:[0-9]+-[0-9]+")
 
 
 @dataclass(frozen=True)
@@ -245,6 +246,11 @@ class Registry:
 def new_id(kind: Kind) -> str:
     """An id for an adapter that is about to be added."""
     return f"{kind}-{time.strftime('%Y%m%d')}-{secrets.token_hex(3)}"
+
+
+def records_among(task_ids: Iterable[str]) -> set[str]:
+    """Less the holes in problems, which a personal adapter inherits from a quality one."""
+    return {id_ for id_ in task_ids if not _HOLE_ID.fullmatch(id_)}
 
 
 def is_own_id(id_: str) -> bool:

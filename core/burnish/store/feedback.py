@@ -1,7 +1,6 @@
 """The user's record of suggestions, and of what they kept."""
 
 import os
-import shutil
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Self
@@ -12,7 +11,7 @@ from burnish.store.erasure import Erasure, Selection, erase, select, shrink_to
 from burnish.store.home import home_folder
 from burnish.store.record import Outcome, Record
 from burnish.store.rows import Batch, read_records
-from burnish.store.runs import drop_checkpoints, is_training
+from burnish.store.runs import drop_checkpoints, drop_personal_runs, is_training
 
 DEFAULT_CAP_MB = 256
 _RECORDS_A_READ = 32
@@ -115,6 +114,13 @@ class FeedbackStore:
             )
             return Totals(dict(map(tuple, outcomes)), *rest.fetchone())
 
+    def newest_until(self, moment: float) -> float | None:
+        """The time of the newest record, less those that a wrong clock has dated later."""
+        with self.database.transaction() as connection:
+            found = connection.execute("SELECT max(time) FROM records WHERE time <= ?", (moment,))
+            newest: float | None = found.fetchone()[0]
+            return newest
+
     def mark(self) -> int:
         """A point in the order of arrival, for `count_since`. Mined records are old, yet new."""
         with self.database.transaction() as connection:
@@ -149,7 +155,7 @@ class FeedbackStore:
             for damaged in self.database.set_aside_files():
                 damaged.unlink(missing_ok=True)
             if not is_training():
-                shutil.rmtree(self.path.with_name("runs"), ignore_errors=True)
+                drop_personal_runs()
         elif (erased := {*erasure.records, *erasure.quoting}) and not is_training():
             drop_checkpoints(erased)
         return erasure

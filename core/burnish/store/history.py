@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,15 +10,20 @@ from burnish.errors import BurnishError
 from burnish.project.git import run_git
 
 _COMMIT_FORMAT = "%H%x00%P%x00%at%x00%aE%x00%ae%x00%aN"
+_COMMITS_A_CALL = 500
 _REGULAR_FILE = "100"
 _NO_BLOB = re.compile("0+")
 
 
 @dataclass(frozen=True)
 class Edit:
-    """One file in one commit, by the ids of its content before and after. None: it was absent."""
+    """One file in one commit, by the ids of its content before and after. None: it was absent.
+
+    `present_name` is what later commits have renamed it to.
+    """
 
     name: str
+    present_name: str
     old: str | None
     new: str | None
 
@@ -52,19 +57,18 @@ def own_address(top: Path) -> str:
 
 
 def commits_by(top: Path, authors: list[str]) -> Iterator[Commit]:
-    """The commits on HEAD by these addresses or names, newest first, without merges."""
-    wanted = {author.casefold() for author in authors}
-    # In a shallow clone the oldest commit seems to add everything that others had written.
-    shallow = run_git(top, "rev-parse", "--is-shallow-repository").strip() == b"true"
-    log = run_git(
-        top,
-        *("log", "--no-merges", "--no-show-signature", "--ignore-missing", "--encoding=UTF-8"),
-        *(f"--format={_COMMIT_FORMAT}", "HEAD", "--"),
-    )
-    for line in filter(None, log.decode(errors="replace").split("\n")):
-        id_, parents, seconds, *identities = line.split("\0")
-        if (parents or not shallow) and not wanted.isdisjoint(map(str.casefold, identities)):
-            yield Commit(float(seconds or 0), list(_edits(top, id_)))
+    """The commits on HEAD by these addresses or names, newest first, less merges and reverts."""
+    every, own = _commits(top, authors)
+    while every and every[-1] not in own:
+        every.pop()
+    present: dict[str, str] = {}
+    for start in range(0, len(every), _COMMITS_A_CALL):
+        some = every[start : start + _COMMITS_A_CALL]
+        renames = _renames(top, some)
+        for id_ in some:
+            if id_ in own:
+                yield Commit(own[id_], list(_edits(top, id_, present)))
+            present |= {old: present.get(new, new) for old, new in renames.get(id_, ())}
 
 
 def blob(top: Path, id_: str) -> bytes:
@@ -78,11 +82,49 @@ def is_marked_foreign(top: Path, name: str) -> bool:
     return not {b"set", b"true"}.isdisjoint(marks.split(b"\0")[2::3])
 
 
-def _edits(top: Path, commit: str) -> Iterator[Edit]:
-    raw = run_git(top, "diff-tree", "-r", "-z", "--root", "--no-commit-id", "-C", commit)
+def _log(top: Path, *options: str) -> bytes:
+    always = ("--no-merges", "--no-show-signature", "--ignore-missing", "--encoding=UTF-8")
+    return run_git(top, "log", *always, *options)
+
+
+def _commits(top: Path, authors: list[str]) -> tuple[list[str], dict[str, float]]:
+    """All ids, newest first, and the time of each commit in which these authors wrote."""
+    wanted = {author.casefold() for author in authors}
+    # In a shallow clone the oldest commit seems to add everything that others had written.
+    shallow = run_git(top, "rev-parse", "--is-shallow-repository").strip() == b"true"
+    reverts = _log(top, "--format=%H", "--grep=^This reverts commit ", "HEAD", "--").decode()
+    log = _log(top, f"--format={_COMMIT_FORMAT}", "HEAD", "--").decode(errors="replace")
+    rows = [line.split("\0") for line in log.split("\n") if line]
+    own = {
+        id_: float(seconds or 0)
+        for id_, parents, seconds, *identities in rows
+        if (parents or not shallow) and not wanted.isdisjoint(map(str.casefold, identities))
+    }
+    return [row[0] for row in rows], {id_: own[id_] for id_ in own.keys() - reverts.split()}
+
+
+def _renames(top: Path, commits: list[str]) -> dict[str, list[tuple[str, str]]]:
+    """The old and new names of the Python files that each commit moved, whoever made it."""
+    options = ("--no-walk", "--format=%H", "-z", "--name-status", "-M", "--diff-filter=R")
+    raw = _log(top, *options, *commits, "--", "*.py", "*.pyw")
+    fields = (os.fsdecode(field) for field in raw.split(b"\0") if field)
+    renames: dict[str, list[tuple[str, str]]] = {}
+    commit = ""
+    for field in map(str.strip, fields):
+        if field.startswith("R"):
+            renames.setdefault(commit, []).append((next(fields), next(fields)))
+        else:
+            commit = field
+    return renames
+
+
+def _edits(top: Path, commit: str, present: Mapping[str, str]) -> Iterator[Edit]:
+    options = ("-r", "-z", "--root", "--no-commit-id", "-C", "--find-copies-harder")
+    raw = run_git(top, "diff-tree", *options, commit)
     fields = (os.fsdecode(field) for field in raw.split(b"\0") if field)
     for header, first_name in zip(fields, fields, strict=True):
         _, mode, old, new, status = header.split()
         name = next(fields) if status[0] in "RC" else first_name
         if name.endswith((".py", ".pyw")) and (status == "D" or mode.startswith(_REGULAR_FILE)):
-            yield Edit(name, *(None if _NO_BLOB.fullmatch(id_) else id_ for id_ in (old, new)))
+            blobs = (None if _NO_BLOB.fullmatch(id_) else id_ for id_ in (old, new))
+            yield Edit(name, present.get(name, name), *blobs)

@@ -13,7 +13,7 @@ from burnish.project.sources import decode
 from burnish.prompt.context import with_lf
 from burnish.prompt.stop import cut
 from burnish.quality.parsing import MAX_BYTES
-from burnish.store.history import Commit, blob, commits_by, is_marked_foreign, work_tree
+from burnish.store.history import Commit, Edit, blob, commits_by, is_marked_foreign, work_tree
 from burnish.store.record import Record
 
 # So that one large file, added at once, does not drown the rest.
@@ -42,26 +42,32 @@ def mine(folder: Path, authors: list[str]) -> Iterator[Record]:
     within = folder.resolve()
 
     @cache
-    def is_own(name: str) -> bool:
-        path = top / PurePosixPath(name)
-        if not path.is_relative_to(within) or _FOREIGN_PATH.search(name):
-            return False
-        return not is_ignored(path) and not is_marked_foreign(top, name)
+    def is_left_out(name: str) -> bool:
+        return bool(
+            _FOREIGN_PATH.search(name)
+            or is_ignored(top / PurePosixPath(name))
+            or is_marked_foreign(top, name)
+        )
+
+    def is_own(edit: Edit) -> bool:
+        is_within = (top / PurePosixPath(edit.present_name)).is_relative_to(within)
+        return is_within and not is_left_out(edit.present_name) and not is_left_out(edit.name)
 
     for commit in commits_by(top, authors):
         yield from _from_commit(top, commit, is_own)
 
 
-def _from_commit(top: Path, commit: Commit, is_own: Callable[[str], bool]) -> Iterator[Record]:
-    if not any(edit.new and is_own(edit.name) for edit in commit.edits):
+def _from_commit(top: Path, commit: Commit, is_own: Callable[[Edit], bool]) -> Iterator[Record]:
+    if not any(edit.new and is_own(edit) for edit in commit.edits):
         return
-    versions = [(edit.name, _text(top, edit.old), _text(top, edit.new)) for edit in commit.edits]
+    versions = [(edit, _text(top, edit.old), _text(top, edit.new)) for edit in commit.edits]
     # Code that the commit only moved, wrapped or formatted was written earlier, maybe by another.
     removed = "".join(_code(line) for _, old, new in versions for _, line in _added(new, old))
-    for name, old, new in versions:
-        if new and is_own(name) and not _is_generated(new):
+    for edit, old, new in versions:
+        if new and is_own(edit) and not _is_generated(new):
+            path = str(top / edit.present_name)
             for prefix, kept, suffix in _written_lines(old, new, removed):
-                yield Record("", commit.time, str(top / name), prefix, suffix, "", "mined", kept)
+                yield Record("", commit.time, path, prefix, suffix, "", "mined", kept)
 
 
 def _written_lines(old: str, new: str, removed: str) -> Iterator[tuple[str, str, str]]:

@@ -4,7 +4,7 @@ import json
 import shutil
 from collections.abc import Iterator, Set
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Literal
 
 from filelock import BaseFileLock, FileLock, Timeout
@@ -52,7 +52,9 @@ def is_training() -> bool:
 
 
 def save_result(result: RunResult) -> None:
-    """Note the end of a run on the user's feedback."""
+    """Note the end of a run on the user's feedback. One that failed has used no records up."""
+    if result.outcome == "failed":
+        result = replace(result, mark=last.mark if (last := last_result()) else 0)
     write_atomically(home_folder() / "last-run.json", json.dumps(asdict(result)))
 
 
@@ -77,6 +79,15 @@ def drop_checkpoints(record_ids: Set[str]) -> None:
             if record_ids.isdisjoint(run["train"] + run["inherited"]):
                 continue
         shutil.rmtree(checkpoint)
+
+
+def drop_personal_runs() -> None:
+    """Delete all under `runs`, but for the runs that are known to have learned from problems."""
+    for folder in list(home_folder().glob("runs/*/")):
+        with suppress(OSError, ValueError, KeyError, TypeError):
+            if json.loads((folder / "run.json").read_bytes())["recipe"]["tasks"] == "problems":
+                continue
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def _lock() -> BaseFileLock:

@@ -67,8 +67,8 @@ def offer_quality_run(name: str, reporter: Reporter) -> None:
         with suppress(OSError):
             told.touch(mode=0o600)
         reporter.notice(
-            f"{name} has no adapter yet. `burnish train --recipe quality`, or Train in the Burnish "
-            "view, tunes it toward cleaner code, and needs no feedback from you."
+            f"{name} has no adapter yet. `burnish train --recipe quality`, or Train for quality "
+            "in the Burnish view, tunes it toward cleaner code, and needs no feedback from you."
         )
 
 

@@ -12,7 +12,7 @@ from burnish.store.adapters import Adapter, Registry
 from burnish_server.engine.engine import Engine
 from burnish_server.engine.native import NativeModel
 from burnish_server.engine.tuning import Tuning, tuned, with_overrides
-from burnish_server.models.choice import Model, resolve_model
+from burnish_server.models.choice import Model, offer_quality_run, resolve_model
 from burnish_server.runtime.status import StatusBoard
 from burnish_server.runtime.worker import Job, Worker
 from burnish_server.suggest.suggester import DEFAULT_THRESHOLD, Question, Suggester
@@ -90,6 +90,7 @@ class ModelHost:
                 model = resolve_model(name, self.board)
                 if model != self.model:
                     self.worker.submit(lambda: self._load(model), always=True).result.result()
+                    offer_quality_run(model.name, self.board)
             finally:
                 if self.model:
                     self._announce()

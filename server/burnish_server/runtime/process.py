@@ -26,7 +26,7 @@ from burnish.store.server_file import (
 )
 from burnish_server.http.access import Access, is_loopback
 from burnish_server.http.app import make_app
-from burnish_server.models.choice import offer_first_choice, offer_quality_run
+from burnish_server.models.choice import offer_first_choice
 from burnish_server.models.progress import tell_terminal
 from burnish_server.runtime.host import HostOptions, ModelHost
 from burnish_server.runtime.presence import Presence
@@ -125,7 +125,6 @@ async def _load_first_model(
         ending.set()
         raise
     tell_terminal(f"Serving {host.board.status.model} at {url}")
-    offer_quality_run(host.board.status.model or "", host.board)
     if requested_model(name) == AUTO:
         threading.Thread(target=offer_first_choice, args=(host.board,), daemon=True).start()
 
