@@ -29,6 +29,7 @@ sys.modules.update(dict.fromkeys(["torch", "peft", "transformers", "trl", "datas
 from burnish.cli import main
 from burnish_trainer import problems
 problems.split = lambda found: ([], found[:14])
+problems.exams = list
 main()
 """
 

@@ -7,6 +7,8 @@ from burnish_trainer.evidence.cases import Case
 from burnish_trainer.evidence.figures import compare, figures_of
 from burnish_trainer.evidence.marks import Mark, Row
 from burnish_trainer.evidence.measures import measures_for
+from burnish_trainer.evidence.options import TaskSet
+from burnish_trainer.evidence.table import _TITLES
 from tests.trainer.places import task
 
 MEASURES = {it.key: it for it in measures_for(tested=True, feedback=False)}
@@ -58,3 +60,7 @@ def test_the_interval_among_passing_samples_is_that_of_resampling_whole_problems
 def mean(values):
     known = [value for value in values if value is not None]
     return sum(known) / len(known)
+
+
+def test_every_task_set_has_a_title():
+    assert _TITLES.keys() == set(TaskSet)

@@ -8,14 +8,14 @@ from burnish.quality import score_many
 from burnish.quality.completion import judge_completions
 from burnish.quality.finding import DIMENSIONS
 from burnish.quality.options import Options
-from burnish_trainer.problems import builtin_problems, drills, split, unlike, unsound
+from burnish_trainer.problems import builtin_problems, drills, exams, split, unlike, unsound
 from burnish_trainer.problems.builtin import KINDS
 from burnish_trainer.sandbox import Limits, open_sandbox
 
 
 @pytest.fixture(scope="module")
 def problems():
-    return builtin_problems() + drills()
+    return builtin_problems() + drills() + exams()
 
 
 @pytest.fixture(scope="module")
@@ -43,6 +43,10 @@ def test_a_drill_that_is_like_a_held_out_problem_is_left_out():
     kept = unlike([*drills(), replace(held_out[0], id="copy")], held_out)
     assert 150 < len(kept) <= len(drills())
     assert "copy" not in {problem.id for problem in kept}
+
+
+def test_no_exam_is_like_a_problem_or_a_drill():
+    assert unlike(exams(), builtin_problems() + drills()) == exams() != []
 
 
 def test_both_solutions_pass_and_an_empty_body_fails(problems, sandbox):

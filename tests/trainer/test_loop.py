@@ -85,6 +85,7 @@ def test_edits_become_an_adapter_that_is_served_as_it_was_trained(
     (tmp_path / "recipe.toml").write_text("learning_rate = 5e-4\ngroups = 2\n")
     few = split(builtin_problems())[1][:10]
     monkeypatch.setattr("burnish_trainer.problems.split", lambda _: (few, few))
+    monkeypatch.setattr("burnish_trainer.problems.exams", list)
     sentence = train(Request(str(tmp_path / "recipe.toml"), steps=5), TextProgress())
     registry = Registry()
     (adapter,) = registry.list()

@@ -224,6 +224,7 @@ def test_a_quality_run_starts_from_the_base_and_leaves_a_personal_adapter_active
     monkeypatch.setattr("burnish_trainer.problems.builtin_problems", lambda: own)
     monkeypatch.setattr("burnish_trainer.problems.split", lambda found: (found[:48], found[48:]))
     monkeypatch.setattr("burnish_trainer.problems.drills", list)
+    monkeypatch.setattr("burnish_trainer.problems.exams", list)
     quality = recipe('tasks = "problems"\nadd_kept = "always"')
     sentence = run(quality, steps=30)
     registry = Registry()

@@ -41,7 +41,9 @@ def problem_split(recipe: Recipe, sandbox: Sandbox | None, progress: Progress) -
     sound = [problem for problem in own if problem.id not in faults]
     tell_of_holeless(sound, progress)
     train, held_out = problems.split([*problems.builtin_problems(), *sound])
-    return Split(_holes(train + problems.unlike(problems.drills(), held_out)), _holes(held_out))
+    train = train + problems.unlike(problems.drills(), held_out)
+    held_out = held_out + problems.unlike(problems.exams(), sound)
+    return Split(_holes(train), _holes(held_out))
 
 
 def tell_of_holeless(own: Sequence[problems.Problem], progress: Progress) -> None:

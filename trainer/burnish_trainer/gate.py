@@ -15,6 +15,8 @@ from burnish_trainer.split import FEWEST_HELD_OUT
 from burnish_trainer.tasks import Task
 
 QUALITY_TOLERANCE = 0.02
+# With none, chance would refuse every second adapter that is right just as often.
+PASS_RATE_TOLERANCE = 0.02
 # Some fifty holes resolve no more than this. A smaller loss counts only if its interval is clear.
 SKILL_TOLERANCE = 0.1
 
@@ -107,7 +109,7 @@ def decide_on_feedback(places: Sequence[Place], rival: str) -> Decision:
 def decide_on_problems(places: Sequence[Place], rival: str, sandbox: Sandbox | None) -> Decision:
     """Its code must be clearly cleaner, or clearly more often right and clean.
 
-    It must be right no less often, and have gained in code that passes: failing cleanly is no use.
+    Its pass rate must hold, and it must have gained in code that passes: failing cleanly is no use.
     """
     count, problems, changes = _on_problems(places, sandbox)
     evidence = f"on {count} holes of {problems} held-out problems, against {rival}"
@@ -120,7 +122,7 @@ def decide_on_problems(places: Sequence[Place], rival: str, sandbox: Sandbox | N
     )
     fault = _first(
         (max(earned.low, quality.low) <= 0, _NO_GAIN),
-        (right.after < right.before, "it is right less often"),
+        (_has_fallen(right, PASS_RATE_TOLERANCE), "it is right less often"),
         (earned.after <= earned.before, "it is cleaner only where it is wrong"),
         (_has_fallen(quality, QUALITY_TOLERANCE), "it lowers quality"),
     )

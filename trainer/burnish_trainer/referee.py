@@ -31,6 +31,8 @@ from burnish_trainer.threshold import cross_fitted, fit_threshold
 
 T = TypeVar("T")
 
+_PROBLEMS_FOR_SKILLS = 50
+
 
 @dataclass(frozen=True)
 class Referee:
@@ -70,11 +72,14 @@ class Referee:
         return self._skills_checked(decision) if decision.promoted else decision
 
     def _skills_checked(self, decision: Decision) -> Decision:
-        """Records have no tests, so correctness is checked on one hole of each held-out problem."""
+        """Records have no tests, so correctness is checked on a hole each of held-out problems."""
         recipe, first = load_recipe("quality"), _quality_ancestor(self.rival)
         with sandbox_for(recipe, self.progress) as sandbox:
             held_out = problem_split(recipe, sandbox, self.progress).held_out
-            holes = [*{hole.tests: hole for hole in reversed(held_out)}.values()]
+            firsts: dict[str, Task] = {}
+            for hole in held_out:
+                firsts.setdefault(hole.tests, hole)
+            holes = list(firsts.values())[:_PROBLEMS_FOR_SKILLS]
             self._announce(first, f"{len(holes)} held-out problems")
             return with_skills_checked(decision, self._filled(holes, first), _name(first), sandbox)
 

@@ -117,8 +117,10 @@ def _problems(
 ) -> list[problems.Problem]:
     if selection.tasks.is_humaneval:
         return humaneval_problems()
+    if selection.tasks is TaskSet.EXAMS:
+        return problems.exams()
     if selection.own is None:
-        return problems.split(problems.builtin_problems())[1]
+        return problems.split(problems.builtin_problems())[1] + problems.exams()
     own = problems.read_problems(selection.own)
     faults = problems.unsound(own, sandbox) if sandbox else {}
     for name, fault in faults.items():

@@ -106,5 +106,6 @@ def _held_out(run: Run) -> list[Case]:
         return feedback_cases(task for task in feedback_tasks() if task.id in wanted)
     own = problems.read_problems(Path(run.recipe.problems)) if run.recipe.problems else []
     names = {id_.rpartition(":")[0] for id_ in wanted}
-    chosen = [problem for problem in problems.builtin_problems() + own if problem.id in names]
+    every = problems.builtin_problems() + problems.exams() + own
+    chosen = [problem for problem in every if problem.id in names]
     return [case_from(hole) for problem in chosen for hole in problem.holes() if hole.id in wanted]

@@ -12,6 +12,7 @@ class TaskSet(StrEnum):
 
     HOLES = "holes"
     WEAK = "weak"
+    EXAMS = "exams"
     WHOLE = "whole"
     HUMANEVAL = "humaneval"
     HUMANEVAL_HOLES = "humaneval-holes"

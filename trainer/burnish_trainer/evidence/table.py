@@ -12,6 +12,7 @@ from burnish_trainer.split import FEWEST_HELD_OUT
 _TITLES = {
     TaskSet.HOLES: "Held-out holes",
     TaskSet.WEAK: "Holes that tempt a weakness",
+    TaskSet.EXAMS: "Holes in the exams",
     TaskSet.WHOLE: "Whole functions",
     TaskSet.HUMANEVAL: "HumanEval",
     TaskSet.HUMANEVAL_HOLES: "One-line holes in HumanEval",

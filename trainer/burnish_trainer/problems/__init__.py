@@ -1,6 +1,6 @@
 """Programming problems with unit tests, and the training tasks that they give."""
 
-from burnish_trainer.problems.builtin import builtin_problems, drills
+from burnish_trainer.problems.builtin import builtin_problems, drills, exams
 from burnish_trainer.problems.problem import Problem, Task
 from burnish_trainer.problems.reader import read_problems
 from burnish_trainer.problems.soundness import unsound
@@ -11,6 +11,7 @@ __all__ = [
     "Task",
     "builtin_problems",
     "drills",
+    "exams",
     "read_problems",
     "split",
     "unlike",

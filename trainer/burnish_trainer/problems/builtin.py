@@ -1,4 +1,4 @@
-"""The problems that ship with Burnish, in data/DIMENSION/KIND.toml and data/drills/."""
+"""The problems that ship with Burnish, in data/DIMENSION/KIND.toml, drills/ and exams/."""
 
 import re
 import tomllib
@@ -24,10 +24,19 @@ def builtin_problems() -> list[Problem]:
 
 def drills() -> list[Problem]:
     """Easy problems on common weaknesses. They are only trained on, and never held out."""
+    return _by_dimension("drills")
+
+
+def exams() -> list[Problem]:
+    """Problems that are only held out. None is a near-duplicate of a problem or a drill."""
+    return _by_dimension("exams")
+
+
+def _by_dimension(folder: str) -> list[Problem]:
     return [
         problem
         for dimension in DIMENSIONS
-        for problem in _problems(f"drills/{dimension}.toml", dimension=dimension)
+        for problem in _problems(f"{folder}/{dimension}.toml", dimension=dimension)
     ]
 
 
