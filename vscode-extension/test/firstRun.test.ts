@@ -20,9 +20,10 @@ describe("at the first run", { skip: reasonToSkip() }, () => {
       "project/start.py",
       "def load(text):\n    return eval(text)\n\n\ndef add(a, b):\n    return \n",
     );
+    // It says why only after the editor has seen it go.
     const program = session.write(
       "project/program",
-      '#!/bin/sh\ntouch "$0.ran"\necho "it broke" >&2\nexit 1\n',
+      '#!/bin/sh\ntouch "$0.ran"\nexec <&- >&-\nsleep 0.2\necho "it broke" >&2\nexit 1\n',
       0o755,
     );
     session.configure({
@@ -107,11 +108,13 @@ describe("at the first run", { skip: reasonToSkip() }, () => {
     const ran = path.join(session.workspace, "program.ran");
     assert.equal(existsSync(ran), false);
     await code.command("Workspaces: Manage Workspace Trust");
-    await code.page
-      .getByRole("button", { name: /^Trust\b/ })
-      .first()
-      .click();
-    await code.notification(/keeps stopping\. it broke/).waitFor();
-    assert.equal(existsSync(ran), true);
+    const trust = code.page.getByRole("button", { name: /^Trust\b/ }).first();
+    await trust.waitFor();
+    // The page draws itself again as it opens, which can swallow a click.
+    await eventually(async () => {
+      if (await trust.isVisible()) await trust.click({ timeout: 5000 });
+      assert.equal(existsSync(ran), true);
+    });
+    assert.match(await code.notification("keeps stopping").innerText(), /stopping\. it broke/);
   });
 });

@@ -1,5 +1,6 @@
 /** One language client, for one run of `burnish lsp`. */
 import { createInterface } from "node:readline";
+import { setTimeout } from "node:timers/promises";
 import type * as vscode from "vscode";
 import {
   CloseAction,
@@ -12,6 +13,14 @@ import { serverSettings } from "../settings";
 
 /** Old versions of a file, as in the left half of a diff. They are not the user's code now. */
 const HISTORY = /^(git|gitlens|hg|svn|pr|review|vscode-local-history):/;
+
+/** A child of the server may hold its stderr open for longer. */
+const LAST_WORDS_MS = 3000;
+
+interface Stderr {
+  lastLine: string;
+  closed?: Promise<void>;
+}
 
 export function isHistory(uri: string): boolean {
   return HISTORY.test(uri);
@@ -31,7 +40,7 @@ const skipHistory: Middleware = {
 };
 
 export class Client extends LanguageClient {
-  private readonly last: { line: string };
+  private readonly stderr: Stderr;
 
   constructor(
     program: string,
@@ -39,12 +48,14 @@ export class Client extends LanguageClient {
     middleware: Middleware,
     onClosed: () => void,
   ) {
-    const last = { line: "" };
-    const toLog = (input: NodeJS.ReadableStream) =>
-      createInterface({ input }).on("line", (line) => {
+    const stderr: Stderr = { lastLine: "" };
+    const toLog = (input: NodeJS.ReadableStream) => {
+      const lines = createInterface({ input }).on("line", (line) => {
         log.info(line);
-        last.line = line.trim() || last.line;
+        stderr.lastLine = line.trim() || stderr.lastLine;
       });
+      stderr.closed = new Promise((resolve) => lines.once("close", resolve));
+    };
     super(
       "burnish",
       "Burnish",
@@ -69,12 +80,13 @@ export class Client extends LanguageClient {
         },
       },
     );
-    this.last = last;
+    this.stderr = stderr;
   }
 
-  /** The server's last line on stderr, which after a crash is usually the cause. */
-  get lastWords(): string {
-    return this.last.line;
+  /** The server's last line on stderr: usually a crash's cause. The crash may be noticed first. */
+  async lastWords(): Promise<string> {
+    await Promise.race([this.stderr.closed, setTimeout(LAST_WORDS_MS)]);
+    return this.stderr.lastLine;
   }
 
   /** Log only. The library would raise a pop-up for each failed start, and `Connection` has its own. */

@@ -112,8 +112,13 @@ export class Connection {
   private crashed(client: Client, cause = ""): void {
     if (this.client !== client) return;
     this.client = undefined;
-    if (this.restarts.crashed()) this.enter({ kind: "starting" });
-    else this.fail(`Its language server keeps stopping. ${client.lastWords || cause}`);
+    const waiting: ServerState = { kind: "starting" };
+    this.enter(waiting);
+    if (this.restarts.crashed()) return;
+    void client.lastWords().then((words) => {
+      if (this.state === waiting)
+        this.fail(`Its language server keeps stopping. ${words || cause}`);
+    });
   }
 
   private fail(reason: string): void {

@@ -22,14 +22,15 @@ export function inVsCode(
   });
   after(() => session?.end());
   return (name, test) => {
-    it(name, async (t) => {
+    it(name, async () => {
       try {
         await test(code, session as Session);
       } catch (error) {
         await code.screenshot(`failed-${name.replace(/\W+/g, "-")}`);
-        t.diagnostic(session?.log().slice(-3000) ?? "");
         await code.press("Escape", "Escape");
-        throw error;
+        throw new Error(`The extension's log ends:\n${session?.log().slice(-2000)}`, {
+          cause: error,
+        });
       }
     });
   };
