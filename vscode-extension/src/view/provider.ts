@@ -14,7 +14,7 @@ export class OverviewView implements vscode.WebviewViewProvider, vscode.Disposab
   private content: Omit<PageState, "training"> = {};
   private fetching = false;
   private stale = false;
-  private adapter: string | null | undefined;
+  private serving = "";
   private readonly subscriptions: vscode.Disposable;
 
   constructor(
@@ -27,9 +27,10 @@ export class OverviewView implements vscode.WebviewViewProvider, vscode.Disposab
     this.subscriptions = vscode.Disposable.from(
       vscode.window.registerWebviewViewProvider("burnish.overview", this),
       connection.onState(refresh),
-      connection.onStatus(({ adapter }) => {
-        if (adapter !== this.adapter) refresh();
-        this.adapter = adapter;
+      connection.onStatus(({ model, adapter }) => {
+        const serving = JSON.stringify([model, adapter]);
+        if (serving !== this.serving) refresh();
+        this.serving = serving;
       }),
       jobs.onChange(() => this.post()),
       workspace.onDidSaveTextDocument(({ languageId, uri }) => {
@@ -82,12 +83,12 @@ export class OverviewView implements vscode.WebviewViewProvider, vscode.Disposab
     }
     try {
       const fetching = () => this.connection.request<Overview>("burnish/overview");
-      return {
-        overview: await vscode.window.withProgress(
-          { location: { viewId: "burnish.overview" } },
-          fetching,
-        ),
-      };
+      const location = { viewId: "burnish.overview" };
+      const overview = await vscode.window.withProgress({ location }, fetching);
+      // Each base model has an active adapter of its own, and only one model is being served.
+      const model = this.connection.status?.model;
+      for (const adapter of overview.adapters) adapter.active &&= !model || adapter.base === model;
+      return { overview };
     } catch (error) {
       return {
         notice: { text: `The overview could not be read: ${messageOf(error)}`, remedy: "restart" },
