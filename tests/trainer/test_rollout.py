@@ -6,6 +6,7 @@ import pytest
 
 from burnish.prompt.sample import tokens_for
 from burnish_server.engine.vocabulary import LlamaVocabulary
+from burnish_trainer.grpo.anchors import anchors
 from burnish_trainer.grpo.lessons import lesson_for
 from burnish_trainer.grpo.rollout import _Attempt
 from burnish_trainer.prompts import prompt_for, prompts_for
@@ -57,6 +58,17 @@ def test_a_habit_is_taught_in_full_however_far_the_model_is_from_it(vocabulary):
         for place in (once, replace(once, habit="int("))
     ]
     assert [it.focus for it in lessons] == [0.25, 0]
+
+
+def test_an_anchor_holds_the_body_of_a_longer_function(vocabulary, tmp_path, monkeypatch):
+    header = 'def f(x):\n    """Add up."""\n'
+    (tmp_path / "a.py").write_text(f"{header}    y = x\n    return y\n{header}    return x\n")
+    (tmp_path / "broken.py").write_text("def (")
+    monkeypatch.setattr("sysconfig.get_path", lambda _: str(tmp_path))
+    (found,) = anchors(vocabulary, seed=0)
+    assert vocabulary.decode(found.tokens).decode().endswith(f"{header}    y = x\n    return y")
+    assert text_at(found.held, found, vocabulary).strip() == b"y = x\n    return y"
+    assert not found.taught
 
 
 def attempt(text, vocabulary, limit):

@@ -10,7 +10,7 @@ from trl import GRPOTrainer
 
 from burnish_trainer.grpo.fit import grpo_config, load_policy
 from burnish_trainer.grpo.hardware import Hardware, choose_device
-from burnish_trainer.grpo.imitation import imitation_loss
+from burnish_trainer.grpo.imitation import imitation_loss, mean_drift
 from burnish_trainer.grpo.lessons import Lesson
 from burnish_trainer.grpo.sampling import sample_groups
 from burnish_trainer.grpo.trainer import SharedPromptTrainer
@@ -210,6 +210,7 @@ def test_the_loss_of_lessons_is_that_of_each_in_a_row_of_its_own(teachable, layo
     assert drift > 0.1
     expected = (surprise + 3 * drift) / 4
     assert imitation_loss(model, model, [kept, mend]).item() == pytest.approx(expected.item(), 1e-4)
+    assert mean_drift(model, [mend]).item() == pytest.approx(drift.item() / 3, 1e-4)
 
 
 def test_a_focused_lesson_pulls_by_a_power_of_its_probability(teachable):

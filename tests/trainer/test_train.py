@@ -225,7 +225,7 @@ def test_a_quality_run_starts_from_the_base_and_leaves_a_personal_adapter_active
     monkeypatch.setattr("burnish_trainer.problems.split", lambda found: (found[:48], found[48:]))
     monkeypatch.setattr("burnish_trainer.problems.drills", list)
     monkeypatch.setattr("burnish_trainer.problems.exams", list)
-    quality = recipe('tasks = "problems"\nadd_kept = "always"')
+    quality = recipe('tasks = "problems"\nhold = 0\nadd_kept = "always"')
     sentence = run(quality, steps=30)
     registry = Registry()
     first = registry.active(str(teachable))
@@ -254,7 +254,8 @@ def test_two_processes_share_a_run(recipe, home):
         "--num_processes=2",
     ]
     address = ["--main_process_ip=127.0.0.1", f"--main_process_port={port}"]
-    command = ["-m", "burnish", "train", "--recipe", recipe('device = "cpu"', 0.2), "--steps", "15"]
+    on_cpu = recipe('device = "cpu"\nhold = 0.01', 0.2)
+    command = ["-m", "burnish", "train", "--recipe", on_cpu, "--steps", "15"]
     with started(*launch, *address, *command) as process:
         out, errors = process.communicate(timeout=200)
     assert process.returncode == 0, errors
@@ -265,3 +266,4 @@ def test_two_processes_share_a_run(recipe, home):
     assert ["imitation_loss" in row for row in rows] == [True] * 3 + [False] * 12
     assert rows[2]["imitation_loss"] < rows[0]["imitation_loss"]
     assert rows[-1]["reward"] > rows[3]["reward"]
+    assert rows[0]["drift"] < 1e-4 < max(row.get("drift", 0) for row in rows[3:])

@@ -40,6 +40,7 @@ class Recipe(_Table):
     problems: str | None = None
     imitate: float = Field(0, ge=0, le=1)
     focus: float = Field(0, ge=0, le=1)
+    hold: float = Field(0, ge=0, le=1000)
     rehearse: float = Field(0, ge=0, le=0.9)
     steps: int | None = Field(None, ge=1, le=1_000_000)
     seed: int = Field(0, ge=0, lt=2**31)

@@ -20,6 +20,7 @@ from trl import GRPOConfig
 from burnish.errors import BurnishError
 from burnish.prompt.vocabulary import Vocabulary
 from burnish_server.engine.vocabulary import LlamaVocabulary
+from burnish_trainer.grpo.anchors import anchors
 from burnish_trainer.grpo.hardware import Hardware, choose_device, choose_hardware
 from burnish_trainer.grpo.imitation import ImitatingTrainer
 from burnish_trainer.grpo.rollout import Rollout, reward_function
@@ -175,6 +176,8 @@ def _train(
     rollout = Rollout(drawn, vocabulary, recipe, sandbox)
     trainer = ImitatingTrainer(
         lambda numbers: rollout.lessons(numbers) if supervisor.imitating else None,
+        anchors(vocabulary, recipe.seed) if recipe.hold else [],
+        recipe.hold,
         model=load_policy(job.weights, job.start, recipe, hardware.dtype),
         args=config,
         processing_class=transformers.AutoTokenizer.from_pretrained(job.weights),

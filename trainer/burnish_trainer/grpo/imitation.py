@@ -1,4 +1,4 @@
-"""The first part of a run, in which steps imitate lessons and nothing is sampled."""
+"""The losses beside GRPO's: imitating lessons in a run's first part, and holding to the base."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -11,19 +11,29 @@ from burnish_trainer.grpo.lessons import Lesson
 from burnish_trainer.grpo.trainer import SharedPromptTrainer
 
 _HELD_WEIGHT = 3.0
+_ANCHORS_A_STEP = 2
 
 # A lesson, and the index of one of its tokens.
 _Spot = tuple[Lesson, int]
 
 
 class ImitatingTrainer(SharedPromptTrainer):
-    """`lessons_for` takes a batch's prompts. Where it gives None, the step is GRPO's."""
+    """`lessons_for` takes a batch's prompts. Where it gives None, the step is GRPO's.
+
+    Each step of either kind also pays `hold` times the drift at a few of the `anchors`.
+    """
 
     def __init__(
-        self, lessons_for: Callable[[Sequence[str]], list[Lesson] | None], **options: Any
+        self,
+        lessons_for: Callable[[Sequence[str]], list[Lesson] | None],
+        anchors: Sequence[Lesson],
+        hold: float,
+        **options: Any,
     ) -> None:
         super().__init__(**options)
         self._lessons_for = lessons_for
+        self._anchors = anchors
+        self._hold = hold
 
     def _prepare_inputs(self, generation_batch: Any) -> Any:
         lessons = self._lessons_for([row["prompt"] for row in generation_batch])
@@ -34,11 +44,32 @@ class ImitatingTrainer(SharedPromptTrainer):
         return {"lessons": lessons}
 
     def compute_loss(self, model: Any, inputs: Any, *others: Any, **options: Any) -> Any:
-        """GRPO's loss, or that of the lessons."""
-        if "lessons" not in inputs:
-            return super().compute_loss(model, inputs, *others, **options)
+        """GRPO's loss or that of the lessons, and the cost of drifting."""
+        unwrapped = self.accelerator.unwrap_model(model)
+        if "lessons" in inputs:
+            with self.accelerator.autocast():
+                loss = imitation_loss(model, unwrapped, inputs["lessons"])
+        else:
+            loss = super().compute_loss(model, inputs, *others, **options)
+        if not (self._anchors and self._learns):
+            return loss
         with self.accelerator.autocast():
-            return imitation_loss(model, self.accelerator.unwrap_model(model), inputs["lessons"])
+            drift = mean_drift(unwrapped, self._next_anchors())
+        self._metrics["train"]["drift"].append(drift.item())
+        return loss + self._hold * drift
+
+    def _next_anchors(self) -> list[Lesson]:
+        turn = self.state.global_step * self.args.world_size + self.args.process_index
+        numbers = range(turn * _ANCHORS_A_STEP, (turn + 1) * _ANCHORS_A_STEP)
+        return [self._anchors[number % len(self._anchors)] for number in numbers]
+
+
+def mean_drift(model: Any, lessons: Sequence[Lesson]) -> torch.Tensor:
+    """The mean KL from the base model, where the lessons are held."""
+    held = [(lesson, at) for lesson in lessons for at in lesson.held]
+    with torch.no_grad(), model.disable_adapter():
+        base = _predictions(model, held)
+    return kl_div(_predictions(model, held), base, reduction="batchmean", log_target=True)
 
 
 def imitation_loss(model: Any, unwrapped: Any, lessons: Sequence[Lesson]) -> torch.Tensor:
