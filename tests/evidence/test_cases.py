@@ -84,5 +84,5 @@ def test_own_problems_that_are_left_out_are_named_with_the_cause(tmp_path, capsy
     (own := tmp_path / "own.jsonl").write_text("\n".join(map(json.dumps, lines)))
     assert {case.problem for case in cases_of(TaskSet.HOLES, own=own)} == {"bits"}
     assert "'twice': no part of its solution makes a hole" in capsys.readouterr().err
-    with pytest.raises(BurnishError, match="an adapter was trained on 'twice', 'bits'"):
+    with pytest.raises(BurnishError, match="an adapter was trained on 'bits', 'twice'"):
         select_cases(Selection(TaskSet.HOLES, own), ["twice:0-9", "bits:0-9"], None, TextProgress())

@@ -58,15 +58,7 @@ def select_cases(
         return draw(_feedback(trained_on), selection.limit, selection.seed)
     every = _problems(selection, sandbox, progress)
     unseen = _unseen(every, trained_on, problems.builtin_problems() if selection.own else [])
-    if seen := [problem.id for problem in every if problem not in unseen]:
-        names = ", ".join(map(repr, seen[:_NAMED])) + (" and others" if seen[_NAMED:] else "")
-        cause = f"an adapter was trained on {names}, or on problems of that id or very like them"
-        if not unseen:
-            raise BurnishError(
-                f"no problem is left, as {cause}. Give other problems, or other contenders: "
-                "`burnish eval base` measures the model alone."
-            )
-        progress.say("loading", f"Leaving out {len(seen)} problems: {cause}.")
+    _tell_of_seen(every, unseen, progress)
     if selection.own and selection.tasks is TaskSet.HOLES:
         tell_of_holeless(unseen, progress)
     cases = [case for problem in unseen for case in _cut(problem, selection.tasks)]
@@ -138,6 +130,22 @@ def _unseen(
     seen = {id_.rpartition(":")[0] for id_ in trained_on} & {problem.id for problem in known}
     seen = with_families(seen, known)
     return [problem for problem in every if problem.id not in seen]
+
+
+def _tell_of_seen(
+    every: Sequence[problems.Problem], unseen: Sequence[problems.Problem], progress: Progress
+) -> None:
+    seen = sorted({problem.id for problem in every} - {problem.id for problem in unseen})
+    if not seen:
+        return
+    names = ", ".join(map(repr, seen[:_NAMED])) + (" and others" if seen[_NAMED:] else "")
+    cause = f"an adapter was trained on {names}, or on problems of that id or very like them"
+    if not unseen:
+        raise BurnishError(
+            f"no problem is left, as {cause}. Give other problems, or other contenders: "
+            "`burnish eval base` measures the model alone."
+        )
+    progress.say("loading", f"Leaving out {len(seen)} problems: {cause}.")
 
 
 def _cut(problem: problems.Problem, tasks: TaskSet) -> list[Case]:
