@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import signal
 import socket
 import subprocess
@@ -19,6 +20,7 @@ from burnish.errors import BurnishError
 from burnish.store.adapters import Registry
 from burnish.store.feedback import FeedbackStore
 from burnish.store.runs import last_result, training_lock
+from burnish_trainer.grpo.lessons import Lesson
 from burnish_trainer.pipeline import Request, train
 from burnish_trainer.progress import TextProgress
 from tests.trainer.places import parsing_problem, record, store_records
@@ -242,6 +244,19 @@ def test_a_quality_run_starts_from_the_base_and_leaves_a_personal_adapter_active
     assert registry.list()[-1].parent is None
 
 
+def test_a_firm_hold_keeps_the_model_near_its_base_on_other_code(recipe, home, monkeypatch):
+    anchor = Lesson(tuple(range(40, 60)), range(0), tuple(range(5, 20)))
+    monkeypatch.setattr("burnish_trainer.grpo.fit.anchors", lambda *_: [anchor])
+    store_records(range(50))
+    drifts = []
+    for hold in (1e-12, 30):
+        run(recipe(f"hold = {hold}", imitate=1), steps=10)
+        drifts.append(metrics(home)[-1]["drift"])
+        shutil.rmtree(home / "runs")
+        shutil.rmtree(home / "adapters")
+    assert drifts[1] < drifts[0] / 3
+
+
 def test_two_processes_share_a_run(recipe, home):
     store_records(range(50))
     with socket.create_server(("127.0.0.1", 0)) as probe:
@@ -254,7 +269,7 @@ def test_two_processes_share_a_run(recipe, home):
         "--num_processes=2",
     ]
     address = ["--main_process_ip=127.0.0.1", f"--main_process_port={port}"]
-    on_cpu = recipe('device = "cpu"\nhold = 0.01', 0.2)
+    on_cpu = recipe('device = "cpu"\nhold = 1e-12', 0.2)
     command = ["-m", "burnish", "train", "--recipe", on_cpu, "--steps", "15"]
     with started(*launch, *address, *command) as process:
         out, errors = process.communicate(timeout=200)
