@@ -1,4 +1,4 @@
-"""The adapter that comes with Burnish, stood in for by one that is made here."""
+"""The adapter that comes with Burnish, which most tests stand in for with one that they make."""
 
 import json
 
@@ -8,12 +8,15 @@ from safetensors.numpy import load_file
 
 from burnish.errors import BurnishError
 from burnish.store.adapters import Registry, shipped_for
+from burnish_server.engine.engine import Engine
 from burnish_server.models.choice import resolve_model
 from burnish_trainer.evidence.contenders import contenders_named
+from burnish_trainer.exercises import problem_split
 from burnish_trainer.pipeline import Request, train
 from burnish_trainer.progress import TextProgress
 from burnish_trainer.promotion import challenge
-from burnish_trainer.shipping import ship
+from burnish_trainer.recipe import load_recipe
+from burnish_trainer.shipping import MOST_BYTES, ship
 from tests.store.samples import burnish
 from tests.trainer.places import store_records
 
@@ -111,3 +114,20 @@ def test_only_a_small_and_better_quality_adapter_is_shipped(
     with pytest.raises(BurnishError, match="lower rank"):
         ship(idle, tmp_path / "package")
     assert not (tmp_path / "package").exists()
+
+
+@pytest.mark.model
+def test_the_packaged_adapter_is_small_and_changes_what_the_real_model_expects(smollm, monkeypatch):
+    monkeypatch.delenv("BURNISH_SHIPPED_ADAPTERS")
+    adapter = Registry().active(resolve_model(smollm.name).name)
+    assert adapter.is_shipped
+    assert adapter.gate["quality"]["low"] > 0
+    held_out = problem_split(load_recipe("quality"), None, TextProgress()).held_out
+    learned = {id_.rpartition(":")[0] for id_ in adapter.trained_on}
+    assert learned and learned.isdisjoint(hole.id.rpartition(":")[0] for hole in held_out)
+    assert sum(file.stat().st_size for file in adapter.folder.iterdir()) <= MOST_BYTES
+    with Engine(smollm.gguf) as engine:
+        tokens = engine.vocabulary.encode("def load(text):\n    return")
+        bare = engine.predict(tokens)
+        engine.use_adapter(adapter.gguf)
+        assert not np.allclose(bare, engine.predict(tokens), atol=0.01)
