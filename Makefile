@@ -27,9 +27,11 @@ docs: setup  ## The pages that are written from the code
 
 setup: .venv/.made  ## A virtual environment with every extra and the tools for development
 
-.venv/.made: pyproject.toml constraints-dev.txt
+.venv/bin/pip:
 	@sh scripts/need.sh python "$(PYTHON)"
-	@test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(PYTHON) -m venv .venv
+
+.venv/.made: pyproject.toml constraints-dev.txt | .venv/bin/pip
 	@$(BIN)/pip show -q llama-cpp-python 2>/dev/null || sh scripts/need.sh compiler
 	@echo "Installing. The first time, compiling llama.cpp takes 5 to 15 minutes."
 	CMAKE_ARGS="-DLLAVA_BUILD=OFF $(CMAKE_ARGS)" $(BIN)/pip install -q -c constraints-dev.txt -e ".[dev]"
@@ -41,15 +43,16 @@ vscode-extension/node_modules/.made: vscode-extension/package-lock.json
 	$(NPM) ci --no-audit --no-fund
 	@touch $@
 
-extension: setup vscode-extension/node_modules/.made  ## vscode-extension/burnish.vsix
+extension: .venv/bin/pip vscode-extension/node_modules/.made  ## vscode-extension/burnish.vsix
 	$(NPM) run package
 
 editors:
 	@sh scripts/editors.sh
 
 dist: extension  ## The wheel and the .vsix, in dist/
-	$(BIN)/python -m build --wheel --outdir dist
-	cp vscode-extension/burnish.vsix dist/
+	mkdir -p dist
+	cp vscode-extension/dist/*.whl vscode-extension/burnish.vsix dist/
 
 clean:
-	rm -rf .venv .tools dist screenshots vscode-extension/node_modules vscode-extension/dist
+	rm -rf .venv .tools dist screenshots vscode-extension/node_modules vscode-extension/dist \
+		vscode-extension/burnish.vsix
