@@ -14,7 +14,8 @@ from burnish.prompt.context import Context, Piece
 from burnish_server.convert.adapter import convert_adapter
 from burnish_server.convert.model import convert_model
 from burnish_server.engine.engine import Engine
-from burnish_server.models.choice import trainable_folder
+from burnish_server.models.files import weights_folder
+from burnish_server.models.progress import TerminalReporter
 
 pytestmark = pytest.mark.model
 
@@ -35,7 +36,7 @@ def distance(engine, model, tokens):
 def folder(request, tiny_qwen):
     if request.param == "qwen2":
         return tiny_qwen
-    return trainable_folder(request.getfixturevalue("smollm"))
+    return weights_folder(request.getfixturevalue("smollm").name, TerminalReporter())
 
 
 def test_tokens_logits_and_adapters_match(folder, tmp_path):

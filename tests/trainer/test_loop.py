@@ -9,7 +9,8 @@ from transformers import AutoModelForCausalLM, AutoTokenizer
 from burnish.store.adapters import Registry
 from burnish.store.feedback import FeedbackStore
 from burnish_server.convert.model import convert_model
-from burnish_server.models.choice import trainable_folder
+from burnish_server.models.files import weights_folder
+from burnish_server.models.progress import TerminalReporter
 from burnish_trainer.feedback import RECORDS_NEEDED
 from burnish_trainer.pipeline import Request, train
 from burnish_trainer.problems import builtin_problems, split
@@ -26,7 +27,7 @@ def f16_model(smollm, tmp_path, monkeypatch):
     """The real model's weights beside an f16 GGUF, since quantising would blur the comparison."""
     folder = tmp_path / "smollm-f16"
     folder.mkdir()
-    for file in trainable_folder(smollm).iterdir():
+    for file in weights_folder(smollm.name, TerminalReporter()).iterdir():
         (folder / file.name).symlink_to(file)
     convert_model(folder, folder / "model.gguf", "f16")
     monkeypatch.setenv("BURNISH_MODEL", str(folder))

@@ -13,7 +13,7 @@ import typer
 
 from burnish.commands.printing import JsonFlag, local_time, say, say_json
 from burnish.errors import BurnishError
-from burnish.reports.summary import counted
+from burnish.wording import counted
 
 if TYPE_CHECKING:
     from burnish.store.erasure import Erasure, Selection

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from burnish.reports.summary import printable
+from burnish.wording import printable
 
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 

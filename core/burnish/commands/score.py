@@ -16,8 +16,8 @@ from burnish.project.discovery import SUFFIXES
 from burnish.project.run import Outcome, Request, run
 from burnish.project.scoring import Effort
 from burnish.reports.progress import progress_bar
-from burnish.reports.summary import printable
 from burnish.reports.terminal import CLEAR, has_colour, plain
+from burnish.wording import printable
 
 # Each is a module of `burnish.reports`.
 FORMATS = ("text", "json", "sarif", "github", "html")

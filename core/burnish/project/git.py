@@ -61,17 +61,18 @@ def fork_point(top: Path, ref: str) -> str:
 
 def changes_since(top: Path, commit: str) -> list[Change]:
     """How the work tree differs from a commit, untracked files included."""
-    fields = iter(_names(top, "diff", "--name-status", "--find-renames", "-z", commit, "--"))
+    fields = iter(git_fields(top, "diff", "--name-status", "--find-renames", "-z", commit, "--"))
     changes = []
     for status, name in zip(fields, fields, strict=True):
         now = next(fields) if status[0] in "RC" else name
         changes.append(Change(None if status == "D" else now, None if status[0] in "AC" else name))
-    untracked = _names(top, "ls-files", "--others", "--exclude-standard", "-z")
+    untracked = git_fields(top, "ls-files", "--others", "--exclude-standard", "-z")
     return changes + [Change(name, None) for name in untracked]
 
 
-def _names(top: Path, *arguments: str) -> list[str]:
-    return [os.fsdecode(name) for name in run_git(top, *arguments).split(b"\0") if name]
+def git_fields(folder: Path, *arguments: str) -> list[str]:
+    """The names and other fields that git prints with `-z`."""
+    return [os.fsdecode(field) for field in run_git(folder, *arguments).split(b"\0") if field]
 
 
 def _program() -> str | None:

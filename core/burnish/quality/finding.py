@@ -1,5 +1,6 @@
 """A weakness at one place in a file."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -64,3 +65,8 @@ class Finding:
         else:
             fix = None
         return replace(self, line=self.line + lines, end_line=self.end_line + lines, fix=fix)
+
+
+def worst_first(findings: Iterable[Finding]) -> list[Finding]:
+    """By weight. Those that weigh the same keep their order."""
+    return sorted(findings, key=lambda finding: -WEIGHTS[finding.severity])

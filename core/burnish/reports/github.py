@@ -6,7 +6,8 @@ from pathlib import Path
 
 from burnish.project.scored import CellFinding, Scored
 from burnish.quality.finding import WEIGHTS, Finding
-from burnish.reports.summary import from_folder, printable
+from burnish.reports.summary import from_folder
+from burnish.wording import printable
 
 _LEVELS = {"critical": "error", "high": "error", "medium": "warning"}
 _IN_MESSAGE = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})

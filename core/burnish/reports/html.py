@@ -8,17 +8,9 @@ from importlib.resources import files
 from burnish.project.scored import Scored
 from burnish.quality.catalogue import all_rules
 from burnish.reports.page_head import PAGE_HEAD
-from burnish.reports.summary import (
-    FAIR,
-    GOOD,
-    counted,
-    place,
-    printable,
-    summarize,
-    worst_files,
-    worst_functions,
-)
+from burnish.reports.summary import FAIR, GOOD, place, summarize, worst_files, worst_functions
 from burnish.reports.treemap import Box, Tile, lay_out
+from burnish.wording import counted, printable
 
 _MAP = Box(0, 0, 1120, 560)
 _MOST_FUNCTIONS = 15

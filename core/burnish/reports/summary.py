@@ -1,4 +1,4 @@
-"""Figures and words for a whole project, which the formats share."""
+"""Figures and places for a whole project, which the formats share."""
 
 import heapq
 from collections import Counter
@@ -70,18 +70,6 @@ def place(item: Finding | FunctionScore) -> str:
     cell = cell_of(item)
     column = f":{item.column}" if isinstance(item, Finding) else ""
     return f"{f'cell {cell}:' if cell else ''}{item.line}{column}"
-
-
-def counted(number: int, noun: str) -> str:
-    """Such as `1 file` and `1,200 files`."""
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def printable(text: str) -> str:
-    """Text with its control characters and undecodable bytes spelled out."""
-    if text.isprintable():
-        return text
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
 
 
 def from_folder(path: Path, folder: Path) -> Path:

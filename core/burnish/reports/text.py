@@ -4,17 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from burnish.project.scored import Scored, safe_fixes
 from burnish.quality.finding import Severity
-from burnish.reports.summary import (
-    FAIR,
-    GOOD,
-    counted,
-    place,
-    printable,
-    summarize,
-    worst_files,
-    worst_functions,
-)
+from burnish.reports.summary import FAIR, GOOD, place, summarize, worst_files, worst_functions
 from burnish.reports.terminal import BLUE, BOLD, BRIGHT_RED, CYAN, DIM, GREEN, RED, YELLOW, style
+from burnish.wording import counted, printable
 
 _MOST_FUNCTIONS = 10
 _WIDEST_NAME = 44

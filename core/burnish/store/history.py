@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from burnish.errors import BurnishError
-from burnish.project.git import run_git
+from burnish.project.git import git_fields, run_git
 
 _COMMIT_FORMAT = "%H%x00%P%x00%at%x00%aE%x00%ae%x00%aN"
 _COMMITS_A_CALL = 500
+_LOG = ("log", "--no-merges", "--no-show-signature", "--ignore-missing", "--encoding=UTF-8")
 _REGULAR_FILE = "100"
 _NO_BLOB = re.compile("0+")
 
@@ -82,18 +83,15 @@ def is_marked_foreign(top: Path, name: str) -> bool:
     return not {b"set", b"true"}.isdisjoint(marks.split(b"\0")[2::3])
 
 
-def _log(top: Path, *options: str) -> bytes:
-    always = ("--no-merges", "--no-show-signature", "--ignore-missing", "--encoding=UTF-8")
-    return run_git(top, "log", *always, *options)
-
-
 def _commits(top: Path, authors: list[str]) -> tuple[list[str], dict[str, float]]:
     """All ids, newest first, and the time of each commit in which these authors wrote."""
     wanted = {author.casefold() for author in authors}
     # In a shallow clone the oldest commit seems to add everything that others had written.
     shallow = run_git(top, "rev-parse", "--is-shallow-repository").strip() == b"true"
-    reverts = _log(top, "--format=%H", "--grep=^This reverts commit ", "HEAD", "--").decode()
-    log = _log(top, f"--format={_COMMIT_FORMAT}", "HEAD", "--").decode(errors="replace")
+    reverts = run_git(
+        top, *_LOG, "--format=%H", "--grep=^This reverts commit ", "HEAD", "--"
+    ).decode()
+    log = run_git(top, *_LOG, f"--format={_COMMIT_FORMAT}", "HEAD", "--").decode(errors="replace")
     rows = [line.split("\0") for line in log.split("\n") if line]
     own = {
         id_: float(seconds or 0)
@@ -106,8 +104,7 @@ def _commits(top: Path, authors: list[str]) -> tuple[list[str], dict[str, float]
 def _renames(top: Path, commits: list[str]) -> dict[str, list[tuple[str, str]]]:
     """The old and new names of the Python files that each commit moved, whoever made it."""
     options = ("--no-walk", "--format=%H", "-z", "--name-status", "-M", "--diff-filter=R")
-    raw = _log(top, *options, *commits, "--", "*.py", "*.pyw")
-    fields = (os.fsdecode(field) for field in raw.split(b"\0") if field)
+    fields = iter(git_fields(top, *_LOG, *options, *commits, "--", "*.py", "*.pyw"))
     renames: dict[str, list[tuple[str, str]]] = {}
     commit = ""
     for field in map(str.strip, fields):
@@ -120,8 +117,7 @@ def _renames(top: Path, commits: list[str]) -> dict[str, list[tuple[str, str]]]:
 
 def _edits(top: Path, commit: str, present: Mapping[str, str]) -> Iterator[Edit]:
     options = ("-r", "-z", "--root", "--no-commit-id", "-C", "--find-copies-harder")
-    raw = run_git(top, "diff-tree", *options, commit)
-    fields = (os.fsdecode(field) for field in raw.split(b"\0") if field)
+    fields = iter(git_fields(top, "diff-tree", *options, commit))
     for header, first_name in zip(fields, fields, strict=True):
         _, mode, old, new, status = header.split()
         name = next(fields) if status[0] in "RC" else first_name

@@ -6,14 +6,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
-from burnish.quality.finding import Edit, Finding
+from burnish.quality.finding import Edit, Finding, worst_first
 from burnish.quality.fixes import fix_source, safe_edits
 from burnish.quality.suppressions import suppress
 from burnish_lsp.documents import Document
 from burnish_lsp.features.diagnostics import as_diagnostic
 from burnish_lsp.features.edits import edits_to, workspace_edit
 from burnish_lsp.features.rule_switch import turn_off_command
-from burnish_lsp.features.wording import worst_first
 from burnish_lsp.scores.scoreboard import Scoreboard
 from burnish_lsp.scores.view import View
 from burnish_lsp.server import BurnishServer

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from lsprotocol import types
 
-from burnish.quality.finding import Finding
-from burnish.reports.summary import counted
+from burnish.quality.finding import Finding, worst_first
+from burnish.wording import counted
 from burnish_lsp.documents import Document
 from burnish_lsp.features.refresh import Refresher
 from burnish_lsp.features.wording import (
@@ -13,7 +13,6 @@ from burnish_lsp.features.wording import (
     not_judged,
     since_commit,
     tally,
-    worst_first,
 )
 from burnish_lsp.scores.scoreboard import Scoreboard
 from burnish_lsp.scores.view import View

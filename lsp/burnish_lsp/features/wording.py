@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from burnish.quality.catalogue import find_rule
-from burnish.quality.finding import WEIGHTS, Finding
+from burnish.quality.finding import Finding, worst_first
 
 LAST_JUDGED = "as last judged"
 
@@ -28,11 +28,6 @@ def what(finding: Finding) -> str:
     """The rule's own name for a weakness. Unlike a finding's message, it has no user's text."""
     rule = find_rule(finding.rule)
     return rule.what if rule else finding.rule
-
-
-def worst_first(findings: Sequence[Finding]) -> list[Finding]:
-    """By weight, and then in the order of the file."""
-    return sorted(findings, key=lambda finding: -WEIGHTS[finding.severity])
 
 
 def tally(findings: Sequence[Finding]) -> list[tuple[str, int]]:

@@ -11,7 +11,7 @@ from burnish.store.model_catalogue import CATALOGUE, FALLBACK
 from burnish.store.model_choice import AUTO, read_choice, requested_model, write_choice
 from burnish_server.convert.shipped import convert_shipped
 from burnish_server.models.download import DownloadError, describe
-from burnish_server.models.files import gguf_file, weights_folder
+from burnish_server.models.files import gguf_file
 from burnish_server.models.progress import Reporter, TerminalReporter
 
 
@@ -33,11 +33,6 @@ def resolve_model(name: str | None = None, reporter: Reporter | None = None) -> 
     model = Model(name, gguf_file(name, reporter))
     convert_shipped(name, model.gguf, reporter)
     return model
-
-
-def trainable_folder(model: Model) -> Path:
-    """The same model in safetensors, downloaded if need be."""
-    return weights_folder(model.name, TerminalReporter())
 
 
 def offer_first_choice(reporter: Reporter) -> None:

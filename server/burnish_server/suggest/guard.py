@@ -9,7 +9,7 @@ from burnish.prompt.place import place_at
 from burnish.quality import figures
 from burnish.quality.catalogue import all_rules
 from burnish.quality.completion import Verdict, judge_completions, mend_completion
-from burnish.quality.finding import WEIGHTS, Finding
+from burnish.quality.finding import Finding, worst_first
 from burnish.quality.options import Options
 from burnish_server.suggest.generate import Candidate
 
@@ -117,5 +117,5 @@ def _is_severe(finding: Finding) -> bool:
 
 
 def _names(findings: Sequence[Finding]) -> str:
-    worst_first = sorted(findings, key=lambda finding: -WEIGHTS[finding.severity])
-    return ", ".join(dict.fromkeys(all_rules()[finding.rule].what for finding in worst_first))
+    names = (all_rules()[finding.rule].what for finding in worst_first(findings))
+    return ", ".join(dict.fromkeys(names))

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from statistics import NormalDist
 
 from burnish.commands.printing import say
-from burnish.reports.summary import counted
+from burnish.wording import counted
 from burnish_trainer.evidence.cases import Case
 from burnish_trainer.evidence.excerpts import filled_lines, gap_lines
 

@@ -1,7 +1,7 @@
 """The code around a task, cut to what a reader needs, with control characters spelled out."""
 
 from burnish.prompt.context import Context
-from burnish.reports.summary import printable
+from burnish.wording import printable
 
 GAP = "<here>"
 _LINES_ABOVE = 24

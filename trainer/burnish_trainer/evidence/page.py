@@ -5,8 +5,8 @@ from html import escape
 from importlib.resources import files
 
 from burnish.reports.page_head import PAGE_HEAD
-from burnish.reports.summary import counted
 from burnish.store.adapters import Adapter
+from burnish.wording import counted
 from burnish_trainer.evidence.curves import curve
 from burnish_trainer.evidence.excerpts import own_lines, readable, surroundings
 from burnish_trainer.evidence.history import Metrics, Samples

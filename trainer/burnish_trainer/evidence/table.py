@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from burnish.reports.summary import counted
+from burnish.wording import counted
 from burnish_trainer.evidence.comparison import Comparison, Group
 from burnish_trainer.evidence.excerpts import filled_lines, gap_lines
 from burnish_trainer.evidence.figures import Figure

@@ -18,14 +18,17 @@ from burnish.store.adapters import Registry
 from burnish.store.feedback import FeedbackStore
 from burnish.store.record import Record
 from burnish_server.convert.adapter import convert_adapter
-from burnish_server.models.choice import resolve_model, trainable_folder
+from burnish_server.models.choice import resolve_model
+from burnish_server.models.files import weights_folder
+from burnish_server.models.progress import TerminalReporter
 
 DAYS = 12
 SECONDS_A_DAY = 86_400
 
 
 def write_adapter(folder, model):
-    width = json.loads((trainable_folder(model) / "config.json").read_bytes())["hidden_size"]
+    config = weights_folder(model.name, TerminalReporter()) / "config.json"
+    width = json.loads(config.read_bytes())["hidden_size"]
     layer = "base_model.model.model.layers.0.self_attn.o_proj"
     weights = {
         f"{layer}.lora_A.weight": np.full((2, width), 0.01, np.float32),
