@@ -187,6 +187,34 @@ def test_forgetting_finds_a_path_however_it_is_spelled(tmp_path, monkeypatch, na
     assert forget(name).records == tuple(paths[:2])
 
 
+@pytest.mark.parametrize(
+    ("folder", "name", "erased"),
+    [
+        ("other", ".", []),
+        ("other", "../shop/src", ["src/a.py", "src/gone.py"]),
+        ("other", "../shop", ["src/a.py"]),
+        ("other", "../shop/src/gone.py", ["src/gone.py"]),
+        ("other", "src", ["src/a.py", "src/gone.py"]),
+        ("other", "untitled:1", ["untitled:1"]),
+        ("shop", ".", ["src/a.py"]),
+        ("shop/src", "a.py", ["src/a.py"]),
+    ],
+)
+def test_a_record_with_a_relative_path_goes_only_with_its_own_project(
+    tmp_path, monkeypatch, folder, name, erased
+):
+    for made in ("other", "shop/src", "shop/.git"):
+        (tmp_path / made).mkdir(parents=True)
+    (tmp_path / "shop/src/a.py").touch()
+    monkeypatch.chdir(tmp_path / folder)
+    paths = ["src/a.py", "src/gone.py", "lib/b.py", "untitled:1", "x" * 300, "\0"]
+    add(*(record(path, path=path) for path in paths))
+    add(record("quoting", path="lib/c.py", pieces=(Piece("src/a.py", "y = 1"),)))
+    erasure = forget(name)
+    assert erasure.records == tuple(erased)
+    assert erasure.quoting == (("quoting",) if "src/a.py" in erased else ())
+
+
 def test_forgetting_by_age():
     add(record("old", time=1), record("new", time=3))
     assert forget(before=2).records == ("old",)

@@ -2,16 +2,13 @@
 
 import json
 import math
-import os
-import re
 import sqlite3
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+from burnish.store.named_paths import NamedPaths
 from burnish.store.rows import drop_unused_chunks, pack_texts, unpack_texts
-
-_URI = re.compile(r"[a-z][\w+.-]+:")
 
 
 @dataclass(frozen=True)
@@ -34,17 +31,18 @@ def select(
     connection: sqlite3.Connection, selection: Selection
 ) -> tuple[list[str], dict[str, list[int]]]:
     """The ids of the chosen records, and for other records the places of their chosen pieces."""
-    targets = [form for path in selection.paths for form in _forms(path)]
+    named = NamedPaths(selection.paths)
 
     @cache
     def chosen(name: str, beside: str = "") -> bool:
-        return _is_within(Path(name), Path(beside), targets)
+        # A piece's name counts from its project's root, somewhere above the file that it is beside.
+        return any(named.hold(root / name) for root in Path(beside).parents or [Path()])
 
     records, pieces = [], {}
     before = math.inf if selection.before is None else selection.before
     older = "SELECT id, path, piece_paths FROM records WHERE time < ? ORDER BY number"
     for row in connection.execute(older, (before,)):
-        if not targets or chosen(row["path"]):
+        if not selection.paths or chosen(row["path"]):
             records.append(row["id"])
             continue
         names = json.loads(row["piece_paths"])
@@ -98,19 +96,3 @@ def _bytes_in_use(connection: sqlite3.Connection) -> int:
         FROM pragma_page_count, pragma_freelist_count, pragma_page_size"""
     ).fetchone()
     return int(used)
-
-
-def _forms(path: Path) -> set[Path]:
-    """A path as an editor may have named it: with its links, and without."""
-    if "\0" in str(path):
-        return set()
-    return {Path(os.path.normpath(path.absolute())), Path(os.path.realpath(path))}
-
-
-def _is_within(path: Path, beside: Path, targets: list[Path]) -> bool:
-    # A piece's name counts from its project's root, which is somewhere above the file it is beside.
-    roots = beside.parents or [Path()]
-    forms = {form for root in roots for form in _forms(root / path)}
-    if _URI.match(str(path)):  # an untitled buffer is in no folder
-        return not forms.isdisjoint(targets)
-    return any(form.is_relative_to(target) for form in forms for target in targets)
