@@ -102,6 +102,12 @@ CASES = [
         "def f(a):\n    it = iter(a)\n    for b in a:\n        print(b, list(it))\n",
         "def f(a):\n    it = iter(a)\n    for b in enumerate(it):\n        print(b, list(it))\n",
     ),
+    (
+        "roundabout-logic",
+        "def f(a):\n    if a > 1:\n        return True\n    return False\n",
+        "def f(a):\n    if a.shut():\n        return False\n    a.wait()\n"
+        "    if a.lost():\n        return False\n    return True\n",
+    ),
     ("debugger-call", "import pdb\npdb.set_trace()\n", "import pdb\nprint(pdb.Pdb)\n"),
     (
         "unchecked-zip",

@@ -156,6 +156,12 @@ def _zips_unchecked_parameters(site: Site) -> bool:
     return len(zipped) > 1 and zipped <= {it.arg for it in function.args.args} and not measures
 
 
+def _is_not_the_last_of_several_guards(site: Site) -> bool:
+    """A row of tests that each return early reads best when the last is like the others."""
+    exits = sum(isinstance(node, ast.Return) for node in ast.walk(site.function or site.node))
+    return bool(getattr(site.node, "orelse", None)) or exits == 2
+
+
 def _is_debug_message(site: Site) -> bool:
     return any(isinstance(it, ast.Call) and last_name(it.func) == "debug" for it in site.path[1:4])
 
@@ -180,7 +186,7 @@ _IS_REAL: dict[str, Callable[[Site], bool]] = {
     "PLE0643": lambda site: isinstance(getattr(site.parent, "value", None), ast.List),
     "RUF027": lambda site: "format" not in map(last_name, ast.walk(site.function or site.node)),
     "S610": lambda site: site.file_has(r"\bdjango\b|\.objects\b"),
-    "SIM103": lambda site: bool(getattr(site.node, "orelse", None)),
+    "SIM103": _is_not_the_last_of_several_guards,
     "B905": _zips_unchecked_parameters,
     "T100": lambda site: not isinstance(site.node, ast.Import | ast.ImportFrom),
     **dict.fromkeys(("G001", "G002", "G003", "G004"), _is_debug_message),
