@@ -7,6 +7,7 @@ import psutil
 
 from burnish.store.adapters import Registry
 from burnish.store.feedback import FeedbackStore
+from burnish.store.model_choice import choose_model
 from burnish.store.record import Record
 from tests.lsp.samples import CLEAN, UNUSED_IMPORT, WEAK
 from tests.serving import until
@@ -61,6 +62,14 @@ def test_the_overview_has_the_worst_code_and_the_state_of_training(start, tmp_pa
     assert (overview["paused"], overview["schedule"]["enabled"]) == (True, False)
     (problem,) = overview["problems"]
     assert "burnish.toml" in problem
+
+
+def test_the_shipped_adapter_is_that_of_the_editors_model(start, tmp_path, monkeypatch):
+    monkeypatch.delenv("BURNISH_SHIPPED_ADAPTERS")
+    choose_model("qwen2.5-coder-7b")
+    editor = start(tmp_path, settings={"model": "smollm2-135m"})
+    listed = editor.request(OVERVIEW, {})["adapters"]
+    assert [(it["id"], it["active"]) for it in listed] == [("shipped-smollm2-135m", True)]
 
 
 def test_a_stalled_overview_holds_up_neither_diagnostics_nor_the_exit(start, tmp_path, uri):

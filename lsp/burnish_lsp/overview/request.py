@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import os
 import sys
 from contextlib import suppress
 from typing import Any
@@ -32,8 +33,11 @@ class Overview:
         async with self._turn:
             self._next = None
             roots = map(str, self._server.roots)
+            # The editor's setting decides which model's shipped adapter is listed.
+            model = self._server.settings.model.strip()
+            environment = os.environ | ({"BURNISH_MODEL": model} if model else {})
             child = await asyncio.create_subprocess_exec(
-                *_COLLECT, *roots, stdout=asyncio.subprocess.PIPE
+                *_COLLECT, *roots, stdout=asyncio.subprocess.PIPE, env=environment
             )
             try:
                 output, _ = await child.communicate()
