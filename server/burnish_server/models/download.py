@@ -13,6 +13,7 @@ from pathlib import Path
 
 import huggingface_hub as hub
 from filelock import FileLock
+from huggingface_hub import constants as hub_settings
 from huggingface_hub import utils as hub_tools
 
 from burnish.errors import BurnishError
@@ -76,7 +77,7 @@ def download(repo: str, names: Sequence[str], reporter: Reporter) -> list[Path]:
 
 def repo_folder(repo: str) -> Path:
     """A repository's folder in the cache."""
-    return Path(hub.constants.HF_HUB_CACHE) / "--".join(["models", *repo.split("/")])
+    return Path(hub_settings.HF_HUB_CACHE) / "--".join(["models", *repo.split("/")])
 
 
 def _intact_file(repo: str, name: str, reporter: Reporter) -> Path | None:
@@ -127,7 +128,7 @@ def _append_rest(url: str, partial: Path, size: int, reporter: Reporter) -> None
     headers = hub_tools.build_hf_headers() | {"Accept-Encoding": "identity"}
     if have := partial.stat().st_size:
         headers["Range"] = f"bytes={have}-"
-    timeout = max(_TIMEOUT, hub.constants.HF_HUB_DOWNLOAD_TIMEOUT)
+    timeout = max(_TIMEOUT, hub_settings.HF_HUB_DOWNLOAD_TIMEOUT)
     session = hub.get_session()
     with session.stream(
         "GET", url, headers=headers, timeout=timeout, follow_redirects=True
@@ -148,7 +149,7 @@ def _append_rest(url: str, partial: Path, size: int, reporter: Reporter) -> None
 def _using_the_hub(repo: str) -> Iterator[None]:
     """The client raises its own errors and those of an HTTP library that varies by version."""
     # Otherwise it reports which tools it runs under, and makes a request of its own to tell.
-    hub.constants.HF_HUB_DISABLE_TELEMETRY = True
+    hub_settings.HF_HUB_DISABLE_TELEMETRY = True
     hub_tools.disable_progress_bars()
     try:
         yield
