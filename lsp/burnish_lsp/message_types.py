@@ -3,6 +3,7 @@
 Finishing them all takes as long as the rest of the server's start, and a session uses few.
 """
 
+import sys
 import threading
 from collections.abc import Callable
 from importlib import import_module
@@ -30,7 +31,9 @@ class _Unfinished:
 
 
 def load_message_types() -> None:
-    """Call this before anything imports `lsprotocol`, and before any thread starts."""
+    """Call this before any thread starts. It does nothing once `lsprotocol` has been imported."""
+    if "lsprotocol.types" in sys.modules:
+        return
     define = attrs.define
 
     def define_later(unfinished: type) -> type:
