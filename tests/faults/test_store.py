@@ -1,4 +1,4 @@
-"""A damaged feedback database, and one from a newer release."""
+"""A damaged feedback database or choice of model, and a database from a newer release."""
 
 import random
 import sqlite3
@@ -10,6 +10,7 @@ from burnish.errors import BurnishError
 from burnish.health.examine import CHECKS
 from burnish.store.database import DamagedStoreError
 from burnish.store.feedback import FeedbackStore, Selection
+from burnish.store.model_choice import choose_model, current_model
 from tests.faults.damage import overwrite
 from tests.store.samples import add, record, source, stored
 
@@ -76,3 +77,25 @@ def test_a_store_from_a_newer_release_is_refused_by_every_use_and_left_alone(dat
             with pytest.raises(BurnishError, match=r"newer release.*Upgrade"):
                 use()
     assert (database.read_bytes(), list(home.glob("*.damaged-*"))) == (before, [])
+
+
+def test_a_window_that_stayed_open_during_an_upgrade_writes_no_more(home):
+    with FeedbackStore() as store:
+        store.add(RECORDS[:1])
+        with closing(sqlite3.connect(store.path)) as newer, newer:
+            newer.execute("INSERT INTO migrations VALUES ('later')")
+            newer.execute("UPDATE records SET texts = 'packed in another way'")
+        before = store.path.read_bytes()
+        for use in (lambda: store.save(RECORDS[:2]), lambda: list(store.records())):
+            with pytest.raises(BurnishError, match="newer release"):
+                use()
+    assert (store.path.read_bytes(), list(home.glob("*.damaged-*"))) == (before, [])
+
+
+@pytest.mark.parametrize("text", ['{"chosen": "team/own', "[1]"])
+def test_a_damaged_choice_of_model_is_set_aside_by_the_next(home, text):
+    (home / "model.json").write_text(text)
+    assert current_model() is None
+    choose_model("smollm2-135m")
+    assert current_model() == "smollm2-135m"
+    assert [file.read_text() for file in home.glob("model.json.damaged-*")] == [text]

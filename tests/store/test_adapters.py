@@ -104,6 +104,14 @@ def test_a_damaged_history_is_mended_by_choosing_again(tmp_path):
     assert [file.read_text() for file in registry.folder.glob("active.json.damaged-*")] == ["[{"]
 
 
+def test_a_damaged_copy_is_set_aside_when_its_adapter_comes_again(tmp_path):
+    made = adapter(tmp_path)
+    (made.folder / "adapter.json").write_text("{")
+    again = adapter(tmp_path, id_=made.id)
+    [kept] = Registry().damaged()
+    assert (Registry().list(), (kept / "adapter.json").read_text()) == ([again], "{")
+
+
 def test_holes_that_a_personal_adapter_inherits_are_not_listed_as_records(tmp_path):
     adapter(tmp_path, trained_on=["9f2c", "is-hidden:11-50"])
     assert " 1 record" in burnish("adapters", "list").stdout

@@ -11,6 +11,7 @@ from burnish.errors import BurnishError
 from burnish.schedule import cron, launchd, systemd, task_scheduler
 from burnish.schedule.job import Scheduler, this_job
 from burnish.store.home import home_folder, write_atomically
+from burnish.store.known_keys import from_known_keys
 from burnish.store.model_choice import requested_model
 
 SCHEDULERS: dict[str, Scheduler] = {
@@ -39,7 +40,7 @@ class Setup:
 def read_setup() -> Setup | None:
     """None while the schedule is off."""
     try:
-        setup = Setup(**json.loads(_setup_file().read_bytes()))
+        setup = from_known_keys(Setup, json.loads(_setup_file().read_bytes()))
         return setup if setup.scheduler in SCHEDULERS else None
     except (FileNotFoundError, ValueError, TypeError):
         return None

@@ -21,6 +21,7 @@ from typing import Any, Literal
 from filelock import BaseFileLock, FileLock
 
 from burnish.errors import BurnishError
+from burnish.store.activations import Change, append_changes, read_changes
 from burnish.store.digests import sha256_of
 from burnish.store.home import home_folder, set_aside, write_atomically
 from burnish.store.model_choice import current_model
@@ -74,16 +75,6 @@ class Adapter:
             )
 
 
-@dataclass(frozen=True)
-class Change:
-    """The moment that a base model began to be served with an adapter, or with none."""
-
-    time: float
-    base: str
-    adapter: str | None
-    rollback: bool
-
-
 class Registry:
     """The `adapters` folder in the home folder. Any number of processes may use it."""
 
@@ -124,7 +115,7 @@ class Registry:
                 seal(staging / _GGUF)
                 write_atomically(staging / _DESCRIPTION, json.dumps(description))
                 if adapter.folder.exists() and self.find(id_) is None:
-                    shutil.rmtree(adapter.folder)  # a damaged copy of the same adapter
+                    set_aside(adapter.folder)
                 staging.rename(adapter.folder)
             finally:
                 shutil.rmtree(staging, ignore_errors=True)
@@ -174,7 +165,7 @@ class Registry:
                 set_aside(self.history_file)
                 is_served = False
             if not is_served:
-                self._append([Change(time.time(), base, id_, rollback=False)])
+                append_changes(self.history_file, [Change(time.time(), base, id_, rollback=False)])
 
     def rollback(self, base: str) -> Adapter | None:
         """Go back to the choice before the present one, skipping adapters that are gone."""
@@ -183,7 +174,7 @@ class Registry:
             for id_ in reversed(self._choices(base)[:-1]):
                 steps.append(Change(time.time(), base, id_, rollback=True))
                 if id_ is None or self.find(id_):
-                    self._append(steps)
+                    append_changes(self.history_file, steps)
                     return self.find(id_)
         raise BurnishError(
             f"{base} has no earlier adapter to go back to. `burnish adapters use ID` picks one."
@@ -205,15 +196,7 @@ class Registry:
 
     def changes(self) -> builtins.list[Change]:
         """Every activation and rollback, oldest first."""
-        try:
-            return [Change(**entry) for entry in json.loads(self.history_file.read_bytes())]
-        except FileNotFoundError:
-            return []
-        except (ValueError, TypeError) as error:
-            raise BurnishError(
-                f"{self.history_file} is damaged. "
-                "`burnish adapters use ID`, or `use none`, mends it."
-            ) from error
+        return read_changes(self.history_file)
 
     def trained_on(self, record_ids: Iterable[str]) -> builtins.list[Adapter]:
         """The adapters that learned from any of these records, or continue from one that did."""
@@ -231,10 +214,6 @@ class Registry:
             if change.base == base:
                 stack = (stack[:-1] or [None]) if change.rollback else [*stack, change.adapter]
         return stack
-
-    def _append(self, changes: builtins.list[Change]) -> None:
-        history = [asdict(change) for change in self.changes() + changes]
-        write_atomically(self.history_file, json.dumps(history, indent=1))
 
     def _folders(self) -> builtins.list[Path]:
         return [f for f in self.folder.iterdir() if f.is_dir() and not f.name.startswith(".")]

@@ -54,6 +54,8 @@ class Database:
         try:
             with self._connect() as connection:
                 connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+                # A newer release may have changed the schema since this connection was opened.
+                self._steps_to_run(connection)
                 yield connection
         except (DamagedRowError, JSONDecodeError, UnicodeDecodeError) as error:
             raise self._start_anew(error) from error

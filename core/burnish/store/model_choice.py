@@ -5,7 +5,8 @@ import os
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
-from burnish.store.home import home_folder, write_atomically
+from burnish.store.home import home_folder, set_aside, write_atomically
+from burnish.store.known_keys import from_known_keys
 from burnish.store.model_catalogue import CATALOGUE
 
 AUTO = "auto"
@@ -30,15 +31,26 @@ def choice_file() -> Path:
 def read_choice() -> ModelChoice:
     """The stored choice. Without a readable one, that is `auto`."""
     try:
-        stored = json.loads(choice_file().read_text(encoding="utf-8-sig"))
-        return ModelChoice(**{k: str(stored[k]) for k in asdict(ModelChoice()) if k in stored})
+        return from_known_keys(ModelChoice, {key: str(value) for key, value in _stored().items()})
     except (OSError, ValueError, TypeError):
         return ModelChoice()
 
 
 def write_choice(choice: ModelChoice) -> None:
     """Store the choice. A running server follows it."""
-    write_atomically(choice_file(), json.dumps(asdict(choice)))
+    try:
+        stored = _stored()
+    except (ValueError, TypeError):
+        set_aside(choice_file())
+        stored = {}
+    write_atomically(choice_file(), json.dumps(stored | asdict(choice)))
+
+
+def _stored() -> dict[str, object]:
+    try:
+        return {**json.loads(choice_file().read_bytes())}
+    except FileNotFoundError:
+        return {}
 
 
 def choose_model(name: str) -> None:
