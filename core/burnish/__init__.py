@@ -1,4 +1,7 @@
-"""Score Python source, and use that score as a reward in training."""
+"""Score Python source, and use that score as a reward in training.
+
+The names in `__all__` are the whole public interface. Every submodule is private.
+"""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -15,3 +18,7 @@ def __getattr__(name: str) -> Any:
     if name in __all__:
         return getattr(import_module("burnish.quality"), name)
     raise AttributeError(f"module 'burnish' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

@@ -1,1 +1,1 @@
-"""The language server: diagnostics, lenses, ghost text and what became of it."""
+"""The language server: diagnostics, lenses, ghost text and what became of it. All private."""

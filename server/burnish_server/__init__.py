@@ -1,1 +1,1 @@
-"""The local inference server: model files, the engine, suggestions and HTTP."""
+"""The local inference server: model files, the engine, suggestions and HTTP. All private."""

@@ -23,6 +23,7 @@ from burnish.reports.json import render
 from burnish.store.model_catalogue import CATALOGUE
 from burnish.store.record import Outcome, Record
 from burnish.store.server_file import ServerAddress
+from burnish.store.shipped import PACKAGED
 from burnish_lsp.settings import FIELDS
 from burnish_server.http import app, editor, infill, openai
 from burnish_trainer.problems.problem import Problem
@@ -39,11 +40,16 @@ BODIES = {
 
 
 def python():
-    yield from (f"python burnish.{name}" for name in burnish.__all__)
+    yield from (f"python burnish.{name}" for name in burnish.__all__ if name in dir(burnish))
     for function in (burnish.score, burnish.quality_reward):
-        for place, each in enumerate(inspect.signature(function).parameters.values()):
-            need = "required" if each.default is each.empty else "optional"
-            yield f"python burnish.{function.__name__} parameter {place} {each.name} {need}"
+        name = f"python burnish.{function.__name__}"
+        parameters = inspect.signature(function).parameters.values()
+        named = [each for each in parameters if each.kind is not each.VAR_KEYWORD]
+        for place, each in enumerate(named):
+            yield f"{name} parameter {place} {each.name} {each.kind.name.lower()}"
+        yield f"{name} needs {' '.join(each.name for each in named if each.default is each.empty)}"
+        if len(named) < len(parameters):
+            yield f"{name} takes any keyword"
     report = burnish.score("def load(text):\n    return eval(text)\n")
     [written] = json.loads(render([Scored(report)]))["files"]
     for kind, thing, as_json in [
@@ -104,9 +110,20 @@ def routes():
     for route in app.routes():
         yield from (f"route {method} {route.path}" for method in route.methods - {"HEAD"})
     for path, body in BODIES.items():
-        needed = sorted(name for name, field in body.model_fields.items() if field.is_required())
-        yield f"body {path} needs {' '.join(needed)}"
-        yield from (f"body {path} takes {name}" for name in body.model_fields)
+        schema = body.model_json_schema()
+        yield f"body {path} needs {' '.join(sorted(schema['required']))}"
+        yield from (f"body {path} takes {name}" for name in _keys(schema, schema.get("$defs")))
+
+
+def _keys(schema, definitions, above=""):
+    """The keys that a JSON schema allows, each after those of the objects around it."""
+    if reference := schema.get("$ref"):
+        schema = definitions[reference.rpartition("/")[2]]
+    for inner in filter(None, [schema.get("items"), *schema.get("anyOf", ())]):
+        yield from _keys(inner, definitions, above)
+    for key, inner in schema.get("properties", {}).items():
+        yield above + key
+        yield from _keys(inner, definitions, f"{above}{key}.")
 
 
 def _in_source(pattern, *tops):
@@ -120,6 +137,7 @@ def editors():
     for key, entry in FIELDS.items():
         yield f"setting editor {key} = {json.dumps(entry.default)}"
     offered = json.loads((ROOT / "vscode-extension" / "package.json").read_bytes())["contributes"]
+    yield from (f"vscode {each['command']}" for each in offered["commands"])
     for key, about in offered["configuration"]["properties"].items():
         yield f"setting vscode {key} = {json.dumps(about['default'])}"
 
@@ -135,6 +153,8 @@ def settings():
 
 def names():
     yield from (f"name rule {rule}" for rule in all_rules())
+    yield from (f"name code {code}" for rule in all_rules().values() for code in rule.codes)
+    yield from (f"name adapter {folder.name}" for folder in PACKAGED.iterdir())
     yield from (f"name model {model}" for model in CATALOGUE)
     yield from (f"name dimension {dimension}" for dimension in DIMENSIONS)
     yield from (f"name severity {severity}" for severity in WEIGHTS)

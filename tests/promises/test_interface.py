@@ -5,9 +5,11 @@ from pathlib import Path
 
 from tests.promises.answers import answers
 from tests.promises.interface import ROOT, interface
+from tests.promises.outputs import outputs
 
 PROMISED = Path(__file__).with_name("promised.txt").read_text("utf-8").splitlines()
 ANSWERED = {fact for fact in PROMISED if fact.startswith(("answer ", "event ", "refusal "))}
+PUT_OUT = {fact for fact in PROMISED if fact.startswith(("prints ", "message "))}
 PAGE = (ROOT / "docs" / "api.md").read_text("utf-8")
 
 
@@ -20,11 +22,21 @@ def listed(pattern):
 
 
 def test_nothing_promised_is_gone_or_changed():
-    assert sorted(set(PROMISED) - ANSWERED - interface()) == []
+    assert sorted(set(PROMISED) - ANSWERED - PUT_OUT - interface()) == []
 
 
 def test_no_promised_field_of_an_answer_is_gone(home, tiny_qwen_gguf):
     assert sorted(ANSWERED - answers(home, tiny_qwen_gguf)) == []
+
+
+def test_no_promised_key_of_a_command_or_a_message_is_gone(home, tmp_path, tiny_qwen_gguf):
+    assert sorted(PUT_OUT - outputs(home, tmp_path, tiny_qwen_gguf)) == []
+
+
+def test_the_page_lists_the_pinned_keys_of_each_command():
+    pinned = {(" ".join(command), key) for *command, key in facts("prints") if "." not in key}
+    rows = re.findall(r"(?m)^\| `([a-z ]+) --(?:progress )?json` \| [^:]+:([^.|]+)", PAGE)
+    assert {(command, key) for command, keys in rows for key in re.findall(r"\w+", keys)} == pinned
 
 
 def test_the_page_lists_the_pinned_commands_and_flags():

@@ -1,4 +1,7 @@
-"""The reward library: one analysis behind the editor's score, the guard and the trainer."""
+"""The reward library: one analysis behind the editor's score, the guard and the trainer.
+
+It is private: other programs import `score` and `quality_reward` from `burnish`.
+"""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
