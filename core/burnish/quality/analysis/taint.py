@@ -103,6 +103,9 @@ def _ingredients(node: ast.AST) -> list[ast.expr]:
             return node.values
         case ast.ListComp() | ast.SetComp() | ast.GeneratorExp():
             return [node.elt]
+        case ast.DictComp():
+            # In `{**row for row in rows}` there is only a key.
+            return [node.value or node.key]
     if isinstance(node, COLLECTIONS):
         return node.elts
     value = getattr(node, "value", None)

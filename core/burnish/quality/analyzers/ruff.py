@@ -2,6 +2,7 @@
 
 import builtins
 import re
+import sys
 from typing import Any, NamedTuple
 
 from ruff import find_ruff_bin  # type: ignore[import-untyped]  # it ships no types
@@ -29,6 +30,10 @@ _COMMON_BUILTINS = frozenset(
     | {"set", "sorted", "str", "sum", "tuple", "zip"}
 )
 _AWAIT_OUTSIDE_FUNCTION = re.compile(r"`(await|async \w+)`|asynchronous comprehension")
+_ADDED_IN = re.compile(r"syntax was added in Python (\d+)\.(\d+)")
+_BUILTINS_AFTER_TARGET = ("ImportCycleError", "frozendict", "sentinel")
+# Ruff would have the user change settings that Burnish does not read.
+_TARGET_ADVICE = ". Consider specifying `requires-python"
 
 
 class Linted(NamedTuple):
@@ -48,7 +53,9 @@ def _options() -> dict[str, Any]:
         "flake8-builtins": {"ignorelist": sorted(set(dir(builtins)) - _COMMON_BUILTINS)},
     }
     provided = ["WindowsError", "reveal_type", "__IPYTHON__", "get_ipython", "__path__"]
+    provided += [name for name in _BUILTINS_AFTER_TARGET if hasattr(builtins, name)]
     configuration = {
+        # The same on every Python, as it changes rules: for 3.15, `open` needs no encoding.
         "target-version": "py314",
         "builtins": provided,
         "lint": lint,
@@ -76,10 +83,9 @@ def read_ruff(
     faults: list[tuple[int, str]] = []
     for diagnostic in diagnostics:
         code, line = diagnostic.get("code") or "", span(diagnostic["range"])[0]
-        message = diagnostic["message"].partition("\n")[0]
+        message = diagnostic["message"].partition("\n")[0].partition(_TARGET_ADVICE)[0]
         if code in _COMPILE_ERRORS or code == "invalid-syntax":
-            # A notebook may await at its top level, so that has a rule of its own.
-            if not _AWAIT_OUTSIDE_FUNCTION.search(message):
+            if _is_fault(message):
                 faults.append((line, message))
         elif (rule := find_rule(code)) is None:
             # Ruff falls back on its defaults without a word, and would call a weak file clean.
@@ -87,11 +93,18 @@ def read_ruff(
                 f"ruff ignored its settings and reported {code}. Reinstall Burnish."
             )
         elif code not in SUPERSEDED or line in unparsed:
-            finding = to_finding(rule, diagnostic, _fix(diagnostic, source))
+            finding = to_finding(rule, diagnostic | {"message": message}, _fix(diagnostic, source))
             site = Site(finding, module, waivers)
             if reviewed := finding if line in unparsed else review(code, site):
                 findings.append(reviewed)
     return Linted(as_blocks(findings, source), min(faults, default=None))
+
+
+def _is_fault(message: str) -> bool:
+    if added := _ADDED_IN.search(message):
+        return sys.version_info < (int(added[1]), int(added[2]))
+    # A notebook may await at its top level, so that has a rule of its own.
+    return not _AWAIT_OUTSIDE_FUNCTION.search(message)
 
 
 def _fix(diagnostic: Diagnostic, source: Source) -> Fix | None:
