@@ -1,4 +1,5 @@
 import json
+from dataclasses import asdict
 from types import SimpleNamespace
 
 import numpy as np
@@ -11,6 +12,7 @@ from burnish_trainer.evidence.cases import Selection, draw, select_cases
 from burnish_trainer.evidence.marks import sandbox_of
 from burnish_trainer.evidence.options import TaskSet
 from burnish_trainer.exercises import passes, problem_split
+from burnish_trainer.problems import drills
 from burnish_trainer.progress import TextProgress
 from burnish_trainer.prompts import prompt_for
 from burnish_trainer.recipe import load_recipe
@@ -86,3 +88,10 @@ def test_own_problems_that_are_left_out_are_named_with_the_cause(tmp_path, capsy
     assert "'twice': no part of its solution makes a hole" in capsys.readouterr().err
     with pytest.raises(BurnishError, match="an adapter was trained on 'bits', 'twice'"):
         select_cases(Selection(TaskSet.HOLES, own), ["twice:0-9", "bits:0-9"], None, TextProgress())
+
+
+def test_a_copy_of_a_drill_that_was_trained_on_is_left_out(tmp_path):
+    drill = drills()[0]
+    (own := tmp_path / "own.jsonl").write_text(json.dumps(asdict(drill) | {"id": "copy"}))
+    with pytest.raises(BurnishError, match="an adapter was trained on 'copy'"):
+        select_cases(Selection(TaskSet.WHOLE, own), [f"{drill.id}:0-9"], None, TextProgress())

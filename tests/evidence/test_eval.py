@@ -157,6 +157,17 @@ def test_an_adapter_for_another_base_is_an_error(burnish, add_adapter):
     assert "cannot use the adapter" in burnish("eval", *OWN, status=2).err
 
 
+def test_a_damaged_adapter_is_named_and_not_measured(burnish, add_adapter):
+    gguf = add_adapter().gguf
+    gguf.write_bytes(gguf.read_bytes()[:-4] + b"rot!")
+    assert "is missing or damaged" in burnish("eval", "--limit", 1, status=2).err
+
+
+def test_a_file_with_no_sound_problem_says_so(burnish):
+    write_problems(0, replace(parsing_problem(0), tests="pass"))
+    assert "every problem in own.jsonl was left out" in burnish("eval", "base", *OWN, status=2).err
+
+
 def test_it_runs_where_torch_cannot_be_imported(add_adapter):
     add_adapter()
     program = "import sys; sys.modules.update(torch=None, transformers=None)\n"

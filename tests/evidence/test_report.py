@@ -1,3 +1,4 @@
+import json
 import re
 from dataclasses import replace
 from html import unescape
@@ -79,6 +80,13 @@ def test_the_newest_run_is_the_default_and_may_have_been_killed(page):
     html = page()
     assert ("has not reached the gate" in html, html.count("<circle")) == (True, 2)
     assert "No step has been saved" in page(older.id, "-o", "old.html")
+
+
+def test_a_run_of_a_later_release_may_have_more_keys(page):
+    state = json.loads((file := saved_run().folder / "run.json").read_bytes())
+    state["later"] = state["recipe"]["later"] = state["recipe"]["rewards"]["later"] = 1
+    file.write_text(json.dumps(state))
+    assert "rewards.quality = " in page()
 
 
 def test_errors_name_their_cause(burnish):

@@ -3,7 +3,8 @@ import random
 
 import pytest
 
-from burnish_trainer.evidence.blind import blind_pairs, wilson_interval
+from burnish_trainer.evidence.blind import blind_pairs
+from burnish_trainer.intervals import wilson_interval
 from tests.evidence.scripts import CLEAN, WEAK, script, write_problems
 
 REVIEW = ("review", "--problems", "own.jsonl")
@@ -50,6 +51,13 @@ def test_choices_are_credited_to_whoever_wrote_the_text(
 def test_ties_slips_quitting_and_the_end_of_input(burnish, adapter, monkeypatch, typed, told):
     monkeypatch.setattr("sys.stdin", io.StringIO(typed))
     assert told in burnish(*REVIEW).out
+
+
+def test_input_that_is_closed_or_ends_in_half_a_character(burnish, adapter, monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(b"\xff\nt\n\xc3"), "utf-8"))
+    assert "neither in 1" in burnish(*REVIEW).out
+    monkeypatch.setattr("sys.stdin", None)
+    assert "stdin is closed" in burnish(*REVIEW, status=2).err
 
 
 def test_nothing_to_choose_between(burnish, adapter):

@@ -1,4 +1,5 @@
 import json
+import warnings
 from dataclasses import replace
 
 import pytest
@@ -68,6 +69,17 @@ def test_a_bad_line_is_named_with_its_cause(read, bad, cause):
     assert f"line 3: {cause}" in str(caught.value)
 
 
+def test_lines_may_end_in_a_carriage_return_alone(read):
+    assert read(f"{line()}\r{line(id='yell')}\r") == [SHOUT, replace(SHOUT, id="yell")]
+
+
+def test_a_bad_escape_brings_no_warning_among_the_lines_of_progress(read):
+    with warnings.catch_warnings(record=True, action="always") as warned:
+        (problem,) = read(line(clean="    return text.upper().strip('\\d')\n"))
+        assert problem.holes()
+    assert warned == []
+
+
 def test_many_bad_lines_are_counted(read):
     with pytest.raises(BurnishError, match=r"line 10: .*\n  and 5 more"):
         read("x\n" * 15)
@@ -86,6 +98,7 @@ def test_problems_whose_tests_mislead_are_named():
     problems = [
         SHOUT,
         replace(SHOUT, id="lax", tests="shout('a')\n"),
+        replace(SHOUT, id="noted", clean=f"      # Loud.\n{SHOUT.clean}", tests="shout('a')\n"),
         replace(SHOUT, id="wrong", clean="    return text\n"),
         replace(SHOUT, id="broken", tempting="    return text.loud()\n"),
     ]
@@ -94,5 +107,6 @@ def test_problems_whose_tests_mislead_are_named():
     assert faults.pop("broken").startswith("the tempting solution fails: AttributeError")
     assert faults == {
         "lax": "an empty body passes the tests",
+        "noted": "an empty body passes the tests",
         "wrong": "the clean solution fails: AssertionError",
     }

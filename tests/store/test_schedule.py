@@ -24,6 +24,7 @@ from burnish.store.runs import (
     NEW_RECORDS_NEEDED,
     RunResult,
     last_result,
+    save_failure,
     save_result,
     training_lock,
 )
@@ -218,6 +219,6 @@ def test_neither_a_failed_run_nor_a_wrong_clock_hides_what_has_happened():
     with FeedbackStore() as store:
         save_result(RunResult(now, "refused", "", store.mark()))
         add(record("new", time=now + 86_400))
-        save_result(RunResult(now, "failed", "", store.mark()))
+        save_failure("")
     situation = observe(0)
     assert (situation.new_records, situation.last_suggestion) == (1, now - 60)

@@ -1,17 +1,19 @@
 """The tasks, rewards and gate of a quality run."""
 
 import json
+from dataclasses import asdict
 from itertools import pairwise
 
 import pytest
 
 from burnish_trainer.exercises import passes, problem_split, sandbox_for
 from burnish_trainer.gate import Place, decide_on_problems
+from burnish_trainer.problems import drills, problem_of
 from burnish_trainer.progress import TextProgress
 from burnish_trainer.recipe import load_recipe
 from burnish_trainer.rewards import reward_tested_group
 from burnish_trainer.sandbox import SandboxUnavailable
-from tests.trainer.places import task
+from tests.trainer.places import parsing_problem, task
 
 RECIPE = load_recipe("quality")
 HOLES = [
@@ -56,7 +58,7 @@ def test_a_text_that_leaves_a_body_without_its_header_breaks_the_syntax():
 
 
 def test_with_no_sandbox_it_says_so_and_runs_nothing(monkeypatch, tmp_path, capsys):
-    def refuse():
+    def refuse(_limits):
         raise SandboxUnavailable("There is no bubblewrap.")
 
     monkeypatch.setattr("burnish_trainer.exercises.open_sandbox", refuse)
@@ -65,7 +67,7 @@ def test_with_no_sandbox_it_says_so_and_runs_nothing(monkeypatch, tmp_path, caps
         right, wrong = passes(HOLES[0], texts, sandbox)
     assert right == 1 > 0.2 > wrong
     assert not (tmp_path / "ran").exists()
-    assert "There is no bubblewrap. Closeness" in capsys.readouterr().err
+    assert "There is no bubblewrap. No test is run" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(
@@ -108,3 +110,12 @@ def test_own_problems_join_the_built_in_ones_unless_their_tests_are_unsound(
     assert "Leaving out the problem 'lax'" in capsys.readouterr().err
     assert train.isdisjoint(held_out)
     assert len(held_out) >= 30
+
+
+def test_an_own_problem_replaces_the_built_in_one_of_its_id(tmp_path, capsys):
+    name, own = drills()[0].id, parsing_problem(0)
+    (file := tmp_path / "own.jsonl").write_text(json.dumps(asdict(own) | {"id": name}))
+    parts = problem_split(RECIPE.model_copy(update={"problems": str(file)}), None, TextProgress())
+    holes = [hole for hole in parts.train + parts.held_out if problem_of(hole.id) == name]
+    assert {hole.tests.strip() for hole in holes} == {own.tests}
+    assert f"{name!r} replaces the built-in one" in capsys.readouterr().err

@@ -1,10 +1,12 @@
+import os
 import re
+import sys
 from pathlib import Path
 
 import pytest
 
 from burnish.errors import BurnishError
-from burnish.store.model_choice import ModelChoice, write_choice
+from burnish_server.models.choice import Model
 from burnish_trainer import pipeline
 from burnish_trainer.progress import TextProgress
 from burnish_trainer.recipe import Recipe, load_recipe
@@ -41,6 +43,8 @@ def test_the_recipe_that_a_run_keeps_can_be_read_back(tmp_path):
         ("rewards = 3", "'rewards' should be a table, not 3."),
         ('add_kept = "yes"', "'never', 'recurring' or 'always', not 'yes'"),
         ("[rewards]\nformat = 0\ncorrectness = 0\nquality = 0", "every reward has the weight 0"),
+        ('tasks = "problems"\nproblems = ""', "'problems' should be a path, not ''."),
+        ('tasks = "problems"\nproblems = "a\\u0000"', "'problems' should be a path"),
         ("rank: 8", "line 1"),
         ("rank = 8".encode("utf-16"), "Save it as TOML, in UTF-8."),
     ],
@@ -85,6 +89,17 @@ def test_a_file_of_ones_own_inherits_the_values_for_the_model(tmp_path):
 def test_a_quality_run_takes_the_values_of_the_model_that_auto_then_chooses(monkeypatch):
     monkeypatch.delenv("BURNISH_MODEL", raising=False)
     model = "qwen2.5-coder-7b"
-    monkeypatch.setattr(pipeline, "resolve_model", lambda *_: write_choice(ModelChoice(auto=model)))
+    monkeypatch.setattr(pipeline, "resolve_model", lambda *_: Model(model, Path()))
     recipe = pipeline._recipe_for_the_model(pipeline.Request("quality"), TextProgress())
     assert recipe == load_recipe("quality", model) != load_recipe("quality")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs /dev/fd")
+def test_a_recipe_may_come_through_a_pipe(monkeypatch):
+    monkeypatch.setattr(pipeline, "resolve_model", lambda *_: Model("smollm2-135m", Path()))
+    reader, writer = os.pipe()
+    os.write(writer, b'tasks = "problems"\nrank = 4')
+    os.close(writer)
+    recipe = pipeline._recipe_for_the_model(pipeline.Request(f"/dev/fd/{reader}"), TextProgress())
+    os.close(reader)
+    assert (recipe.kind, recipe.rank) == ("quality", 4)

@@ -9,6 +9,7 @@ import subprocess
 import sys
 from contextlib import contextmanager
 from dataclasses import replace
+from unittest.mock import Mock
 
 import numpy as np
 import psutil
@@ -151,6 +152,27 @@ def test_a_run_goes_on_from_the_active_adapter(recipe, teachable):
     run(recipe(), steps=1)
     served, refused = registry.list()
     assert (served, refused.gate["promoted"]) == (first, False), "one refused adapter is kept"
+
+
+@pytest.mark.parametrize("name", ["adapter_config.json", "adapter_model.safetensors"])
+def test_a_damaged_adapter_is_not_gone_on_from(add_adapter, monkeypatch, name):
+    store_records(range(50))
+    parent = add_adapter()
+    (parent.folder / "adapter_config.json").write_text('{"peft_type": "LORA"}')
+    (parent.folder / name).write_bytes((parent.folder / name).read_bytes()[:-9])
+    monkeypatch.setenv("BURNISH_MODEL", parent.base)
+    Registry().activate(parent.base, parent.id)
+    with pytest.raises(BurnishError, match=f"its {name} is missing or damaged"):
+        run()
+
+
+def test_a_run_that_was_stopped_at_the_gate_trains_on_for_more_steps(recipe, home, monkeypatch):
+    store_records(range(50))
+    monkeypatch.setattr("burnish_trainer.pipeline.promote", Mock(side_effect=KeyboardInterrupt))
+    for steps in (1, 2, 2):
+        with pytest.raises(BurnishError, match=f"stopped after step {steps}"):
+            run(recipe(), steps=steps, resume=steps > 1)
+    assert [row["step"] for row in metrics(home)] == [1, 2]
 
 
 def test_a_run_keeps_its_recipe_seed_digest_and_metrics_but_no_code(recipe, home):

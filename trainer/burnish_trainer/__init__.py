@@ -1,1 +1,1 @@
-"""GRPO training of LoRA adapters, and the gate that they must pass."""
+"""GRPO training of LoRA adapters, and the gate that they must pass. All private."""

@@ -21,13 +21,12 @@ from burnish.errors import BurnishError
 from burnish.store.adapters import Adapter, Kind
 from burnish.store.home import flush_to_disk
 from burnish_server.convert.tensors import Weights, read_tensors
-from burnish_trainer.export import TRAINABLE_FILES
+from burnish_trainer.export import CONFIG, WEIGHTS
 
 FORMAT = 1
 MOST_BYTES = 4 * 2**30
 MOST_DESCRIPTION_BYTES = 16 * 2**20
 
-_CONFIG, _WEIGHTS = TRAINABLE_FILES
 _NAME = r"^[A-Za-z0-9][A-Za-z0-9._-]{0,99}$"
 _TENSOR = re.compile(r"base_model\.model\.(model\.layers\.\d+\.\w+\.\w+)\.lora_([AB])\.weight")
 _EXPORT_AGAIN = "Make it again with `burnish adapters export`, and copy the whole file."
@@ -54,7 +53,7 @@ def write_bundle(adapter: Adapter, out: Path) -> None:
     """Write the file whole or not at all, for its owner only."""
     try:
         description = _describe(adapter).model_dump_json()
-        tensors = dict(read_tensors([adapter.folder / _WEIGHTS]))
+        tensors = dict(read_tensors([adapter.folder / WEIGHTS]))
     except (FileNotFoundError, ValueError, LookupError, TypeError) as error:
         raise BurnishError(
             f"adapter {adapter.id} cannot be exported, as its trainable form is missing or "
@@ -95,16 +94,16 @@ def unpack_bundle(bundle: Path, folder: Path) -> Description:
         "use_rslora": description.rank_stabilized,
         "target_modules": modules,
     }
-    (folder / _CONFIG).write_text(json.dumps(config, indent=1), encoding="utf-8")
+    (folder / CONFIG).write_text(json.dumps(config, indent=1), encoding="utf-8")
     if description.recipe:
         (folder / "recipe.toml").write_text(description.recipe, encoding="utf-8")
-    _save(tensors, folder / _WEIGHTS, {"format": "pt"})
+    _save(tensors, folder / WEIGHTS, {"format": "pt"})
     return description
 
 
 def _describe(adapter: Adapter) -> Description:
     """It holds no path of this machine: not the model's, nor that of the recipe's own problems."""
-    config = json.loads((adapter.folder / _CONFIG).read_bytes())
+    config = json.loads((adapter.folder / CONFIG).read_bytes())
     recipe = adapter.folder / "recipe.toml"
     lines = recipe.read_text(encoding="utf-8").split("\n") if recipe.exists() else []
     is_local = Path(adapter.base).is_absolute()

@@ -2,7 +2,8 @@
 
 import random
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import lru_cache
 from pathlib import Path
 
 from burnish.prompt.context import Context
@@ -10,40 +11,63 @@ from burnish_trainer import problems
 from burnish_trainer.progress import Progress
 from burnish_trainer.recipe import Recipe
 from burnish_trainer.rewards import closeness
-from burnish_trainer.sandbox import Program, Sandbox, SandboxUnavailable, open_sandbox
+from burnish_trainer.sandbox import Limits, Program, Sandbox, SandboxUnavailable, open_sandbox
 from burnish_trainer.split import Split
 from burnish_trainer.tasks import Task
 
 _WEAK_HOLES_FOR_A_PLAIN_ONE = 3
 
+_Problems = tuple[problems.Problem, ...]
+
+
+def sandbox_for(recipe: Recipe, progress: Progress) -> AbstractContextManager[Sandbox | None]:
+    """A sandbox, if the recipe has tests to run and this machine can run them safely."""
+    has_tests = recipe.tasks == "problems" or recipe.rehearse
+    return sandbox_if_safe(Limits(), progress) if has_tests else nullcontext()
+
 
 @contextmanager
-def sandbox_for(recipe: Recipe, progress: Progress) -> Iterator[Sandbox | None]:
-    """A sandbox, if the recipe has tests to run and this machine can run them safely."""
+def sandbox_if_safe(limits: Limits, progress: Progress) -> Iterator[Sandbox | None]:
+    """A sandbox or, with the reason told, None."""
     try:
-        sandbox = open_sandbox() if recipe.tasks == "problems" or recipe.rehearse else None
+        opened: AbstractContextManager[Sandbox | None] = open_sandbox(limits)
     except SandboxUnavailable as error:
-        sandbox = None
-        progress.say("loading", f"{error} Closeness to the clean solution stands in for the tests.")
-    try:
+        opened = nullcontext()
+        progress.say("loading", f"{error} No test is run: closeness to the clean text stands in.")
+    with opened as sandbox:
         yield sandbox
-    finally:
-        if sandbox:
-            sandbox.close()
 
 
 def problem_split(recipe: Recipe, sandbox: Sandbox | None, progress: Progress) -> Split:
     """Holes to train on and to hold out. All holes of a problem are on one side."""
-    own = problems.read_problems(Path(recipe.problems)) if recipe.problems else []
+    own = sound_problems(Path(recipe.problems), sandbox, progress) if recipe.problems else []
+    tell_of_holeless(own, progress)
+    shipped = [problems.builtin_problems(), problems.drills(), problems.exams()]
+    taken = {problem.id for problem in own}
+    for name in sorted(taken & {problem.id for group in shipped for problem in group}):
+        progress.say("loading", f"Your problem {name!r} replaces the built-in one of that id.")
+    kept = (tuple(problem for problem in group if problem.id not in taken) for group in shipped)
+    return _split(tuple(own), *kept)
+
+
+@lru_cache(maxsize=1)
+def _split(own: _Problems, built_in: _Problems, drills: _Problems, exams: _Problems) -> Split:
+    """A personal run asks twice: for what it rehearses, and for the gate's check of its skills."""
+    train, held_out = problems.split([*built_in, *own])
+    train = train + problems.unlike(drills, held_out)
+    held_out = held_out + problems.unlike(exams, own)
+    return Split(_holes(train), _holes(held_out))
+
+
+def sound_problems(
+    file: Path, sandbox: Sandbox | None, progress: Progress
+) -> list[problems.Problem]:
+    """The user's problems, less those whose tests would teach the wrong thing, which are named."""
+    own = problems.read_problems(file)
     faults = problems.unsound(own, sandbox) if sandbox else {}
     for name, fault in faults.items():
         progress.say("loading", f"Leaving out the problem {name!r}: {fault!r}")
-    sound = [problem for problem in own if problem.id not in faults]
-    tell_of_holeless(sound, progress)
-    train, held_out = problems.split([*problems.builtin_problems(), *sound])
-    train = train + problems.unlike(problems.drills(), held_out)
-    held_out = held_out + problems.unlike(problems.exams(), sound)
-    return Split(_holes(train), _holes(held_out))
+    return [problem for problem in own if problem.id not in faults]
 
 
 def tell_of_holeless(own: Sequence[problems.Problem], progress: Progress) -> None:

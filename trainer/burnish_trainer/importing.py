@@ -15,8 +15,10 @@ from burnish_server.engine.engine import Engine
 from burnish_server.models.choice import Model, resolve_model
 from burnish_trainer.bundle import Description, unpack_bundle
 from burnish_trainer.exercises import problem_split, sandbox_for
+from burnish_trainer.export import GGUF
 from burnish_trainer.feedback import NEWEST_USED, feedback_tasks
 from burnish_trainer.gate import Decision
+from burnish_trainer.problems import problem_of
 from burnish_trainer.progress import Progress
 from burnish_trainer.promotion import challenge
 from burnish_trainer.recipe import load_recipe
@@ -36,7 +38,7 @@ def import_bundle(bundle: Path, progress: Progress) -> list[str]:
         _convert(bundle, draft, model)
 
         def decide(rival: Adapter | None) -> Decision:
-            referee = Referee(model, draft / "adapter.gguf", rival, progress)
+            referee = Referee(model, draft / GGUF, rival, progress)
             judge = _on_records if described.kind == "personal" else _on_problems
             return judge(referee, set(described.trained_on))
 
@@ -84,8 +86,8 @@ def _model_for(described: Description, progress: Progress) -> Model:
 def _convert(bundle: Path, draft: Path, model: Model) -> None:
     with Engine(model.gguf) as engine:
         try:
-            convert_adapter(draft, model.gguf, draft / "adapter.gguf")
-            engine.use_adapter(draft / "adapter.gguf")
+            convert_adapter(draft, model.gguf, draft / GGUF)
+            engine.use_adapter(draft / GGUF)
         except BurnishError as error:
             if isinstance(error.__cause__, OSError):
                 raise
@@ -116,15 +118,11 @@ def _on_records(referee: Referee, trained_on: Set[str]) -> Decision:
 
 def _on_problems(referee: Referee, trained_on: Set[str]) -> Decision:
     """The other machine may have split the problems differently."""
-    seen = {_problem_of(hole) for hole in trained_on | _learned_by(referee.rival)}
+    seen = {problem_of(hole) for hole in trained_on | _learned_by(referee.rival)}
     recipe = load_recipe("quality")
     with sandbox_for(recipe, referee.progress) as sandbox:
         holes = problem_split(recipe, sandbox, referee.progress).held_out
-        return referee.on_problems([h for h in holes if _problem_of(h.id) not in seen], sandbox)
-
-
-def _problem_of(hole: str) -> str:
-    return hole.rpartition(":")[0]
+        return referee.on_problems([h for h in holes if problem_of(h.id) not in seen], sandbox)
 
 
 def _learned_by(rival: Adapter | None) -> set[str]:

@@ -1,5 +1,6 @@
 """How much a figure changed, and how sure that is."""
 
+import math
 import random
 import statistics
 from collections.abc import Sequence
@@ -33,3 +34,11 @@ def paired(pairs: Sequence[tuple[float, float]]) -> Change:
     low, *_, high = statistics.quantiles(means, n=40)
     before, after = map(statistics.fmean, zip(*pairs, strict=True))
     return Change(before, after, low, high)
+
+
+def wilson_interval(wins: int, trials: int) -> tuple[float, float]:
+    """The 95% interval of a share. Unlike a bootstrap, it stays wide for a few equal answers."""
+    spread = statistics.NormalDist().inv_cdf(0.975) ** 2
+    centre = (wins + spread / 2) / (trials + spread)
+    margin = math.sqrt(spread * (wins * (trials - wins) / trials + spread / 4)) / (trials + spread)
+    return max(0.0, centre - margin), min(1.0, centre + margin)

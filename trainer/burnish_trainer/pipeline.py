@@ -4,28 +4,28 @@ import os
 import time
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
 
 from burnish.errors import BurnishError
 from burnish.store.adapters import Adapter, Registry
 from burnish.store.feedback import FeedbackStore
 from burnish.store.model_choice import current_model
-from burnish.store.runs import RunResult, save_result, training_lock
+from burnish.store.runs import Outcome, RunResult, save_failure, save_result, training_lock
 from burnish_server.models.choice import Model, resolve_model
 from burnish_server.models.files import weights_folder
 from burnish_trainer.exercises import problem_split, sandbox_for
-from burnish_trainer.export import TRAINABLE_FILES
+from burnish_trainer.export import trainable_fault
 from burnish_trainer.feedback import feedback_split, feedback_tasks
 from burnish_trainer.job import Job
 from burnish_trainer.progress import Progress
 from burnish_trainer.promotion import Contest, promote
-from burnish_trainer.recipe import Recipe, load_recipe
+from burnish_trainer.recipe import Recipe, load_recipe, read_changes
 from burnish_trainer.runs import Run, new_run_id, unfinished_run
 from burnish_trainer.sandbox import Sandbox
 from burnish_trainer.split import Split
 from burnish_trainer.tasks import digest, with_habits
 
 _INTERRUPTED = 130
+_USUAL_RECIPE = "personal"
 
 
 @dataclass(frozen=True)
@@ -37,16 +37,11 @@ class Request:
     steps: int | None = None
     resume: bool = False
 
-    def load(self) -> Recipe:
-        """The recipe that it names, under its limits."""
-        recipe = load_recipe(self.recipe or "personal", current_model())
-        return recipe.limited(self.minutes, self.steps)
-
 
 def train(request: Request, progress: Progress) -> str:
     """Carry out a run, and give the gate's sentence. Only a launcher's first process has one."""
     if "LOCAL_RANK" in os.environ and os.environ.get("RANK", "0") != "0":
-        _assist(unfinished_run().recipe if request.resume else request.load(), progress)
+        _assist(request, progress)
         return ""
     with training_lock():
         resumed = _resumed(request) if request.resume else None
@@ -61,14 +56,20 @@ def train(request: Request, progress: Progress) -> str:
 
 def _recipe_for_the_model(request: Request, progress: Progress) -> Recipe:
     """A quality recipe's values depend on the model, which `auto` may have yet to choose."""
-    if request.load().kind == "quality" and current_model() is None:
-        resolve_model(None, progress.for_models())
-    return request.load()
+    changes, model = read_changes(request.recipe or _USUAL_RECIPE), current_model()
+    recipe = changes.for_model(model).limited(request.minutes, request.steps)
+    if recipe.kind == "quality" and model is None:
+        model = resolve_model(None, progress.for_models()).name
+        return changes.for_model(model).limited(request.minutes, request.steps)
+    return recipe
 
 
-def _assist(recipe: Recipe, progress: Progress) -> None:
+def _assist(request: Request, progress: Progress) -> None:
+    """The recipe only says which device to join on, and whether there are tests to run."""
     from burnish_trainer.grpo.fit import assist
 
+    name = request.recipe or _USUAL_RECIPE
+    recipe = unfinished_run().recipe if request.resume else load_recipe(name)
     with sandbox_for(recipe, progress) as sandbox:
         assist(recipe, sandbox, progress)
 
@@ -101,7 +102,8 @@ def _parent(recipe: Recipe, base: str | None) -> Adapter | None:
 
 def _resumed(request: Request) -> Run:
     run = unfinished_run()
-    if request.recipe and request.load().limited(1, 1) != run.recipe.limited(1, 1):
+    named = load_recipe(request.recipe, run.model) if request.recipe else run.recipe
+    if named.limited(1, 1) != run.recipe.limited(1, 1):
         raise BurnishError(
             f"run {run.id} began with another recipe than {request.recipe}. "
             "Leave out --recipe to go on with it, or --resume to start anew."
@@ -109,7 +111,9 @@ def _resumed(request: Request) -> Run:
     run.recipe = run.recipe.limited(request.minutes, request.steps)
     if request.minutes:
         run.recipe = run.recipe.limited(request.minutes + run.seconds / 60, None)
-    run.trained |= bool(request.steps and run.step >= request.steps)
+    # A run that was stopped at the gate trains on for a higher total, unless it has its verdict.
+    if request.steps and run.adapter is None:
+        run.trained = run.step >= request.steps or run.seconds >= run.recipe.minutes * 60
     return run
 
 
@@ -136,20 +140,18 @@ def _carry_out(run: Run, parts: Split, sandbox: Sandbox | None, progress: Progre
             exit_status=_INTERRUPTED,
         ) from None
     except BurnishError as error:
-        _tell_schedule(run, "failed", str(error))
+        if run.recipe.kind == "personal":
+            save_failure(str(error))
         raise
     run.finish(decision.sentence)
-    _tell_schedule(run, "promoted" if decision.promoted else "refused", decision.sentence)
+    if run.recipe.kind == "personal":
+        outcome: Outcome = "promoted" if decision.promoted else "refused"
+        save_result(RunResult(time.time(), outcome, decision.sentence, run.mark))
     return decision.sentence
 
 
-def _tell_schedule(run: Run, outcome: Literal["promoted", "refused", "failed"], text: str) -> None:
-    if run.recipe.kind == "personal":
-        save_result(RunResult(time.time(), outcome, text, run.mark))
-
-
 def _fit(run: Run, model: Model, parts: Split, sandbox: Sandbox | None, progress: Progress) -> Path:
-    start = _trainable(Registry().get(run.parent)) if run.parent else None
+    start = _start_of(run)
     run.save()
     weights = weights_folder(model.name, progress.for_models())
     rehearsed = problem_split(run.recipe, sandbox, progress).train if run.recipe.rehearse else []
@@ -168,11 +170,20 @@ def _fit(run: Run, model: Model, parts: Split, sandbox: Sandbox | None, progress
     return run.checkpoint
 
 
-def _trainable(adapter: Adapter) -> Path:
-    for name in TRAINABLE_FILES:
-        if not (adapter.folder / name).is_file():
-            raise BurnishError(
-                f"adapter {adapter.id} has no {name}, so training cannot go on from it. "
-                "Run `burnish adapters use none` to start from the base model."
-            )
-    return adapter.folder
+def _start_of(run: Run) -> Path | None:
+    """The folder of the adapter that the run goes on from, if it has one."""
+    if run.parent is None:
+        return None
+    parent = Registry().find(run.parent)
+    if parent is None:
+        raise BurnishError(
+            f"run {run.id} goes on from adapter {run.parent}, which has since been removed. "
+            "Start a new run with `burnish train`."
+        )
+    if fault := trainable_fault(parent.folder):
+        raise BurnishError(
+            f"training cannot go on from adapter {parent.id}, as {fault}. Choose another with "
+            "`burnish adapters rollback`, or the base model with `burnish adapters use none`, and "
+            "start a new run."
+        )
+    return parent.folder

@@ -2,6 +2,7 @@
 
 import json
 import tomllib
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
@@ -14,6 +15,7 @@ from burnish.spelling import did_you_mean
 from burnish.store.adapters import Kind
 
 _BUILT_IN = Path(__file__).parent / "recipes"
+_PLAINER = {"model_type": "should be a table", "string_pattern_mismatch": "should be a path"}
 
 
 class _Table(BaseModel):
@@ -37,7 +39,7 @@ class Recipe(_Table):
     passes: float = Field(gt=0, le=1000)
     minutes: float = Field(gt=0)
     learning_rate: float = Field(gt=0, le=1)
-    problems: str | None = None
+    problems: str | None = Field(None, pattern=r"^[^\x00]+$")
     imitate: float = Field(0, ge=0, le=1)
     focus: float = Field(0, ge=0, le=1)
     hold: float = Field(0, ge=0, le=1000)
@@ -77,28 +79,49 @@ class Recipe(_Table):
         )
 
 
-def load_recipe(name: str, model: str | None = None) -> Recipe:
-    """A built-in recipe by its name, or a file, which need only hold what it changes.
+@dataclass(frozen=True)
+class Changes:
+    """What a recipe's file sets. It is read once, as the file may be a pipe."""
 
-    The quality recipe may have values of its own for the `model`, which a file inherits too.
-    """
-    built_in = {path.stem: path for path in sorted(_BUILT_IN.glob("*.toml"))}
-    for_model = built_in.get(f"quality-{model}")
-    path = for_model if for_model and name == "quality" else built_in.get(name, Path(name))
+    name: str
+    keys: dict[str, Any]
+
+    def for_model(self, model: str | None) -> Recipe:
+        """The whole recipe. A quality one may have defaults of its own for the `model`."""
+        built_in, given = _built_in(), dict(self.keys)
+        is_quality = given.get("tasks") == "problems"
+        defaults = _read(built_in["quality" if is_quality else "personal"])
+        if is_quality and (its_own := built_in.get(f"quality-{model}")):
+            defaults |= _read(its_own)
+        if isinstance(given.get("rewards"), dict):
+            given["rewards"] = defaults["rewards"] | given["rewards"]
+        return _checked(defaults | given, f"the recipe {self.name}")
+
+
+def load_recipe(name: str, model: str | None = None) -> Recipe:
+    """A built-in recipe by its name, or a file, which need only hold what it changes."""
+    return read_changes(name).for_model(model)
+
+
+def read_changes(name: str) -> Changes:
+    """What the recipe of this name or path changes in the defaults."""
+    if name == "quality":
+        return Changes(name, {"tasks": "problems"})
+    built_in = _built_in()
+    path = built_in.get(name, Path(name))
     if not path.exists():
         raise BurnishError(
             f"there is no recipe {name!r}.{did_you_mean(name, built_in)} "
             f"Give {', '.join(built_in)} or the path of a TOML file."
         )
     given = _read(path)
-    defaults = _read(built_in["quality" if given.get("tasks") == "problems" else "personal"])
-    if for_model and given.get("tasks") == "problems":
-        defaults |= _read(for_model)
-    if isinstance(given.get("problems"), str):
-        given["problems"] = str(path.absolute().parent / given["problems"])
-    if isinstance(given.get("rewards"), dict):
-        given["rewards"] = defaults["rewards"] | given["rewards"]
-    return _checked(defaults | given, f"the recipe {name}")
+    if (problems := given.get("problems")) and isinstance(problems, str):
+        given["problems"] = str(path.absolute().parent / problems)
+    return Changes(name, given)
+
+
+def _built_in() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(_BUILT_IN.glob("*.toml"))}
 
 
 def _read(path: Path) -> dict[str, Any]:
@@ -130,5 +153,5 @@ def _explain(fault: ErrorDetails) -> str:
         known = [*Recipe.model_fields, *(f"rewards.{name}" for name in Weights.model_fields)]
         advice = did_you_mean(key, known) or f" The keys are {', '.join(known)}."
         return f"there is no key {key!r}.{advice}"
-    wanted = "should be a table" if fault["type"] == "model_type" else fault["msg"]
+    wanted = _PLAINER.get(fault["type"], fault["msg"])
     return f"'{key}' {wanted.removeprefix('Input ')}, not {fault['input']!r}."

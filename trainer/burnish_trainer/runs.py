@@ -13,12 +13,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, ValidationError, field_validator
 
 from burnish.errors import BurnishError
 from burnish.store.digests import sha256_of
 from burnish.store.home import flush_to_disk, home_folder, write_atomically
-from burnish_trainer.recipe import Recipe
+from burnish_trainer.recipe import Recipe, Weights
+
+_START_ANEW = "Start a new run with `burnish train`."
 
 
 class Run(BaseModel):
@@ -44,6 +46,16 @@ class Run(BaseModel):
     trained: bool = False
     adapter: str | None = None
     result: str | None = None
+
+    @field_validator("recipe", mode="before")
+    @classmethod
+    def _known_keys(cls, stored: object) -> object:
+        """A later release may have added keys. Only in a user's own file are those a slip."""
+        if not (isinstance(stored, dict) and isinstance(stored.get("rewards"), dict)):
+            return stored
+        rewards = {name: stored["rewards"].get(name) for name in Weights.model_fields}
+        known = {key: value for key, value in stored.items() if key in Recipe.model_fields}
+        return known | {"rewards": rewards}
 
     @property
     def folder(self) -> Path:
@@ -97,29 +109,35 @@ def new_run_id() -> str:
     return f"{time.strftime('%Y%m%d-%H%M%S', time.gmtime())}-{secrets.token_hex(2)}"
 
 
+def read_run(file: Path, advice: str) -> Run:
+    """The run that a `run.json` describes. Its id is its folder's name, even in a copy."""
+    try:
+        run = Run.model_validate_json(file.read_bytes())
+    except ValidationError as error:
+        raise BurnishError(f"{file} is damaged. {advice}") from error
+    return run.model_copy(update={"id": file.parent.name})
+
+
 def unfinished_run() -> Run:
     """The latest run or, if that has its result, one of the other kind that it interrupted."""
     latest = max(home_folder("runs").glob("*/run.json"), default=None)
-    try:
-        run = Run.model_validate_json(latest.read_bytes()) if latest else None
-    except ValidationError as error:
-        raise BurnishError(f"{latest} is damaged. Start a new run with `burnish train`.") from error
+    run = read_run(latest, _START_ANEW) if latest else None
     if run and run.result is not None:
         run = max(_paused_runs(), key=lambda paused: paused.id, default=None)
     if run is None:
         raise BurnishError("there is no unfinished run to resume. `burnish train` starts one.")
     if run.checkpoint and not run.checkpoint.is_dir():
-        raise BurnishError(f"{run.checkpoint} is gone. Start a new run with `burnish train`.")
+        raise BurnishError(f"{run.checkpoint} is gone. {_START_ANEW}")
     if run.checkpoint_digest not in (None, _digest(_checkpoint_files(run.checkpoint))):
-        raise BurnishError(f"{run.checkpoint} is damaged. Start a new run with `burnish train`.")
+        raise BurnishError(f"{run.checkpoint} is damaged. {_START_ANEW}")
     return run
 
 
 def _paused_runs() -> Iterator[Run]:
     """The runs that have a checkpoint and no result."""
     for folder in {found.parent for found in home_folder("runs").glob("*/checkpoint-*")}:
-        with suppress(OSError, ValidationError):
-            run = Run.model_validate_json((folder / "run.json").read_bytes())
+        with suppress(OSError, BurnishError):
+            run = read_run(folder / "run.json", _START_ANEW)
             if run.result is None:
                 yield run
 

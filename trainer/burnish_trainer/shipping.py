@@ -8,6 +8,7 @@ Its weights are rounded to float16, so its figures are taken again, from what wi
 import json
 import shutil
 import tempfile
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
@@ -20,15 +21,13 @@ from burnish.store.shipped import PACKAGED, PREFIX
 from burnish_server.convert.tensors import read_tensors
 from burnish_server.models.choice import resolve_model
 from burnish_trainer.exercises import problem_split, sandbox_for
-from burnish_trainer.export import TRAINABLE_FILES, export
+from burnish_trainer.export import CONFIG, WEIGHTS, export
 from burnish_trainer.gate import Decision
 from burnish_trainer.progress import TextProgress
 from burnish_trainer.recipe import load_recipe
 from burnish_trainer.referee import Referee
 
 MOST_BYTES = 6_000_000
-
-_CONFIG, _WEIGHTS = TRAINABLE_FILES
 
 
 def ship(adapter: Adapter, into: Path) -> Path:
@@ -44,7 +43,7 @@ def ship(adapter: Adapter, into: Path) -> Path:
         _halve(adapter, Path(halved))
         model = resolve_model(adapter.base)
         gguf = export(Path(halved), model, draft)
-        with sandbox_for(recipe, progress) as sandbox:
+        with closing(progress), sandbox_for(recipe, progress) as sandbox:
             holes = problem_split(recipe, sandbox, progress).held_out
             decision = Referee(model, gguf, None, progress).on_problems(holes, sandbox)
         if not decision.promoted:
@@ -60,10 +59,10 @@ def ship(adapter: Adapter, into: Path) -> Path:
 
 
 def _halve(adapter: Adapter, folder: Path) -> None:
-    shutil.copy(adapter.folder / _CONFIG, folder)
-    tensors = {name: w.astype(np.float16) for name, w in read_tensors([adapter.folder / _WEIGHTS])}
-    save_file(tensors, folder / _WEIGHTS, {"format": "pt"})
-    if (size := (folder / _WEIGHTS).stat().st_size) > MOST_BYTES:
+    shutil.copy(adapter.folder / CONFIG, folder)
+    tensors = {name: w.astype(np.float16) for name, w in read_tensors([adapter.folder / WEIGHTS])}
+    save_file(tensors, folder / WEIGHTS, {"format": "pt"})
+    if (size := (folder / WEIGHTS).stat().st_size) > MOST_BYTES:
         raise BurnishError(
             f"adapter {adapter.id} takes {size / 1e6:.1f} MB in float16, and a shipped one may "
             f"take {MOST_BYTES / 1e6:g}. Train it with a lower rank."

@@ -3,7 +3,6 @@
 import os
 import subprocess
 import sys
-import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -12,7 +11,7 @@ import psutil
 from burnish.schedule.conditions import observe, waiting_for
 from burnish.schedule.switch import read_setup
 from burnish.store.home import home_folder, write_atomically
-from burnish.store.runs import RunResult, is_training, last_result, run_ids, save_result
+from burnish.store.runs import RunResult, is_training, last_result, run_ids, save_failure
 
 TRAIN = (sys.executable, "-P", "-m", "burnish", "train")
 _SAMPLE_SECONDS = 5.0
@@ -36,7 +35,7 @@ def train_if_due() -> str:
     if not _runs_since_marker():
         _marker().unlink(missing_ok=True)
     summary = f"`burnish train` ended with status {status}: {last_words} (see {_log()})"
-    save_result(RunResult(time.time(), "failed", summary, mark=0))
+    save_failure(summary)
     return summary
 
 

@@ -2,18 +2,22 @@
 
 import json
 import shutil
+import time
 from collections.abc import Iterator, Set
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from typing import Literal
 
 from filelock import BaseFileLock, FileLock, Timeout
 
 from burnish.errors import BurnishError
 from burnish.store.home import home_folder, write_atomically
+from burnish.store.known_keys import from_known_keys
 
 # New records with kept text that make a scheduled run worth its time.
 NEW_RECORDS_NEEDED = 200
+
+Outcome = Literal["promoted", "refused", "failed"]
 
 
 @dataclass(frozen=True)
@@ -21,7 +25,7 @@ class RunResult:
     """How a run ended. `mark` is `FeedbackStore.mark()` from before it read its records."""
 
     time: float
-    outcome: Literal["promoted", "refused", "failed"]
+    outcome: Outcome
     summary: str
     mark: int
 
@@ -52,16 +56,21 @@ def is_training() -> bool:
 
 
 def save_result(result: RunResult) -> None:
-    """Note the end of a run on the user's feedback. One that failed has used no records up."""
-    if result.outcome == "failed":
-        result = replace(result, mark=last.mark if (last := last_result()) else 0)
+    """Note the end of a run on the user's feedback."""
     write_atomically(home_folder() / "last-run.json", json.dumps(asdict(result)))
+
+
+def save_failure(summary: str) -> None:
+    """Note a run that failed. It has used no records up, so the last mark stays."""
+    last = last_result()
+    save_result(RunResult(time.time(), "failed", summary, last.mark if last else 0))
 
 
 def last_result() -> RunResult | None:
     """The last result saved, if there is one that can be read."""
     try:
-        return RunResult(**json.loads((home_folder() / "last-run.json").read_bytes()))
+        stored = json.loads((home_folder() / "last-run.json").read_bytes())
+        return from_known_keys(RunResult, stored)
     except (FileNotFoundError, ValueError, TypeError):
         return None
 

@@ -1,6 +1,8 @@
 """`burnish review`."""
 
+import io
 import random
+import sys
 from contextlib import closing
 
 import typer
@@ -25,6 +27,7 @@ def review(
 ) -> None:
     """Choose between unlabelled completions, then see which model you preferred."""
     require_extra("serve")
+    _open_answers()
     from burnish_server.engine.spinning import limit_spinning
 
     limit_spinning()
@@ -51,3 +54,13 @@ def review(
     say(f"They wrote the same for {same} of {len(cases)} tasks, which are skipped.")
     chosen = list(choices(pairs))
     say("", *preference_lines([contender.name for contender in contenders], chosen))
+
+
+def _open_answers() -> None:
+    """Before the model runs. A byte that is no text makes a wrong answer, which is asked again."""
+    if sys.stdin is None:
+        raise BurnishError(
+            "a review reads your answers, and stdin is closed. Run it in a terminal."
+        )
+    if isinstance(sys.stdin, io.TextIOWrapper):
+        sys.stdin.reconfigure(errors="replace")

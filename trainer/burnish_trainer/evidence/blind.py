@@ -1,16 +1,15 @@
 """A blinded comparison: a person chooses between two completions, not knowing whose they are."""
 
-import math
 import random
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from statistics import NormalDist
 
 from burnish.commands.printing import say
 from burnish.wording import counted
 from burnish_trainer.evidence.cases import Case
 from burnish_trainer.evidence.excerpts import filled_lines, gap_lines
+from burnish_trainer.intervals import wilson_interval
 
 _QUESTION = "Which would you rather have? [a], [b], [t]ie, [s]kip or [q]uit: "
 _ANSWERS = {form: word for word in ("a", "b", "tie", "skip", "quit") for form in (word, word[0])}
@@ -60,8 +59,6 @@ def _ask() -> str:
         except (EOFError, KeyboardInterrupt):
             say("")
             return "quit"
-        except UnicodeDecodeError:
-            continue
         if typed in _ANSWERS:
             return _ANSWERS[typed]
 
@@ -85,11 +82,3 @@ def preference_lines(names: Sequence[str], chosen: Sequence[int | None]) -> list
         f"Ties aside, {names[1]} won {votes[1] / decided:.0%} (95%: {low:.0%} to {high:.0%}).",
         f"You prefer {winner}." if winner else "That could be chance: the interval includes 50%.",
     ]
-
-
-def wilson_interval(wins: int, trials: int) -> tuple[float, float]:
-    """The 95% interval of a share. Unlike a bootstrap, it stays wide for a few equal answers."""
-    spread = NormalDist().inv_cdf(0.975) ** 2
-    centre = (wins + spread / 2) / (trials + spread)
-    margin = math.sqrt(spread * (wins * (trials - wins) / trials + spread / 4)) / (trials + spread)
-    return max(0.0, centre - margin), min(1.0, centre + margin)

@@ -10,7 +10,7 @@ from burnish.prompt.context import Context
 from burnish_trainer import problems
 from burnish_trainer.evidence.humaneval import humaneval_problems, line_holes
 from burnish_trainer.evidence.options import TaskSet
-from burnish_trainer.exercises import tell_of_holeless
+from burnish_trainer.exercises import sound_problems, tell_of_holeless
 from burnish_trainer.feedback import NEWEST_USED, feedback_tasks
 from burnish_trainer.problems.splitting import with_families
 from burnish_trainer.progress import Progress
@@ -57,7 +57,8 @@ def select_cases(
     if selection.tasks is TaskSet.FEEDBACK:
         return draw(_feedback(trained_on), selection.limit, selection.seed)
     every = _problems(selection, sandbox, progress)
-    unseen = _unseen(every, trained_on, problems.builtin_problems() if selection.own else [])
+    taught = problems.builtin_problems() + problems.drills() if selection.own else []
+    unseen = _unseen(every, trained_on, taught)
     _tell_of_seen(every, unseen, progress)
     if selection.own and selection.tasks is TaskSet.HOLES:
         tell_of_holeless(unseen, progress)
@@ -113,11 +114,12 @@ def _problems(
         return problems.exams()
     if selection.own is None:
         return problems.split(problems.builtin_problems())[1] + problems.exams()
-    own = problems.read_problems(selection.own)
-    faults = problems.unsound(own, sandbox) if sandbox else {}
-    for name, fault in faults.items():
-        progress.say("loading", f"Leaving out the problem {name!r}: {fault!r}")
-    return [problem for problem in own if problem.id not in faults]
+    if own := sound_problems(selection.own, sandbox, progress):
+        return own
+    raise BurnishError(
+        f"every problem in {selection.own} was left out. Mend them, so that each solution passes "
+        "its tests and an empty body fails them."
+    )
 
 
 def _unseen(
@@ -127,7 +129,7 @@ def _unseen(
 ) -> list[problems.Problem]:
     """A problem was seen if any hole of it, or of a near-duplicate here or in `others`, was."""
     known = [*every, *others]
-    seen = {id_.rpartition(":")[0] for id_ in trained_on} & {problem.id for problem in known}
+    seen = set(map(problems.problem_of, trained_on)) & {problem.id for problem in known}
     seen = with_families(seen, known)
     return [problem for problem in every if problem.id not in seen]
 

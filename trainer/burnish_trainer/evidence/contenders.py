@@ -12,10 +12,9 @@ from burnish.errors import BurnishError
 from burnish.store.adapters import Adapter, Registry
 from burnish.store.model_choice import current_model
 from burnish_server.models.choice import Model, resolve_model
-from burnish_trainer.export import TRAINABLE_FILES, export
+from burnish_trainer.export import CONFIG, GGUF, WEIGHTS, export
 
 BASE = "base"
-_GGUF = "adapter.gguf"
 _HOW_TO_GET_ONE = (
     "`burnish train --recipe quality` makes one, and `burnish eval base` measures the model alone."
 )
@@ -49,6 +48,7 @@ def contenders_named(names: Sequence[str]) -> Iterator[list[Contender]]:
 def registered(adapter: Adapter) -> Contender:
     """An adapter of the registry, on the model that it was made for."""
     model = resolve_model(adapter.base)
+    adapter.verify()
     return Contender(adapter.id, model, adapter.gguf, adapter.threshold, adapter.trained_on)
 
 
@@ -79,11 +79,11 @@ def _find(name: str, scratch: Path) -> Contender:
             return registered(active)
         raise BurnishError(f"{base} has no active adapter. `burnish adapters list` shows others.")
     adapters = registry.list()
-    folder = Path(name).parent if Path(name).name == _GGUF else Path(name)
+    folder = Path(name).parent if Path(name).name == GGUF else Path(name)
     for adapter in adapters:
         if name == adapter.id or folder.resolve() == adapter.folder.resolve():
             return registered(adapter)
-    if any((folder / file).is_file() for file in (_GGUF, *TRAINABLE_FILES)):
+    if any((folder / file).is_file() for file in (GGUF, CONFIG, WEIGHTS)):
         return _from_folder(Contender(name, resolve_model()), folder, scratch)
     try:
         return Contender(name, resolve_model(name))
@@ -94,13 +94,13 @@ def _find(name: str, scratch: Path) -> Contender:
 
 
 def _from_folder(bare: Contender, folder: Path, scratch: Path) -> Contender:
-    if (folder / _GGUF).is_file():
-        return replace(bare, adapter=folder / _GGUF)
+    if (folder / GGUF).is_file():
+        return replace(bare, adapter=folder / GGUF)
     scratch.mkdir()
     try:
         return replace(bare, adapter=export(folder, bare.model, scratch))
     except (OSError, ValueError, TypeError, SafetensorError) as error:
         raise BurnishError(
             f"cannot read the adapter in {folder}: {error}. "
-            f"The folder needs PEFT's {' and '.join(TRAINABLE_FILES)}."
+            f"The folder needs PEFT's {CONFIG} and {WEIGHTS}."
         ) from error

@@ -10,8 +10,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from pydantic import ValidationError
-
 from burnish.errors import BurnishError
 from burnish.store.adapters import Adapter, Registry
 from burnish.store.home import home_folder
@@ -22,7 +20,7 @@ from burnish_trainer.evidence.contenders import BASE, Contender, registered
 from burnish_trainer.evidence.marks import Row, mark_all, sandbox_of
 from burnish_trainer.evidence.options import TaskSet
 from burnish_trainer.feedback import feedback_tasks
-from burnish_trainer.runs import Run
+from burnish_trainer.runs import Run, read_run
 
 _RUNS_NAMED = 5
 
@@ -46,12 +44,7 @@ def find_run(id_: str | None) -> Run:
     if id_ is not None and id_ not in files:
         newest = ", ".join(list(reversed(files))[:_RUNS_NAMED])
         raise BurnishError(f"there is no run {id_!r}. The newest are: {newest}.")
-    path = files[id_ or max(files)]
-    try:
-        run = Run.model_validate_json(path.read_bytes())
-    except ValidationError as error:
-        raise BurnishError(f"{path} is damaged. Delete its folder, or name another run.") from error
-    return run.model_copy(update={"id": path.parent.name})
+    return read_run(files[id_ or max(files)], "Delete its folder, or name another run.")
 
 
 def read_metrics(run: Run) -> Metrics:
@@ -71,7 +64,7 @@ def read_metrics(run: Run) -> Metrics:
 
 def adapter_of(run: Run) -> Adapter | None:
     """None if the run is unfinished, or its adapter has been removed."""
-    return next((it for it in Registry().list() if it.id == run.adapter), None)
+    return Registry().find(run.adapter)
 
 
 def samples_of(run: Run, count: int, writer: Writer) -> Samples:
@@ -92,8 +85,8 @@ def _written(run: Run, adapter: Adapter, cases: list[Case], writer: Writer) -> S
     if not cases:
         return Samples(reason="The run's held-out tasks have since been changed or forgotten.")
     after = registered(adapter)
-    parents = (registered(it) for it in Registry().list() if it.id == run.parent)
-    before = next(parents, Contender(BASE, after.model))
+    parent = Registry().find(run.parent)
+    before = registered(parent) if parent else Contender(BASE, after.model)
     tasks = TaskSet.FEEDBACK if run.recipe.kind == "personal" else TaskSet.HOLES
     with sandbox_of(tasks, writer.progress) as sandbox:
         rows = mark_all(cases, writer.complete([before, after], cases), sandbox, writer.progress)
@@ -105,7 +98,7 @@ def _held_out(run: Run) -> list[Case]:
     if run.recipe.kind == "personal":
         return feedback_cases(task for task in feedback_tasks() if task.id in wanted)
     own = problems.read_problems(Path(run.recipe.problems)) if run.recipe.problems else []
-    names = {id_.rpartition(":")[0] for id_ in wanted}
-    every = problems.builtin_problems() + problems.exams() + own
-    chosen = [problem for problem in every if problem.id in names]
+    every = {it.id: it for it in problems.builtin_problems() + problems.exams() + own}
+    names = set(map(problems.problem_of, wanted))
+    chosen = [problem for name, problem in every.items() if name in names]
     return [case_from(hole) for problem in chosen for hole in problem.holes() if hole.id in wanted]

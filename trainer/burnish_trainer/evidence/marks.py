@@ -1,16 +1,16 @@
 """Judge completions with the same tests and the same reward as training."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 
 from burnish.quality.completion import Verdict
 from burnish_trainer.evidence.cases import Case
 from burnish_trainer.evidence.options import TaskSet
-from burnish_trainer.exercises import passes
+from burnish_trainer.exercises import passes, sandbox_if_safe
 from burnish_trainer.progress import Progress, counter
 from burnish_trainer.rewards import judge, quality_of
-from burnish_trainer.sandbox import Limits, Sandbox, SandboxUnavailable, open_sandbox
+from burnish_trainer.sandbox import Limits, Sandbox
 
 # HumanEval's own harness allows three seconds.
 _HUMANEVAL_LIMITS = Limits(cpu_seconds=3, wall_seconds=15)
@@ -64,20 +64,11 @@ class Row:
     marks: tuple[Mark, ...]
 
 
-@contextmanager
-def sandbox_of(tasks: TaskSet, progress: Progress) -> Iterator[Sandbox | None]:
+def sandbox_of(tasks: TaskSet, progress: Progress) -> AbstractContextManager[Sandbox | None]:
     """A sandbox, if these tasks have tests and this machine can run them safely."""
-    sandbox = None
-    if tasks is not TaskSet.FEEDBACK:
-        try:
-            sandbox = open_sandbox(_HUMANEVAL_LIMITS if tasks.is_humaneval else Limits())
-        except SandboxUnavailable as error:
-            progress.say("loading", f"{error} No test is run: closeness stands in for them.")
-    try:
-        yield sandbox
-    finally:
-        if sandbox:
-            sandbox.close()
+    if tasks is TaskSet.FEEDBACK:
+        return nullcontext()
+    return sandbox_if_safe(_HUMANEVAL_LIMITS if tasks.is_humaneval else Limits(), progress)
 
 
 def mark_all(

@@ -1,7 +1,7 @@
 """Programming problems with unit tests, and the training tasks that they give."""
 
 from burnish_trainer.problems.builtin import builtin_problems, drills, exams
-from burnish_trainer.problems.problem import Problem, Task
+from burnish_trainer.problems.problem import Problem, Task, problem_of
 from burnish_trainer.problems.reader import read_problems
 from burnish_trainer.problems.soundness import unsound
 from burnish_trainer.problems.splitting import split, unlike
@@ -12,6 +12,7 @@ __all__ = [
     "builtin_problems",
     "drills",
     "exams",
+    "problem_of",
     "read_problems",
     "split",
     "unlike",

@@ -12,6 +12,7 @@ from itertools import accumulate
 
 from burnish.prompt.filters import fit
 from burnish.prompt.lexer import marks
+from burnish.quality.parsing import parse
 from burnish_server.engine.slots import shared_length
 
 MAX_LINES = 3
@@ -69,7 +70,7 @@ def _bindings(prompt: str, clean: str) -> Iterator[tuple[int, str]]:
     """Each name that is given a value, with its offset from the start of `clean`."""
     lines = (prompt + clean).split("\n")
     starts = list(accumulate((len(line) + 1 for line in lines), initial=-len(prompt)))
-    for node in ast.walk(ast.parse(prompt + clean)):
+    for node in ast.walk(parse(prompt + clean)):
         if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
             before = lines[node.lineno - 1].encode()[: node.col_offset].decode()
             yield starts[node.lineno - 1] + len(before), node.id

@@ -62,3 +62,8 @@ class Problem:
             tempting=hole.tempting,
             tests=self.tests,
         )
+
+
+def problem_of(task_id: str) -> str:
+    """The id of the problem that a task was cut from."""
+    return task_id.rpartition(":")[0]

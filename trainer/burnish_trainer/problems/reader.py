@@ -10,6 +10,7 @@ from typing import Any
 from burnish.errors import BurnishError
 from burnish.prompt.context import with_lf
 from burnish.quality.finding import DIMENSIONS
+from burnish.quality.parsing import NotJudgedError, parse
 from burnish.reading import read_lines
 from burnish.spelling import nearest
 from burnish_trainer.problems.problem import Problem
@@ -47,7 +48,8 @@ def read_problems(path: Path) -> list[Problem]:
 def _lines(path: Path) -> Iterator[str]:
     try:
         with path.open("rb") as stream:
-            yield from (line.decode("utf-8-sig") for line in read_lines(stream, str(path)))
+            for piece in read_lines(stream, str(path)):
+                yield from (line.decode("utf-8-sig") for line in piece.splitlines())
     except OSError as error:
         raise BurnishError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
     except UnicodeDecodeError as error:
@@ -104,5 +106,6 @@ def _require_python(name: str, source: str) -> None:
     try:
         with warnings.catch_warnings(action="ignore"):
             compile(source, name, "exec", dont_inherit=True)
-    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+        parse(source)
+    except (SyntaxError, ValueError, RecursionError, MemoryError, NotJudgedError) as error:
         raise ValueError(f"{name} is not valid Python: {error}") from error

@@ -1,9 +1,12 @@
 """Whether a problem's tests can tell a right answer from none."""
 
+import re
 from collections.abc import Sequence
 
 from burnish_trainer.problems.problem import Problem
 from burnish_trainer.sandbox import Sandbox
+
+_FIRST_STATEMENT = re.compile(r"^([ \t]*)[^\s#]", re.MULTILINE)
 
 
 def unsound(problems: Sequence[Problem], sandbox: Sandbox) -> dict[str, str]:
@@ -33,5 +36,5 @@ def unsound(problems: Sequence[Problem], sandbox: Sandbox) -> dict[str, str]:
 
 
 def _empty_body(problem: Problem) -> str:
-    first = next(line for line in problem.clean.split("\n") if line.strip())
-    return first.removesuffix(first.lstrip()) + "pass\n"
+    first = _FIRST_STATEMENT.search(problem.clean)
+    return f"{first[1] if first else ''}pass\n"

@@ -33,6 +33,8 @@ def split(
 
 def unlike(problems: Sequence[Problem], others: Sequence[Problem]) -> list[Problem]:
     """The problems that are in no family with one of the others."""
+    if not others:
+        return list(problems)
     barred = with_families({other.id for other in others}, [*problems, *others])
     return [problem for problem in problems if problem.id not in barred]
 
