@@ -1,4 +1,4 @@
-"""A damaged feedback database or choice of model, and a database from a newer release."""
+"""A damaged feedback database or small file of state, and a database from a newer release."""
 
 import random
 import sqlite3
@@ -8,6 +8,7 @@ import pytest
 
 from burnish.errors import BurnishError
 from burnish.health.examine import CHECKS
+from burnish.schedule.status import schedule_status
 from burnish.store.database import DamagedStoreError
 from burnish.store.feedback import FeedbackStore, Selection
 from burnish.store.model_choice import choose_model, current_model
@@ -92,10 +93,17 @@ def test_a_window_that_stayed_open_during_an_upgrade_writes_no_more(home):
     assert (store.path.read_bytes(), list(home.glob("*.damaged-*"))) == (before, [])
 
 
-@pytest.mark.parametrize("text", ['{"chosen": "team/own', "[1]"])
+@pytest.mark.parametrize("text", ['{"chosen": "team/own', "[1]", '{"chosen": 1}'])
 def test_a_damaged_choice_of_model_is_set_aside_by_the_next(home, text):
     (home / "model.json").write_text(text)
     assert current_model() is None
     choose_model("smollm2-135m")
     assert current_model() == "smollm2-135m"
     assert [file.read_text() for file in home.glob("model.json.damaged-*")] == [text]
+
+
+def test_a_value_of_the_wrong_type_counts_as_damage(home):
+    (home / "schedule.json").write_text('{"scheduler": "cron", "python": 1, "environment": {}}')
+    (home / "last-run.json").write_text('{"time": 1, "outcome": "", "summary": "", "mark": []}')
+    status = schedule_status()
+    assert (status.scheduler, status.last) == (None, None)

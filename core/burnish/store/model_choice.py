@@ -31,7 +31,7 @@ def choice_file() -> Path:
 def read_choice() -> ModelChoice:
     """The stored choice. Without a readable one, that is `auto`."""
     try:
-        return from_known_keys(ModelChoice, {key: str(value) for key, value in _stored().items()})
+        return from_known_keys(ModelChoice, _stored())
     except (OSError, ValueError, TypeError):
         return ModelChoice()
 
@@ -40,6 +40,7 @@ def write_choice(choice: ModelChoice) -> None:
     """Store the choice. A running server follows it."""
     try:
         stored = _stored()
+        from_known_keys(ModelChoice, stored)
     except (ValueError, TypeError):
         set_aside(choice_file())
         stored = {}
