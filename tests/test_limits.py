@@ -9,11 +9,12 @@ import pytest
 
 from burnish import reading, score
 from burnish.project import cache, content, git
+from burnish.prompt import sample, stop
 from burnish.quality import parsing
 from burnish.quality.analyzers import process
 from burnish.store import feedback, mining
 from burnish_lsp import framing
-from burnish_lsp.outcomes import tracker, writer
+from burnish_lsp.outcomes import tracker, watch, writer
 from burnish_lsp.suggest import link
 from burnish_server.engine import engine
 from burnish_server.http import editor, exchange, infill, openai
@@ -25,7 +26,7 @@ from burnish_trainer.sandbox.job import Limits
 UNITS = {"": 1, "s": 1, "kB": 2**10, "MB": 2**20, "GB": 2**30}
 SANDBOX = Limits()
 IN_CODE = {
-    "Code in a file, a notebook or a buffer": parsing.MAX_BYTES,
+    "Code in a file, a notebook or a buffer": reading.MOST_CODE,
     "A notebook, with its outputs": content.MOST_NOTEBOOK,
     "Levels of syntax, as in a sum of that many terms": parsing.MAX_DEPTH,
     "Ruff's or ty's time on one file": process.TIME_LIMIT,
@@ -42,6 +43,9 @@ IN_CODE = {
     "The pause between starts of an inference server that keeps failing, which doubles up to": (
         link._LONGEST_BACK_OFF
     ),
+    "Tokens of a suggested line": sample.MAX_LINE_TOKENS,
+    "Tokens of a suggested block": sample.MAX_BLOCK_TOKENS,
+    "Lines of a suggested block": stop.MAX_BLOCK_LINES,
     "A request's body": exchange.MAX_BODY_BYTES,
     "Requests that are waiting": worker.MAX_WAITING,
     "Tokens of a prompt and its completion, if the model holds that many": engine.MAX_LENGTH,
@@ -55,6 +59,7 @@ IN_CODE = {
     "Characters in a `document`": editor.LONGEST_DOCUMENT,
     "Millions of bytes in the store, unless `BURNISH_FEEDBACK_MB` is set": feedback.DEFAULT_CAP_MB,
     "Places followed in one file": tracker.MOST_WATCHES,
+    "Characters of kept text in an editor's record": watch._LONGEST_KEPT,
     "Records held back while the disk is full": writer._MOST_WAITING,
     "Lines mined from one file in one commit": mining._MOST_FROM_AN_EDIT,
     "Characters in a mined line": mining._LONGEST_LINE,

@@ -9,6 +9,7 @@ from burnish.errors import BurnishError
 
 MEGABYTE = 1024 * 1024
 MOST_TOML = MEGABYTE
+MOST_CODE = 2 * MEGABYTE
 MOST_LINE = 64 * MEGABYTE
 
 

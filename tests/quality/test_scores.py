@@ -9,7 +9,8 @@ from burnish.quality import score, score_many
 from burnish.quality.figures import combined_score
 from burnish.quality.finding import WEIGHTS
 from burnish.quality.options import Options, Thresholds
-from burnish.quality.parsing import MAX_BYTES, MAX_DEPTH
+from burnish.quality.parsing import MAX_DEPTH
+from burnish.reading import MOST_CODE
 
 WEAK = "def load(text):\n    return eval(text)\n"
 
@@ -99,7 +100,7 @@ def test_a_sum_of_600_terms_is_scored():
     ("source", "cause"),
     [
         ("x = 1\n\0", "NUL"),
-        ("x = 1\n" * (MAX_BYTES // 6 + 1), "2 MB"),
+        ("x = 1\n" * (MOST_CODE // 6 + 1), "2 MB"),
         ("x = " + "1 + " * (MAX_DEPTH + 1) + "1", "nested too deeply"),
         ("x = " + "1 + " * 100_000 + "1", "nested too deeply"),
         ("x = " + "-" * 50_000 + "1", "nested too deeply"),

@@ -6,9 +6,8 @@ from pathlib import Path, PurePath
 
 from burnish.errors import BurnishError
 from burnish.quality.options import Options
-from burnish.reading import MEGABYTE
+from burnish.reading import MEGABYTE, MOST_CODE
 
-MOST_CODE = 2 * MEGABYTE
 MOST_NOTEBOOK = 100 * MEGABYTE
 
 

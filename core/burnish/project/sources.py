@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from pathlib import PurePath
 
 from burnish.errors import BurnishError
-from burnish.project.content import MOST_CODE, check_size, is_notebook, size_limit
+from burnish.project.content import check_size, is_notebook, size_limit
 from burnish.project.ipynb import Cell, code_cells
 from burnish.project.notebook import Joined, join_cells
+from burnish.reading import MOST_CODE
 
 
 @dataclass(frozen=True)

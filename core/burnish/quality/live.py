@@ -6,12 +6,12 @@ from burnish.quality.checks import CheckCache
 from burnish.quality.edited import Outline
 from burnish.quality.finding import Finding
 from burnish.quality.options import DEFAULT_OPTIONS, Options
-from burnish.quality.parsing import MAX_BYTES
 from burnish.quality.patching import Snapshot, carried_over, patched
 from burnish.quality.pipeline import analyse, build_report
 from burnish.quality.report import Report
 from burnish.quality.source import normalize
 from burnish.quality.suppressions import whole_file_suppressions
+from burnish.reading import MOST_CODE
 
 
 class LiveAnalysis:
@@ -32,7 +32,7 @@ class LiveAnalysis:
         it changes elsewhere, as when it drops the last use of an import, waits for `settled`.
         """
         text, before = normalize(source), self._snapshot
-        if before and before.options == options and len(text) <= MAX_BYTES:
+        if before and before.options == options and len(text) <= MOST_CODE:
             if text == before.outline.text:
                 return before.report
             if report := patched(before, text, self._function_cache):

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from burnish.quality.source import Source
+from burnish.reading import MOST_CODE
 
-MAX_BYTES = 2 * 1024 * 1024
 MAX_DEPTH = 1000
 
 FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef
@@ -60,7 +60,7 @@ class Module:
 
 def check_limits(text: str) -> None:
     """Raise for text that is refused without being parsed."""
-    if len(text) > MAX_BYTES or (not text.isascii() and len(text.encode()) > MAX_BYTES):
+    if len(text) > MOST_CODE or (not text.isascii() and len(text.encode()) > MOST_CODE):
         raise NotJudgedError("larger than 2 MB, the most that is judged. Split or exclude it.")
     if (offset := text.find("\0")) >= 0:
         line = text.count("\n", 0, offset) + 1

@@ -12,7 +12,7 @@ from burnish.project.discovery import is_ignored
 from burnish.project.sources import decode
 from burnish.prompt.context import with_lf
 from burnish.prompt.stop import cut
-from burnish.quality.parsing import MAX_BYTES
+from burnish.reading import MOST_CODE
 from burnish.store.history import Commit, Edit, blob, commits_by, is_marked_foreign, work_tree
 from burnish.store.record import Record
 
@@ -98,7 +98,7 @@ def _added(old: str, new: str) -> Iterator[tuple[int, str]]:
 def _text(top: Path, id_: str | None) -> str:
     data = blob(top, id_) if id_ else b""
     try:
-        return with_lf(decode(data)[0]) if len(data) <= MAX_BYTES and b"\0" not in data else ""
+        return with_lf(decode(data)[0]) if len(data) <= MOST_CODE and b"\0" not in data else ""
     except BurnishError:  # not text that Python could run
         return ""
 
