@@ -9,6 +9,8 @@ from pathlib import Path
 
 import pytest
 
+from burnish.extras import install_line
+
 ROOT = Path(__file__).parent.parent
 ONLY_IN = {
     "burnish_lsp": ("lsp/",),
@@ -78,7 +80,7 @@ def test_help_needs_no_extra():
 def test_a_command_that_lacks_its_extra_prints_the_line_that_installs_it(module, command, extra):
     done = run_without([module], *command)
     assert done.returncode == 2
-    assert f"pip install 'burnish[{extra}] @ file://" in done.stderr
+    assert install_line(extra) in done.stderr
 
 
 def test_an_unknown_command_is_named_with_the_nearest():

@@ -6,7 +6,8 @@ import subprocess
 import sys
 from importlib.metadata import distribution
 from importlib.util import find_spec
-from typing import Literal
+from typing import Any, Literal
+from urllib.parse import urlsplit
 
 from burnish.errors import BurnishError
 
@@ -27,12 +28,24 @@ def missing_modules(extra: Extra) -> list[str]:
 def install_line(extra: Extra) -> str:
     """The command that adds an extra, from the place that this copy was installed from."""
     origin = json.loads(distribution("burnish").read_text("direct_url.json") or "{}")
-    requirement = f"burnish[{extra}]"
-    if url := origin.get("url"):
-        vcs = origin.get("vcs_info", {}).get("vcs")
-        requirement += f" @ {vcs}+{url}" if vcs else f" @ {url}"
     join = subprocess.list2cmdline if sys.platform == "win32" else shlex.join
-    return join([sys.executable, "-m", "pip", "install", requirement])
+    return join([sys.executable, "-m", "pip", "install", *_requirement(origin, extra)])
+
+
+def _requirement(origin: dict[str, Any], extra: Extra) -> list[str]:
+    url = origin.get("url")
+    if not url:
+        return [f"burnish[{extra}]"]
+    if origin.get("dir_info", {}).get("editable"):
+        from urllib.request import url2pathname
+
+        return ["-e", f"{url2pathname(urlsplit(url).path)}[{extra}]"]
+    if repository := origin.get("vcs_info"):
+        # The pip that comes with Python 3.11 refuses a repository's URL that has no host.
+        url = f"{repository['vcs']}+{url.replace('file:///', 'file://localhost/')}"
+        if revision := repository.get("requested_revision"):
+            url += f"@{revision}"
+    return [f"burnish[{extra}] @ {url}"]
 
 
 def require_extra(extra: Extra) -> None:
