@@ -24,11 +24,12 @@ _FEWEST_STATEMENTS = 2
 _HELD_TOKENS = 48
 
 
-def anchors(vocabulary: Vocabulary, seed: int) -> list[Lesson]:
+def anchors(vocabulary: Vocabulary, seed: int) -> Iterator[Lesson]:
     """Lessons that hold the start of a function's body. None if Python came without its source."""
     files = sorted(Path(sysconfig.get_path("stdlib")).glob("*.py"))
-    found = [_anchor(header, body, vocabulary) for f in files for header, body in _functions(f)]
-    return random.Random(seed).sample(found, len(found))
+    found = [function for file in files for function in _functions(file)]
+    for header, body in random.Random(seed).sample(found, len(found)):
+        yield _anchor(header, body, vocabulary)
 
 
 def _functions(file: Path) -> Iterator[tuple[str, str]]:

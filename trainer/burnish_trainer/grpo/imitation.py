@@ -1,6 +1,7 @@
 """The losses beside GRPO's: imitating lessons in a run's first part, and holding to the base."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from itertools import islice
 from typing import Any
 
 import torch
@@ -26,13 +27,14 @@ class ImitatingTrainer(SharedPromptTrainer):
     def __init__(
         self,
         lessons_for: Callable[[Sequence[str]], list[Lesson] | None],
-        anchors: Sequence[Lesson],
+        anchors: Iterable[Lesson],
         hold: float,
         **options: Any,
     ) -> None:
         super().__init__(**options)
         self._lessons_for = lessons_for
-        self._anchors = anchors
+        turns = self.args.max_steps * self.args.world_size
+        self._anchors = list(islice(anchors, turns * _ANCHORS_A_STEP))
         self._hold = hold
 
     def _prepare_inputs(self, generation_batch: Any) -> Any:
@@ -67,8 +69,7 @@ class ImitatingTrainer(SharedPromptTrainer):
 def mean_drift(model: Any, lessons: Sequence[Lesson]) -> torch.Tensor:
     """The mean KL from the base model, where the lessons are held."""
     held = [(lesson, at) for lesson in lessons for at in lesson.held]
-    with torch.no_grad(), model.disable_adapter():
-        base = _predictions(model, held)
+    base = _base_predictions(model, held)
     return kl_div(_predictions(model, held), base, reduction="batchmean", log_target=True)
 
 
@@ -78,19 +79,22 @@ def imitation_loss(model: Any, unwrapped: Any, lessons: Sequence[Lesson]) -> tor
     lessons = lessons or [Lesson((0, 0), range(1, 2), weight=0.0)]
     taught = [(lesson, at) for lesson in lessons for at in lesson.taught]
     held = [(lesson, at) for lesson in lessons for at in lesson.held]
-    if held:
-        with torch.no_grad(), unwrapped.disable_adapter():
-            base = _predictions(unwrapped, held)
+    base = _base_predictions(unwrapped, held) if held else None
     own = _predictions(model, taught + held)
     tokens = torch.tensor([lesson.tokens[at] for lesson, at in taught], device=own.device)
     by_token = cross_entropy(own[: len(taught)], tokens, reduction="none")
     surprise = torch.stack([it.sum() for it in by_token.split([len(it.taught) for it in lessons])])
     nearness = (-surprise.detach() * own.new_tensor([it.focus for it in lessons])).exp()
     loss = (surprise * nearness * own.new_tensor([it.weight for it in lessons])).sum()
-    if held:
+    if base is not None:
         drift = kl_div(own[len(taught) :], base, reduction="sum", log_target=True)
         loss = loss + _HELD_WEIGHT * drift
     return loss / max(1.0, sum(lesson.weight for lesson, _ in taught))
+
+
+def _base_predictions(model: Any, spots: Sequence[_Spot]) -> torch.Tensor:
+    with torch.no_grad(), model.disable_adapter():
+        return _predictions(model, spots)
 
 
 def _predictions(model: Any, spots: Sequence[_Spot]) -> torch.Tensor:
