@@ -55,7 +55,12 @@ export async function run(
   const cancel = () => interrupt(child);
   signal?.addEventListener("abort", cancel);
   const status = await new Promise<number | null>((resolve) => {
-    child.on("close", resolve);
+    child.on("close", (code, killer) => {
+      // Its own last line, often a report of progress, would pass for the reason.
+      if (killer)
+        output.stderr += `It was killed (${killer}). Check that there is enough memory.\n`;
+      resolve(code);
+    });
     child.on("error", (error) => {
       output.stderr += `Cannot run ${program}: ${error.message}\n`;
       resolve(null);
@@ -91,6 +96,5 @@ export function complaint({ status, stdout, stderr }: Finished): string {
   const own = /^burnish: ([^]+)/m.exec(stderr)?.[1];
   const pips = [...stderr.matchAll(/^error: (.+)/gim)].at(-1)?.[1];
   const last = (stderr.trim() || stdout.trim()).split("\n").at(-1);
-  const silent = status === null ? "It was killed." : `It ended with status ${status}.`;
-  return (own ?? pips ?? last)?.trim() || silent;
+  return (own ?? pips ?? last)?.trim() || `It ended with status ${String(status)}.`;
 }

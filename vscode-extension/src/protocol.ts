@@ -61,7 +61,6 @@ export interface Day {
 export interface Adapter {
   id: string;
   base: string;
-
   created: number;
   active: boolean;
   gate: { promoted?: boolean; sentence?: string } | null;

@@ -3,13 +3,31 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { it } from "node:test";
 import { capabilities, contributes } from "../package.json";
+import { PAGE_COMMANDS } from "../src/view/messages";
 
 const manual = readFileSync("../docs/editor.md", "utf8");
 const settings = Object.entries(contributes.configuration.properties);
 
 it("has no command that the manual leaves out", () => {
   assert.deepEqual(
-    contributes.commands.filter(({ title }) => !manual.includes(`**${title}**`)),
+    contributes.commands.filter(
+      ({ title, command }) => !manual.includes(`| **${title}** | \`${command}\` |`),
+    ),
+    [],
+  );
+});
+
+it("registers the commands that it lists or binds, and no others", () => {
+  const table = /registerCommands\(\{\n([^]*?)\n {2}\}\);/.exec(
+    readFileSync("src/extension.ts", "utf8"),
+  );
+  const registered = (table?.[1]?.match(/(?<=^ {4})\w+/gm) ?? []).map((name) => `burnish.${name}`);
+  const offered = [...contributes.commands, ...contributes.keybindings].map(
+    ({ command }) => command,
+  );
+  assert.deepEqual(new Set(registered), new Set(offered));
+  assert.deepEqual(
+    PAGE_COMMANDS.filter((name) => !registered.includes(`burnish.${name}`)),
     [],
   );
 });

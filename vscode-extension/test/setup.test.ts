@@ -8,6 +8,7 @@ import { complaint, run } from "../src/programs";
 import { OwnEnvironment } from "../src/setup/environment";
 import { installExtra } from "../src/setup/extras";
 import { expandPath, locateBurnish } from "../src/setup/locate";
+import type { Work } from "../src/setup/pip";
 import { findPython } from "../src/setup/prerequisites";
 import { eventually, signal } from "./editor/machine";
 
@@ -179,11 +180,47 @@ describe("the extension's own environment", () => {
     assert.equal(own.program, undefined);
   });
 
-  it("takes one installation at a time", async () => {
+  /** Hold the lock until a second installation has had to wait. Gives what ran, in order. */
+  async function contend(whileWaiting: () => void, options: Partial<Work>, needed = () => true) {
     const { own } = environment("");
-    const second = () => own.exclusively(work, () => Promise.resolve());
-    await assert.rejects(own.exclusively(work, second), /is being installed/);
-    await second();
+    const ran: string[] = [];
+    let second: Promise<unknown> | undefined;
+    await own.exclusively(work, async () => {
+      await new Promise((report) => {
+        const change = () => Promise.resolve(void ran.push("second"));
+        second = own
+          .exclusively({ ...work, ...options, report }, change, () => Promise.resolve(needed()))
+          .catch((error: unknown) => ran.push((error as Error).name));
+      });
+      ran.push("first");
+      whileWaiting();
+    });
+    await second;
+    return ran;
+  }
+
+  it("waits for an installation that is under way", async () => {
+    assert.deepEqual(await contend(() => undefined, {}), ["first", "second"]);
+  });
+
+  it("does not repeat what the other installation has done", async () => {
+    let needed = true;
+    assert.deepEqual(
+      await contend(
+        () => (needed = false),
+        {},
+        () => needed,
+      ),
+      ["first"],
+    );
+  });
+
+  it("stops waiting when cancelled", async () => {
+    const abort = new AbortController();
+    assert.deepEqual(await contend(() => abort.abort(), { signal: abort.signal }), [
+      "first",
+      "AbortError",
+    ]);
   });
 });
 
@@ -208,6 +245,7 @@ describe("running a program", () => {
       await reason("printf 'noise\\nburnish: no.\\n  Do this.\\n' >&2; exit 2"),
       "no.\n  Do this.",
     );
+    assert.match(await reason("echo 'step 5' >&2; kill -KILL $$"), /^It was killed \(SIGKILL\)/);
     assert.equal(await reason("exit 3"), "It ended with status 3.");
     assert.match(complaint(await run("/no/program", [])), /Cannot run \/no\/program/);
   });

@@ -1,8 +1,8 @@
 /** Erasing records: choosing which, and confirming it. */
 import * as vscode from "vscode";
+import { scoredUri } from "../documents";
 import { confirm, notify } from "../notices";
 import { withoutIcons } from "../plainText";
-import { scoredUri } from "../status/bar";
 import type { CommandLine } from "./commandLine";
 
 interface Choice extends vscode.QuickPickItem {

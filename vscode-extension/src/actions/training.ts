@@ -1,8 +1,8 @@
 /** Training from the editor. */
-import type { Jobs } from "../jobs";
+import type { Job, Jobs } from "../jobs";
 import { notify } from "../notices";
 import { capitalised } from "../plainText";
-import { complaint } from "../programs";
+import { complaint, type Finished } from "../programs";
 import type { Installer } from "../setup/installer";
 import type { CommandLine } from "./commandLine";
 import { trainingProgress } from "./trainingProgress";
@@ -20,18 +20,7 @@ export class Training {
   async train(...args: string[]): Promise<void> {
     const finished = await this.jobs.run("training", "Burnish training", async (job) => {
       await this.installer.addExtra(await this.commandLine.program(), "train", job);
-      job.signal.addEventListener("abort", () => {
-        notify("info", "Training is cancelled. Its last checkpoint is kept.", {
-          Resume: "burnish.resumeTraining",
-        });
-      });
-      return this.commandLine.run(["train", ...args, "--progress", "json"], {
-        signal: job.signal,
-        onLine(line) {
-          const progress = trainingProgress(line);
-          if (progress) job.report(progress);
-        },
-      });
+      return this.runTrainer(args, job);
     });
     if (finished.status === 0) {
       notify("info", finished.stdout.trim(), { "Open the View": "burnish.overview.focus" });
@@ -49,5 +38,24 @@ export class Training {
       this.installer.addExtra(program, "train", job),
     );
     notify("info", await this.commandLine.result("schedule", "on"));
+  }
+
+  private async runTrainer(args: string[], { signal, report }: Job): Promise<Finished> {
+    try {
+      return await this.commandLine.run(["train", ...args, "--progress", "json"], {
+        signal,
+        onLine(line) {
+          const progress = trainingProgress(line);
+          if (progress) report(progress);
+        },
+      });
+    } finally {
+      // Not at the moment of cancelling: a run cannot be resumed until its process has gone.
+      if (signal.aborted) {
+        notify("info", "Training is cancelled. Its last checkpoint is kept.", {
+          Resume: "burnish.resumeTraining",
+        });
+      }
+    }
   }
 }

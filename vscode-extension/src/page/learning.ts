@@ -1,5 +1,4 @@
 /** Training, its schedule, the adapters that it made, and the record that it learns from. */
-
 import type { Adapter, Overview, Schedule } from "../protocol";
 import type { PageState } from "../view/messages";
 import { action, actions, bar, type Child, html, note, section, shortList } from "./elements";
@@ -22,8 +21,8 @@ export function trainingSection(
         ? action("Cancel", "cancelTraining", { key: "train" })
         : action("Train now", "train", { primary: true }),
       schedule?.enabled
-        ? action("Stop the schedule", "scheduleOff", { key: "schedule" })
-        : action("Schedule", "scheduleOn", { key: "schedule" }),
+        ? action("Stop the schedule", "turnScheduleOff", { key: "schedule" })
+        : action("Schedule", "turnScheduleOn", { key: "schedule" }),
     ),
     ...(schedule ? scheduleNotes(schedule) : []),
   );
@@ -47,7 +46,7 @@ export function adapterSection({ adapters }: Overview, training: boolean): HTMLE
     ...shortList("adapters", adapters.map(card), FIRST_ADAPTERS),
     actions(
       anyActive
-        ? action("Roll back", "rollBack", { key: "adapter" })
+        ? action("Roll back", "rollBackAdapter", { key: "adapter" })
         : !training && action("Train for quality", "trainQuality", { key: "adapter" }),
     ),
   );
@@ -81,8 +80,10 @@ export function recordSection({ paused }: Overview): HTMLElement {
         : "Suggestions and what you kept are recorded, on this machine only.",
     ),
     actions(
-      paused ? action("Resume", "resume", { key: "pause" }) : action("Pause", "pause"),
-      action("Forget…", "forget"),
+      paused
+        ? action("Resume", "resumeRecording", { key: "pauseRecording" })
+        : action("Pause", "pauseRecording"),
+      action("Forget…", "forgetRecords"),
     ),
   );
 }

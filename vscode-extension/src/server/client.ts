@@ -7,12 +7,11 @@ import {
   ErrorAction,
   LanguageClient,
   type Middleware,
+  State,
 } from "vscode-languageclient/node";
+import { isHistory } from "../documents";
 import { neutralFolder } from "../programs";
 import { serverSettings } from "../settings";
-
-/** Old versions of a file, as in the left half of a diff. They are not the user's code now. */
-const HISTORY = /^(git|gitlens|hg|svn|pr|review|vscode-local-history):/;
 
 /** A child of the server may hold its stderr open for longer. */
 const LAST_WORDS_MS = 3000;
@@ -20,10 +19,6 @@ const LAST_WORDS_MS = 3000;
 interface Stderr {
   lastLine: string;
   closed?: Promise<void>;
-}
-
-export function isHistory(uri: string): boolean {
-  return HISTORY.test(uri);
 }
 
 function isAboutHistory(params: unknown): boolean {
@@ -87,6 +82,11 @@ export class Client extends LanguageClient {
   async lastWords(): Promise<string> {
     await Promise.race([this.stderr.closed, setTimeout(LAST_WORDS_MS)]);
     return this.stderr.lastLine;
+  }
+
+  /** Kill a server that has yet to answer `initialize`. The library would wait for it for ever. */
+  abandonStart(): void {
+    if (this.state === State.Starting) this.serverProcess?.kill("SIGKILL");
   }
 
   /** Log only. The library would raise a pop-up for each failed start, and `Connection` has its own. */

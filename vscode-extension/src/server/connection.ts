@@ -43,10 +43,12 @@ export class Connection {
   ) {}
 
   restart(): Promise<void> {
+    this.client?.abandonStart();
     return this.restarts.request();
   }
 
   async end(): Promise<void> {
+    this.client?.abandonStart();
     await this.restarts.end();
     await this.stop();
   }

@@ -3,10 +3,13 @@ import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import path from "node:path";
+import { setTimeout } from "node:timers/promises";
 import { lock } from "proper-lockfile";
 import { complaint, run } from "../programs";
 import { pip, type Work } from "./pip";
 import { findPython } from "./prerequisites";
+
+const LOCK_POLL_MS = 250;
 
 export class OwnEnvironment {
   private readonly folder: string;
@@ -28,7 +31,8 @@ export class OwnEnvironment {
 
   /** Whether the extension now carries another wheel than the one installed. */
   async isOutdated(): Promise<boolean> {
-    return (await readFile(this.stamp, "utf8")) !== (await digest(await this.wheel()));
+    const installed = await readFile(this.stamp, "utf8").catch(() => "");
+    return installed !== (await digest(await this.wheel()));
   }
 
   /** Install or repair. Extras that are already there are kept, unless their Python has gone. */
@@ -43,23 +47,39 @@ export class OwnEnvironment {
     await writeFile(this.stamp, await digest(wheel));
   }
 
-  /** Run `change` unless another window is installing: two pips at once ruin an environment. */
-  async exclusively(work: Work, change: () => Promise<void>): Promise<void> {
+  /**
+   * Run `change` once no other installation, of this window or another, is under way: two pips at
+   * once ruin an environment. `isNeeded` says whether the other has left anything to do.
+   */
+  async exclusively(
+    work: Work,
+    change: () => Promise<void>,
+    isNeeded = () => Promise.resolve(true),
+  ): Promise<void> {
     await mkdir(this.storage, { recursive: true });
-    const release = await lock(this.folder, {
-      realpath: false,
-      stale: 30_000,
-      onCompromised: (error) => work.log(`The installation's lock was lost: ${error.message}`),
-    }).catch((error: unknown) => {
-      if ((error as NodeJS.ErrnoException).code !== "ELOCKED") throw error;
-      throw new Error(
-        "Another part of Burnish is being installed, in this window or another. Try again when it is done.",
-      );
-    });
+    let release;
+    while (!(release = await this.tryLock(work))) {
+      work.report({ message: "Waiting for another part of Burnish to be installed" });
+      await setTimeout(LOCK_POLL_MS, undefined, { signal: work.signal });
+      if (!(await isNeeded())) return;
+    }
     try {
-      await change();
+      if (await isNeeded()) await change();
     } finally {
       await release().catch(() => undefined);
+    }
+  }
+
+  private async tryLock(work: Work): Promise<(() => Promise<void>) | undefined> {
+    try {
+      return await lock(this.folder, {
+        realpath: false,
+        stale: 30_000,
+        onCompromised: (error) => work.log(`The installation's lock was lost: ${error.message}`),
+      });
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code !== "ELOCKED") throw error;
+      return undefined;
     }
   }
 

@@ -25,7 +25,8 @@ from importlib.metadata import requires
 from burnish.extras import missing_modules
 
 extra = sys.argv[1]
-wanted = [line.split(";")[0] for line in requires("burnish") if f"extra == {extra!r}" in line]
+lines = [line.replace('"', "'") for line in requires("burnish")]
+wanted = [line.split(";")[0] for line in lines if f"extra == '{extra}'" in line]
 print(json.dumps({"missing": missing_modules(extra), "requirements": wanted}))
 `;
 

@@ -28,15 +28,16 @@ export class Installer {
 
   /** The program to run. If it is the extension's own, it is first brought up to date. */
   async programToStart(): Promise<string | undefined> {
-    const program = await this.locate();
-    if (program && program === this.environment.program && (await this.environment.isOutdated())) {
+    const own = this.environment.program;
+    const isOutdated = () => this.environment.isOutdated();
+    if (own && !pathSetting("path") && (await isOutdated())) {
       // If this fails, as it does offline, the older version still runs.
       await reportingFailure(async () => {
-        await this.installScoring("Updating Burnish");
-        void reportingFailure(() => this.updateExtras(program));
+        await this.installScoring("Updating Burnish", isOutdated);
+        void reportingFailure(() => this.updateExtras(own));
       });
     }
-    return program;
+    return this.locate();
   }
 
   async requireProgram(): Promise<string> {
@@ -63,7 +64,7 @@ export class Installer {
     if (!this.firstOffer("engine")) return;
     notify("info", "Burnish is scoring. To suggest code it also needs its engine.", {
       Install: "burnish.installEngine",
-      "Turn Suggestions Off": "burnish.turnOff",
+      "Turn Suggestions Off": "burnish.turnSuggestionsOff",
     });
   }
 
@@ -131,12 +132,11 @@ export class Installer {
     this.installed.fire();
   }
 
-  private installScoring(title: string): Promise<void> {
+  private installScoring(title: string, isNeeded?: () => Promise<boolean>): Promise<void> {
     return this.jobs.run("scoring", title, (job) => {
       const work = this.logged(job);
-      return this.environment.exclusively(work, () =>
-        this.environment.install(pathSetting("setup.python"), work),
-      );
+      const install = () => this.environment.install(pathSetting("setup.python"), work);
+      return this.environment.exclusively(work, install, isNeeded);
     });
   }
 

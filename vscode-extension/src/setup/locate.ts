@@ -22,11 +22,20 @@ export function expandPath(
   return path.resolve(workspace, value.split(WORKSPACE).join(workspace));
 }
 
-export function findProgram(name: string, searchPath = process.env.PATH): Promise<string | null> {
-  const folders = (searchPath ?? "")
-    .split(path.delimiter)
-    .filter((entry) => path.isAbsolute(entry));
-  return which(name, { nothrow: true, path: folders.join(path.delimiter) || path.sep });
+/** Unlike `which` alone, it never looks in the working folder. */
+export async function findProgram(
+  name: string,
+  searchPath = process.env.PATH ?? "",
+): Promise<string | null> {
+  const places = path.isAbsolute(name)
+    ? [name]
+    : searchPath.split(path.delimiter).map((folder) => path.join(folder, name));
+  for (const place of places.filter((each) => path.isAbsolute(each))) {
+    // Windows starts a .bat or .cmd, such as a shim of pyenv, only through a shell.
+    const found = await which(place, { nothrow: true, pathExt: ".EXE" });
+    if (found) return found;
+  }
+  return null;
 }
 
 interface Places {

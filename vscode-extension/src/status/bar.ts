@@ -1,5 +1,6 @@
 /** The two status bar items: the active file's score, and the model's state. */
 import * as vscode from "vscode";
+import { scoredUri } from "../documents";
 import type { Jobs } from "../jobs";
 import type { FileScore } from "../protocol";
 import type { Connection } from "../server/connection";
@@ -39,18 +40,6 @@ export function showStatusBar(connection: Connection, jobs: Jobs): vscode.Dispos
     vscode.workspace.onDidCloseTextDocument(({ uri }) => scores.delete(uri.toString())),
     vscode.workspace.onDidCloseNotebookDocument(({ uri }) => scores.delete(uri.toString())),
   );
-}
-
-/** The active Python file, or notebook with Python in it. */
-export function scoredUri(): vscode.Uri | undefined {
-  const document = vscode.window.activeTextEditor?.document;
-  if (document?.languageId === "python" && document.uri.scheme !== "vscode-notebook-cell") {
-    return document.uri;
-  }
-  const notebook = vscode.window.activeNotebookEditor?.notebook;
-  return notebook?.getCells().some((cell) => cell.document.languageId === "python")
-    ? notebook.uri
-    : undefined;
 }
 
 function createItem(id: string, name: string, priority: number): vscode.StatusBarItem {

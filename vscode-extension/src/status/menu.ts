@@ -39,7 +39,7 @@ export async function showMenu(connection: Connection, snoozed: boolean): Promis
 
 function suggestionEntries(missingEngine: boolean, snoozed: boolean): Entry[] {
   if (!setting("suggestions.enabled")) {
-    return [{ label: "$(sparkle) Turn suggestions on", command: "burnish.turnOn" }];
+    return [{ label: "$(sparkle) Turn suggestions on", command: "burnish.turnSuggestionsOn" }];
   }
   return [
     missingEngine
@@ -52,7 +52,7 @@ function suggestionEntries(missingEngine: boolean, snoozed: boolean): Entry[] {
     snoozed
       ? { label: "$(bell) End the snooze", command: "burnish.endSnooze" }
       : { label: "$(bell-slash) Snooze suggestions…", command: "burnish.snooze" },
-    { label: "$(exclude) Exclude files from suggestions…", command: "burnish.exclude" },
-    { label: "$(circle-slash) Turn suggestions off", command: "burnish.turnOff" },
+    { label: "$(exclude) Exclude files from suggestions…", command: "burnish.excludeFiles" },
+    { label: "$(circle-slash) Turn suggestions off", command: "burnish.turnSuggestionsOff" },
   ];
 }

@@ -1,10 +1,11 @@
 /** Asking for suggestions, asking about them, and keeping them away. */
 import * as vscode from "vscode";
+import { scoredUri } from "../documents";
 import { notify } from "../notices";
 import { capitalised } from "../plainText";
 import type { Connection } from "../server/connection";
 import { changeSetting, setting } from "../settings";
-import { scoredUri } from "../status/bar";
+import { globFor } from "./glob";
 
 const SNOOZES = [
   { label: "5 minutes", minutes: 5 },
@@ -48,8 +49,10 @@ export class SuggestionControls {
   /** A request by hand is never met with silence: if there is no suggestion, say why. */
   async suggest(): Promise<void> {
     await vscode.commands.executeCommand("editor.action.inlineSuggest.trigger");
-    if (this.answers.wasSilent || this.connection.state.kind !== "running")
-      await this.explainSilence();
+    const wasAsked =
+      this.connection.state.kind === "running" &&
+      vscode.window.activeTextEditor?.document.languageId === "python";
+    if (!wasAsked || this.answers.wasSilent) await this.explainSilence();
   }
 
   async explainSilence(): Promise<void> {
@@ -60,7 +63,7 @@ export class SuggestionControls {
         "Burnish suggests only in Python, and VS Code does not take this file for Python.",
       );
     } else if (!setting("suggestions.enabled")) {
-      notify("info", "Suggestions are turned off.", { "Turn On": "burnish.turnOn" });
+      notify("info", "Suggestions are turned off.", { "Turn On": "burnish.turnSuggestionsOn" });
     } else if (
       !vscode.workspace.getConfiguration("editor", document).get<boolean>("inlineSuggest.enabled")
     ) {
@@ -87,12 +90,11 @@ export function turnSuggestions(on: boolean): Promise<void> {
 
 export async function excludeFiles(): Promise<void> {
   const uri = scoredUri();
-  const name = uri && vscode.workspace.asRelativePath(uri, false);
   const glob = await vscode.window.showInputBox({
     title: "Exclude files from suggestions",
     prompt:
       "A glob, such as secrets/** or *_keys.py. Matching files are not recorded or used as context.",
-    value: name?.replace(/[*?[\]]/g, "[$&]"),
+    value: uri && globFor(vscode.workspace.asRelativePath(uri, false)),
   });
   if (!glob?.trim()) return;
   await changeSetting("burnish", "suggestions.exclude", [

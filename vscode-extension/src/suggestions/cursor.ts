@@ -1,6 +1,6 @@
 /** Tells the server where the cursor is, so that the model can read ahead. */
 import * as vscode from "vscode";
-import { isHistory } from "../server/client";
+import { isHistory } from "../documents";
 import type { Connection } from "../server/connection";
 
 export function reportCursor(connection: Connection): vscode.Disposable {

@@ -8,12 +8,12 @@ export const PAGE_COMMANDS = [
   "train",
   "trainQuality",
   "cancelTraining",
-  "scheduleOn",
-  "scheduleOff",
-  "rollBack",
-  "pause",
-  "resume",
-  "forget",
+  "turnScheduleOn",
+  "turnScheduleOff",
+  "rollBackAdapter",
+  "pauseRecording",
+  "resumeRecording",
+  "forgetRecords",
 ] as const;
 
 export type PageCommand = (typeof PAGE_COMMANDS)[number];

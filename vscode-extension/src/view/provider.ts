@@ -45,7 +45,9 @@ export class OverviewView implements vscode.WebviewViewProvider, vscode.Disposab
 
   resolveWebviewView(view: vscode.WebviewView): void {
     this.view = view;
-    view.onDidDispose(() => (this.view = undefined));
+    view.onDidDispose(() => {
+      if (this.view === view) this.view = undefined;
+    });
     const localResourceRoots = ["dist", "media"].map((name) =>
       vscode.Uri.joinPath(this.root, name),
     );

@@ -169,6 +169,18 @@ export function testScores(test: Suite): void {
     assert.equal((await servers()).length, 1);
   });
 
+  test("leaves a program that never answers when the setting is mended", async (code, session) => {
+    const hanging = async () =>
+      (await session.processes()).filter(({ command }) => command === "sleep 600");
+    session.configure({
+      "burnish.path": session.write("mute", "#!/bin/sh\nexec sleep 600\n", 0o755),
+    });
+    await eventually(async () => assert.equal((await hanging()).length, 1));
+    session.configure({ "burnish.path": BURNISH });
+    await code.statusShows("score", /Burnish \d+/);
+    assert.deepEqual(await hanging(), []);
+  });
+
   test("shows the doctor's report", async (code) => {
     await code.command("Burnish: Doctor");
     await eventually(async () =>

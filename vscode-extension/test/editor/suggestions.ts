@@ -116,7 +116,7 @@ export function testSuggestions(test: Suite): void {
     await eventually(async () => assert.equal(await code.hint(), ""));
   });
 
-  test("explains its silence when snoozed, excluded or off", async (code) => {
+  test("explains its silence when snoozed, excluded or off", async (code, session) => {
     await code.open("quiet.py", 2, 11);
     await code.command("Burnish: Snooze Suggestions");
     await code.pick("5 minutes");
@@ -128,9 +128,12 @@ export function testSuggestions(test: Suite): void {
     await code.command("Burnish: Exclude Files from Suggestions");
     await code.page.locator(".quick-input-title", { hasText: "Exclude files" }).waitFor();
     await code.press("Enter");
+    await eventually(() =>
+      assert.deepEqual(session.userSettings()["burnish.suggestions.exclude"], ["/quiet.py"]),
+    );
     await eventually(async () => {
       await code.press("Escape", "Alt+\\");
-      await code.notification(/burnish\.suggestions\.exclude/).waitFor({ timeout: 3000 });
+      await code.notification(/burnish\.suggestions\.exclude/).waitFor({ timeout: 1000 });
     });
 
     await code.command("Burnish: Turn Suggestions Off");

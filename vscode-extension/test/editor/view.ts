@@ -1,6 +1,6 @@
 /** The Burnish view, and what can be started from it. */
 import assert from "node:assert/strict";
-import { cpSync } from "node:fs";
+import { cpSync, readdirSync, symlinkSync } from "node:fs";
 import path from "node:path";
 import { eventually, output, PYTHON, REPOSITORY } from "./machine";
 import type { Session } from "./session";
@@ -25,6 +25,15 @@ export function prepareView(session: Session): void {
     `project/${MARKUP_NAME}`,
     `import os\nimport pickle\n\n\ndef worst(text):\n${weaknesses.join("")}`,
   );
+}
+
+/** The served file by another path, which makes it a base with no adapter and nothing to convert. */
+function anotherBase(session: Session): string {
+  const models = path.join(session.root, "home/models");
+  const name = readdirSync(models).find((each) => each.endsWith(".gguf")) ?? assert.fail(models);
+  const link = path.join(session.root, name);
+  symlinkSync(path.join(models, name), link);
+  return link;
 }
 
 function press(code: Workbench, name: string): Promise<void> {
@@ -90,6 +99,16 @@ export function testView(test: Suite): void {
     await code.page.setViewportSize({ width: 1280, height: 800 });
   });
 
+  test("shows as active only the adapter of the model that is served", async (code, session) => {
+    const active = code.view.locator(".adapter.active", { hasText: "made up for a test" });
+    session.configure({ "burnish.model": anotherBase(session) });
+    await code.view.getByRole("button", { name: "Train for quality" }).waitFor();
+    assert.equal(await code.view.locator(".adapter.active").count(), 0);
+    await code.view.locator(".adapter", { hasText: "made up for a test" }).waitFor();
+    session.configure({ "burnish.model": "" });
+    await active.waitFor();
+  });
+
   test("trains from the view, with progress, until cancelled", async (code, session) => {
     const trainers = async () =>
       (await session.processes()).filter(({ command }) => command.includes("burnish train"));
@@ -101,6 +120,7 @@ export function testView(test: Suite): void {
     await code.view.locator("button:focus", { hasText: "Cancel" }).waitFor();
     await code.press("Enter");
     await code.view.getByRole("button", { name: "Train now" }).waitFor();
+    await code.notification("Training is cancelled").waitFor();
     await eventually(async () => assert.deepEqual(await trainers(), []));
   });
 
