@@ -94,6 +94,14 @@ def test_a_qwen_model_with_no_adapter_is_offered_a_quality_run_once(hub, tiny_qw
     assert ["--recipe quality" in log for log in logs] == [True, False]
 
 
+def test_a_quality_run_is_offered_after_a_change_of_model(hub, tiny_qwen_gguf, start_server):
+    hub.files[QWEN] = tiny_qwen_gguf.read_bytes()
+    server = start_server(tiny_qwen_gguf)
+    assert "--recipe quality" not in server.log
+    server.post("/burnish/model", name=SMALL.name)
+    until(lambda: f"{SMALL.name} has no adapter yet" in server.log)
+
+
 def test_a_named_model_never_falls_back(hub):
     done = pull(SMALL.name)
     assert (done.returncode, done.stdout) == (2, "")
