@@ -19,7 +19,7 @@ from burnish_lsp.suggest import link
 from burnish_server.engine import engine
 from burnish_server.http import editor, exchange, infill, openai
 from burnish_server.runtime import worker
-from burnish_trainer import bundle
+from burnish_trainer import bundle, job
 from burnish_trainer import feedback as training
 from burnish_trainer.sandbox.job import Limits
 
@@ -64,6 +64,7 @@ IN_CODE = {
     "Lines mined from one file in one commit": mining._MOST_FROM_AN_EDIT,
     "Characters in a mined line": mining._LONGEST_LINE,
     "Records that a personal run uses": training.NEWEST_USED,
+    "Tasks that a run draws, over all its passes": job.MOST_DRAWN,
     "Processor time of each of a sample's processes": SANDBOX.cpu_seconds,
     "A sample's time in all": SANDBOX.wall_seconds,
     "Memory of each process": SANDBOX.memory_mb * 2**20,

@@ -175,6 +175,15 @@ def test_a_run_that_was_stopped_at_the_gate_trains_on_for_more_steps(recipe, hom
     assert [row["step"] for row in metrics(home)] == [1, 2]
 
 
+def test_a_run_past_the_most_tasks_is_shortened_and_says_so(recipe, monkeypatch, capsys):
+    store_records(range(50))
+    monkeypatch.setattr("burnish_trainer.job.MOST_DRAWN", 2)
+    monkeypatch.setattr("burnish_trainer.pipeline.promote", Mock(side_effect=KeyboardInterrupt))
+    with pytest.raises(BurnishError, match="stopped after step 2"):
+        run(recipe(), steps=1_000_000)
+    assert "up to 2 steps" in capsys.readouterr().err
+
+
 def test_a_run_keeps_its_recipe_seed_digest_and_metrics_but_no_code(recipe, home):
     store_records(range(50))
     run(recipe("seed = 7"), minutes=1e-6)

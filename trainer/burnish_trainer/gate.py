@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from statistics import fmean
 from typing import Any
 
+from burnish.store.known_keys import from_known_keys
 from burnish_trainer.exercises import passes
 from burnish_trainer.intervals import Change, paired
 from burnish_trainer.keystrokes import keystrokes
@@ -65,7 +66,9 @@ class Decision:
     @classmethod
     def from_json(cls, kept: dict[str, Any], threshold: float | None) -> "Decision":
         """The decision that `as_json` described."""
-        changes = {name: Change(**it) for name, it in kept.items() if isinstance(it, dict)}
+        changes = {
+            name: from_known_keys(Change, it) for name, it in kept.items() if isinstance(it, dict)
+        }
         return cls(kept["fault"], kept["evidence"], kept["places"], changes, threshold)
 
     def as_json(self) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """What a run trains on, in which order."""
 
+import math
 import random
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -9,6 +10,9 @@ from pathlib import Path
 from burnish_trainer.recipe import Recipe
 from burnish_trainer.runs import Run
 from burnish_trainer.tasks import Task
+
+# The order of a run's tasks is laid out before its first step.
+MOST_DRAWN = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -24,6 +28,12 @@ class Job:
     gguf: Path
     weights: Path
     start: Path | None
+
+    def steps(self, groups: int) -> int:
+        """The length of the run, with `groups` tasks in a batch over all processes."""
+        recipe = self.run.recipe
+        batches = math.ceil(recipe.passes * len(self.tasks) / groups / (1 - recipe.rehearse))
+        return min(recipe.steps or batches * recipe.updates, MOST_DRAWN // groups * recipe.updates)
 
     def drawn(self, groups: int, how_many: int) -> list[Task]:
         """The first tasks of the run, in order."""

@@ -164,8 +164,7 @@ def _train(
             f"{state.num_processes}. Resume it as it was launched, or start a new run."
         )
     groups = hardware.groups * state.num_processes
-    batches = math.ceil(recipe.passes * len(job.tasks) / groups / (1 - recipe.rehearse))
-    steps = recipe.steps or batches * recipe.updates
+    steps = job.steps(groups)
     drawn = job.drawn(hardware.groups, math.ceil(steps / recipe.updates) * groups)
     run.hardware = asdict(hardware) | {"processes": state.num_processes}
     # cuDNN's attention compiles anew for each shape, and no two steps have the same.
