@@ -22,7 +22,7 @@ def first_adapter(stretches):
     with FeedbackStore() as store:
         store.add(records)
     subprocess.run([*BURNISH, "train", "--steps", "1"], check=True)
-    return Registry().list()[-1]
+    return next(adapter for adapter in Registry().list() if adapter.kind == "personal")
 
 
 class Runs:
