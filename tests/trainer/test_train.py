@@ -9,6 +9,7 @@ import subprocess
 import sys
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from unittest.mock import Mock
 
 import numpy as np
@@ -21,9 +22,11 @@ from burnish.errors import BurnishError
 from burnish.store.adapters import Registry
 from burnish.store.feedback import FeedbackStore
 from burnish.store.runs import last_result, training_lock
+from burnish_trainer.grpo.fit import load_policy
 from burnish_trainer.grpo.lessons import Lesson
 from burnish_trainer.pipeline import Request, train
 from burnish_trainer.progress import TextProgress
+from burnish_trainer.recipe import load_recipe
 from tests.trainer.places import parsing_problem, record, store_records
 
 BURNISH = [sys.executable, "-m", "burnish"]
@@ -164,6 +167,18 @@ def test_a_damaged_adapter_is_not_gone_on_from(add_adapter, monkeypatch, name):
     Registry().activate(parent.base, parent.id)
     with pytest.raises(BurnishError, match=f"its {name} is missing or damaged"):
         run()
+
+
+def test_saving_an_adapter_of_a_catalogue_model_asks_no_server(tiny_qwen, tmp_path, monkeypatch):
+    lookup = Mock(side_effect=OSError)
+    monkeypatch.setattr("socket.getaddrinfo", lookup)
+    load = partial(load_policy, tiny_qwen, recipe=load_recipe("personal"), dtype="float32")
+    load(None).save_pretrained(tmp_path)
+    config = tmp_path / "adapter_config.json"
+    named = json.loads(config.read_text()) | {"base_model_name_or_path": "smollm2-135m"}
+    config.write_text(json.dumps(named))
+    load(tmp_path).save_pretrained(tmp_path / "next")
+    lookup.assert_not_called()
 
 
 def test_a_run_that_was_stopped_at_the_gate_trains_on_for_more_steps(recipe, home, monkeypatch):

@@ -125,7 +125,10 @@ def load_policy(weights: Path, start: Path | None, recipe: Recipe, dtype: str) -
             "`burnish models use` chooses another."
         ) from error
     if start is not None:
-        return PeftModel.from_pretrained(base, start, is_trainable=True, torch_device="cpu")
+        policy = PeftModel.from_pretrained(base, start, is_trainable=True, torch_device="cpu")
+        # At each save, PEFT looks for the base on the model hub unless this names a folder.
+        policy.active_peft_config.base_model_name_or_path = str(weights)
+        return policy
     lora = LoraConfig(
         task_type="CAUSAL_LM",
         r=recipe.rank,
