@@ -1,6 +1,5 @@
 """The models that the benchmarks run."""
 
-import os
 from contextlib import contextmanager
 
 from burnish.store.home import home_folder
@@ -22,7 +21,6 @@ def add_model_option(parser):
 def model_named(name):
     """The model, made first if it is the random one. Set BURNISH_HOME to a scratch folder."""
     limit_spinning()  # The peer inherits it too.
-    os.environ["BURNISH_SHIPPED_ADAPTERS"] = "0"  # Both sides run the same weights.
     from burnish_server.models.choice import resolve_model
 
     if name != RANDOM:
@@ -37,5 +35,6 @@ def model_named(name):
 def served(model):
     """Burnish's server, once it is ready."""
     with serving(home_folder(), model) as server:
-        print(f"{model.name}: {server.status()['tuning']}", flush=True)
+        status = server.status()
+        print(f"{model.name}, adapter {status['adapter']}: {status['tuning']}", flush=True)
         yield server

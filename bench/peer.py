@@ -7,16 +7,17 @@ from contextlib import contextmanager, suppress
 import httpx
 import psutil
 
+from burnish.store.adapters import Registry
 from tests.serving import until
 
 
 @contextmanager
-def llama_server(program, gguf, tuning):
+def llama_server(program, model, tuning):
     """Gives its process and URL. `tuning` is what `/burnish/status` reports."""
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     flags = {
-        "--model": gguf,
+        "--model": model.gguf,
         "--host": "127.0.0.1",
         "--port": port,
         "--threads": tuning["threads"],
@@ -27,6 +28,8 @@ def llama_server(program, gguf, tuning):
         # Lets it shift its cache when the window slides, as llama.vim advises.
         "--cache-reuse": 64,
     }
+    if adapter := Registry().active(model.name):
+        flags["--lora"] = adapter.gguf
     command = [program, "--offline", *(str(part) for flag in flags.items() for part in flag)]
     process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     url = f"http://127.0.0.1:{port}"

@@ -97,7 +97,7 @@ def main():
     for place in places:
         place.typed = len(place.wanted.partition("\n")[0]) // 2
     with served(model) as server:
-        with llama_server(options.peer, model.gguf, server.status()["tuning"]) as (_, url):
+        with llama_server(options.peer, model, server.status()["tuning"]) as (_, url):
             uncached(server, url, LlamaVocabulary.load(model.gguf), options.rounds)
         guard_share(server, places)
     if places:

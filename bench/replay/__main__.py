@@ -60,7 +60,7 @@ def main():
         editor.open("untitled:start", "")
         editor.until(lambda: any(s["state"] == "ready" for s in editor.received("burnish/status")))
         ours = figures(replay(Burnish(editor), server.process.pid, options))
-    with llama_server(options.peer, model.gguf, tuning) as (process, url), Editor() as editor:
+    with llama_server(options.peer, model, tuning) as (process, url), Editor() as editor:
         # Random weights are never sure, so Burnish stops at the first token. So must the peer.
         limit = {"tokens": 1} if options.model == RANDOM else {}
         peer = Peer(editor, url, LlamaVocabulary.load(model.gguf), tuning["budget"], **limit)

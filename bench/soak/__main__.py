@@ -118,7 +118,6 @@ def main():
     with TemporaryDirectory() as scratch:
         folder = Path(scratch).resolve()
         os.environ |= {"BURNISH_HOME": str(folder / "home"), "BURNISH_MODEL": model.name}
-        del os.environ["BURNISH_SHIPPED_ADAPTERS"]  # The first run goes on from it, as users' do.
         (home_folder() / "models").symlink_to(models)
         errors = soak(model, folder, 60 * options.minutes)
     print(f"errors: {len(errors)}", *errors, sep="\n  ")
