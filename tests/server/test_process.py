@@ -127,6 +127,21 @@ def test_an_idle_model_is_unloaded_and_comes_back_with_its_adapter(
     assert first_odds(server) == before
 
 
+def test_it_is_not_healthy_before_it_has_its_adapter(start_server, tiny_qwen, add_adapter):
+    adapter = add_adapter()
+    Registry().activate(adapter.base, adapter.id)
+    seal = adapter.gguf.with_suffix(".sha256")
+    digest = seal.read_bytes()
+    seal.unlink()
+    os.mkfifo(seal)
+    server = start_server(tiny_qwen, ready=False)
+    with seal.open("wb") as slow_disk:
+        assert server.http.get("/health").status_code == 503
+        slow_disk.write(digest)
+    server.wait_until_ready()
+    assert server.status()["adapter"] == adapter.id
+
+
 def test_it_exits_after_its_last_client(start_server, tiny_qwen):
     server = start_server(tiny_qwen, "--linger", 0.5, ready=False)
     until(lambda: "Serving" in server.log)

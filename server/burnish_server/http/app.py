@@ -21,12 +21,11 @@ _log = logging.getLogger(__name__)
 
 
 async def health(request: Request) -> Response:
-    """200 once there is a model to answer with."""
-    host = host_of(request)
-    state = host.board.status.state
-    if host.model and state != "failed":
+    """200 once there is a model to answer with, and it has its adapter."""
+    status = host_of(request).board.status
+    if status.model and status.state != "failed":
         return JSONResponse({"status": "ok"})
-    return JSONResponse({"status": state}, 503)
+    return JSONResponse({"status": status.state}, 503)
 
 
 async def _refuse(request: Request, error: Exception) -> Response:
