@@ -13,6 +13,7 @@ from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
+from statistics import median
 from tempfile import TemporaryDirectory
 
 from bench.models import add_model_option, model_named, served
@@ -105,6 +106,8 @@ def soak(model, folder, seconds):
     errors += [f"left running: {process}" for process in memory.survivors()]
     print(memory.table())
     print(f"keys: {sum(window.tally.keys for window in windows)}; adapter swaps: {swaps.count}")
+    waits = [wait for window in windows for wait in window.tally.waits]
+    print(f"wait in a pause: median {median(waits):.2f} s, longest {max(waits):.1f} s")
     print(f"runs that reached a verdict: {len(runs.verdicts)}", *runs.verdicts, sep="\n  ")
     return errors + check_records(windows)
 

@@ -223,6 +223,7 @@ def test_a_run_that_is_interrupted_and_then_killed_ends_as_an_unbroken_one(recip
     every_step = recipe("checkpoint_seconds = 0", imitate=0.25)
     with started(*BURNISH, "train", "--recipe", every_step, *options) as process:
         assert wait_for_step(process, 2)["rewards"] == {}
+        assert psutil.Process(process.pid).nice() > 0, "it gives way to suggestions"
         process.send_signal(signal.SIGINT)
         assert "`burnish train --resume` goes on" in process.stderr.read()
         assert process.wait() == 130

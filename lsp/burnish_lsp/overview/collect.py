@@ -3,15 +3,13 @@
 import json
 import sys
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-import psutil
-
 from burnish.errors import BurnishError
+from burnish.priority import give_way
 from burnish.project.scored import Scored, cell_of
 from burnish.project.scoring import score_paths
 from burnish.reports.summary import summarize, worst_files, worst_functions
@@ -21,7 +19,6 @@ from burnish.store.feedback import FeedbackStore
 from burnish.store.statistics import daily
 
 MOST_LISTED = 20
-LOW_PRIORITY = getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10)
 
 
 def overview(roots: Sequence[Path]) -> dict[str, Any]:
@@ -108,8 +105,7 @@ def _camel(name: str) -> str:
 
 def main() -> None:
     """Give way to the editor's own analysis, and print."""
-    with suppress(psutil.Error):
-        psutil.Process().nice(LOW_PRIORITY)
+    give_way()
     json.dump(overview([Path(root) for root in sys.argv[1:]]), sys.stdout)
 
 

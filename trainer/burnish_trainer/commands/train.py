@@ -37,6 +37,9 @@ def train(
 ) -> None:
     """Tune the model with GRPO, and serve the result if it wins on held-out places."""
     require_extra("train")
+    from burnish.priority import give_way
+
+    give_way()
     from burnish_trainer import pipeline
     from burnish_trainer.progress import JsonProgress, Progress, TextProgress
 
