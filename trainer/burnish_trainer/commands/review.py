@@ -50,8 +50,8 @@ def review(
     if not pairs:
         say("They wrote the same for every task. Try a higher --limit, or other --tasks.")
         return
-    same = sum(one.rstrip() == other.rstrip() for one, other in texts)
-    say(f"They wrote the same for {same} of {len(cases)} tasks, which are skipped.")
+    if same := sum(one.rstrip() == other.rstrip() for one, other in texts):
+        say(f"They wrote the same for {same} of {len(cases)} tasks, which are skipped.")
     chosen = list(choices(pairs))
     say("", *preference_lines([contender.name for contender in contenders], chosen))
 
