@@ -217,6 +217,13 @@ def test_a_run_keeps_its_recipe_seed_digest_and_metrics_but_no_code(recipe, home
         run(resume=True)
 
 
+def test_the_metrics_show_the_rate_falling_through_each_part(recipe, home):
+    store_records(range(50))
+    run(recipe(imitate=0.5), steps=4)
+    rates = [row["learning_rate"] for row in metrics(home)]
+    assert rates == pytest.approx([5e-3, 2.5e-3] * 2)
+
+
 def test_a_run_that_is_interrupted_and_then_killed_ends_as_an_unbroken_one(recipe, home):
     store_records(range(50))
     options = ["--steps", "20", "--progress", "json"]
@@ -316,16 +323,17 @@ def test_two_processes_share_a_run(recipe, home):
         "--num_processes=2",
     ]
     address = ["--main_process_ip=127.0.0.1", f"--main_process_port={port}"]
-    on_cpu = recipe('device = "cpu"\nhold = 1e-12', 0.2)
-    command = ["-m", "burnish", "train", "--recipe", on_cpu, "--steps", "15"]
+    on_cpu = recipe('device = "cpu"\nhold = 1e-12', 0.05)
+    command = ["-m", "burnish", "train", "--recipe", on_cpu, "--steps", "60"]
     with started(*launch, *address, *command) as process:
         out, errors = process.communicate(timeout=200)
     assert process.returncode == 0, errors
     assert out.count("The new adapter is") == 1
     (adapter,) = Registry().list()
-    assert len(adapter.trained_on) == 30
+    assert len(adapter.trained_on) == 40
     rows = metrics(home)
-    assert ["imitation_loss" in row for row in rows] == [True] * 3 + [False] * 12
+    assert ["imitation_loss" in row for row in rows] == [True] * 3 + [False] * 57
     assert rows[2]["imitation_loss"] < rows[0]["imitation_loss"]
-    assert rows[-1]["reward"] > rows[3]["reward"]
+    rewards = [row["reward"] for row in rows[3:]]
+    assert sum(rewards[-15:]) > 1.5 * sum(rewards[:15])
     assert rows[0]["drift"] < 1e-4 < max(row.get("drift", 0) for row in rows[3:])

@@ -19,6 +19,7 @@ from trl import GRPOConfig
 
 from burnish.errors import BurnishError
 from burnish.prompt.vocabulary import Vocabulary
+from burnish.wording import counted
 from burnish_server.engine.vocabulary import LlamaVocabulary
 from burnish_trainer.grpo.anchors import anchors
 from burnish_trainer.grpo.hardware import Hardware, choose_device, choose_hardware
@@ -192,8 +193,8 @@ def _train(
     if state.is_main_process:
         progress.say(
             "training",
-            f"Training on {hardware.device} in {hardware.dtype}: up to {steps} steps of "
-            f"{groups * recipe.samples} samples, or {recipe.minutes:g} minutes.",
+            f"Training on {hardware.device} in {hardware.dtype}: up to {counted(steps, 'step')} "
+            f"of {groups * recipe.samples} samples, or {recipe.minutes:g} minutes.",
         )
     with supervisor.catching_signals():
         trainer.train(resume_from_checkpoint=run.checkpoint and str(run.checkpoint))

@@ -33,6 +33,7 @@ class Supervisor(TrainerCallback):
         self._began = self._saved = time.monotonic()
         self._signalled = False
         self.imitating = False
+        self._rate = 0.0
         self._metrics: list[dict[str, float | None]] = []
         self._recent: dict[str, deque[float]] = defaultdict(lambda: deque(maxlen=_STEPS_AVERAGED))
 
@@ -68,6 +69,10 @@ class Supervisor(TrainerCallback):
         for weights in optimizer.param_groups:
             weights["lr"] = recipe.learning_rate * max(_LAST_RATE, left)
 
+    def on_optimizer_step(self, *_: Any, optimizer: Any, **__: Any) -> None:
+        """Note the rate that was used: the trainer would log its own scheduler's, a constant."""
+        self._rate = optimizer.param_groups[0]["lr"]
+
     def on_step_end(self, _args: Any, state: Any, control: Any, **_: Any) -> None:
         due = time.monotonic() - self._saved >= self._run.recipe.checkpoint_seconds
         # The processes have their own clocks and signals, and must all decide alike.
@@ -84,7 +89,7 @@ class Supervisor(TrainerCallback):
         step = state.global_step
         if self.imitating:
             logs = {"imitation_loss": logs["loss"], **logs}
-        self._metrics.append({"step": step, **logs})
+        self._metrics.append({"step": step, **logs, "learning_rate": self._rate})
         for name, _weight in self._run.recipe.rewards:
             if (mean := logs.get(f"rewards/{name}/mean")) is not None:
                 self._recent[name].append(mean)
