@@ -23,6 +23,15 @@ QWEN_05B = {
     "num_key_value_heads": 2,
     "vocab_size": 151936,
 }
+QWEN_7B = {
+    "hidden_size": 3584,
+    "intermediate_size": 18944,
+    "num_hidden_layers": 28,
+    "num_attention_heads": 28,
+    "num_key_value_heads": 4,
+    "vocab_size": 152064,
+    "tie_word_embeddings": False,
+}
 MARKERS = ["fim_prefix", "fim_middle", "fim_suffix", "fim_pad", "repo_name", "file_sep"]
 QWEN_SPLIT = (
     r"(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}"
@@ -79,6 +88,8 @@ def make_random_qwen(folder, shape=TINY, seed=0):
     weights = random_weights(config, seed)
     # Like a trained model, it should not favour the rows that only pad the vocabulary.
     weights["model.embed_tokens.weight"][tokenizer.get_vocab_size() :] = 0
+    if not config["tie_word_embeddings"]:
+        weights["lm_head.weight"] = weights["model.embed_tokens.weight"].copy()
     save_file(weights, folder / "model.safetensors", metadata={"format": "pt"})
     return folder
 
