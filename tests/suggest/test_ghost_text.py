@@ -172,7 +172,9 @@ def test_ghost_text_extends_the_entry_chosen_in_the_editors_list(editor):
 def test_a_hint_says_what_a_suggestion_would_add(editor):
     uri = editor.open("untitled:a", "import marshal\n\n\ndef load(data):\n    return marshal.lo\n")
     offered = texts(editor, uri, 4, 21, BY_HAND)
-    hints = editor.received("burnish/hint")[-1]["hints"]
+    notice = editor.received("burnish/hint")[-1]
+    assert (notice["uri"], notice["position"]) == (uri, position(4, 21))
+    hints = notice["hints"]
     assert [hint["insertText"] for hint in hints] == offered
     assert any(hint["hint"].startswith("adds: ") for hint in hints)
 

@@ -169,6 +169,21 @@ def test_a_damaged_adapter_is_not_gone_on_from(add_adapter, monkeypatch, name):
         run()
 
 
+def test_a_run_is_not_resumed_once_its_parent_is_removed(recipe, teachable, monkeypatch):
+    store_records(range(50))
+    run(recipe(), steps=1)
+    registry = Registry()
+    (parent,) = registry.list()
+    registry.activate(str(teachable), parent.id)
+    monkeypatch.setattr("burnish_trainer.pipeline.promote", Mock(side_effect=KeyboardInterrupt))
+    with pytest.raises(BurnishError, match="stopped after step 1"):
+        run(recipe(), steps=1)
+    registry.activate(str(teachable), None)
+    registry.remove(parent.id)
+    with pytest.raises(BurnishError, match=f"adapter {parent.id}, which has since been removed"):
+        run(resume=True)
+
+
 def test_saving_an_adapter_of_a_catalogue_model_asks_no_server(tiny_qwen, tmp_path, monkeypatch):
     lookup = Mock(side_effect=OSError)
     monkeypatch.setattr("socket.getaddrinfo", lookup)
