@@ -10,7 +10,7 @@ run: setup  ## Open the examples in VS Code or, without it, try Burnish in the t
 
 test: export PATH := $(PATH):$(CURDIR)/.tools/nvim/bin:$(CURDIR)/.tools/code-server/bin
 test: lint editors  ## Every check
-	$(BIN)/pytest -q
+	$(BIN)/pytest -q -n 2 --dist loadfile
 	BURNISH_MODEL=smollm2-135m $(NPM) test
 
 lint: setup vscode-extension/node_modules/.made
