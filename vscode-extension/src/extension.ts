@@ -33,7 +33,7 @@ export function activate(context: vscode.ExtensionContext): void {
   connection.middleware = hint.middleware;
 
   const tell = async (...args: string[]) => notify("info", await commandLine.result(...args));
-  const commands = registerCommands({
+  const commands = registerCommands(log, {
     showMenu: () => showMenu(connection, controls.snoozed),
     install: () => installer.install(),
     installEngine: () => installer.installEngine(),

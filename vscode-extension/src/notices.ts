@@ -42,13 +42,15 @@ export async function reportingFailure(action: () => unknown): Promise<void> {
 }
 
 export function registerCommands(
+  log: vscode.LogOutputChannel,
   actions: Record<string, (...args: never[]) => unknown>,
 ): vscode.Disposable {
   return vscode.Disposable.from(
     ...Object.entries(actions).map(([name, action]) =>
-      vscode.commands.registerCommand(`burnish.${name}`, (...args: never[]) =>
-        reportingFailure(() => action(...args)),
-      ),
+      vscode.commands.registerCommand(`burnish.${name}`, (...args: never[]) => {
+        log.info(`Command burnish.${name}`);
+        return reportingFailure(() => action(...args));
+      }),
     ),
   );
 }

@@ -11,6 +11,7 @@ const RUFF_EXTENSION = "charliermarsh.ruff";
 interface Settings {
   path: string;
   model: string;
+  gpu: boolean;
   "server.url": string;
   "server.token": string;
   "suggestions.enabled": boolean;
@@ -38,6 +39,11 @@ export function pathSetting(key: "path" | "model" | "setup.python"): string {
   const value: unknown = setting(key);
   if (typeof value !== "string") return "";
   return expandPath(value.trim(), { home: homedir(), workspace: trustedFolder() }, key !== "model");
+}
+
+/** The variables that every program started by the extension gets, beside the editor's own. */
+export function childEnvironment(): NodeJS.ProcessEnv {
+  return setting("gpu") ? {} : { BURNISH_GPU: "0" };
 }
 
 /** Write where the value in force comes from, or else the change would have no effect. */

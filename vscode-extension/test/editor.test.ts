@@ -1,18 +1,43 @@
-/** The packaged extension in a real VS Code, with the real language server and model. */
+/**
+ * The packaged extension in a real VS Code, with the real language server and model.
+ *
+ * A file `editor/NAME.ts` that exports `prepareName(session)` and `testName(test)` is a suite. The
+ * suites share one start of VS Code, in the order of their names. `SUITES=view,scores` chooses some.
+ */
+import assert from "node:assert/strict";
+import { readdirSync } from "node:fs";
 import { describe } from "node:test";
-import { reasonToSkip } from "./editor/machine";
-import { prepareScores, testScores } from "./editor/scores";
-import { inVsCode } from "./editor/suite";
-import { prepareSuggestions, testSuggestions } from "./editor/suggestions";
-import { prepareView, testView } from "./editor/view";
+import { capitalised } from "../src/plainText";
+import { BURNISH, reasonToSkip } from "./editor/machine";
+import type { Session } from "./editor/session";
+import { inVsCode, type Suite } from "./editor/suite";
 
-describe("in VS Code", { skip: reasonToSkip() }, () => {
-  const suite = inVsCode({ trusted: true }, async (session) => {
-    await prepareScores(session);
-    prepareSuggestions(session);
-    prepareView(session);
+interface Found {
+  prepare: (session: Session) => Promise<void> | void;
+  test: (test: Suite) => void;
+}
+
+async function findSuites(): Promise<Map<string, Found>> {
+  const suites = new Map<string, Found>();
+  const files = readdirSync("test/editor").filter((file) => file.endsWith(".ts"));
+  for (const name of files.map((file) => file.slice(0, -".ts".length)).sort()) {
+    const exported = (await import(`./editor/${name}.ts`)) as Record<string, unknown>;
+    const test = exported[`test${capitalised(name)}`];
+    if (test) suites.set(name, { test, prepare: exported[`prepare${capitalised(name)}`] } as Found);
+  }
+  return suites;
+}
+
+describe("in VS Code", { skip: reasonToSkip() }, async () => {
+  const suites = await findSuites();
+  const names = [...suites.keys()];
+  const chosen = (process.env.SUITES ? process.env.SUITES.split(",") : names).map(
+    (name) => suites.get(name) ?? assert.fail(`No suite ${name}. There are: ${names.join(", ")}`),
+  );
+  const test = inVsCode({ trusted: true }, async (session) => {
+    // As `make run` does it.
+    session.configure({ "burnish.path": BURNISH });
+    for (const suite of chosen) await suite.prepare(session);
   });
-  testSuggestions(suite);
-  testScores(suite);
-  testView(suite);
+  for (const suite of chosen) suite.test(test);
 });

@@ -18,7 +18,7 @@ it("has no command that the manual leaves out", () => {
 });
 
 it("registers the commands that it lists or binds, and no others", () => {
-  const table = /registerCommands\(\{\n([^]*?)\n {2}\}\);/.exec(
+  const table = /registerCommands\(log, \{\n([^]*?)\n {2}\}\);/.exec(
     readFileSync("src/extension.ts", "utf8"),
   );
   const registered = (table?.[1]?.match(/(?<=^ {4})\w+/gm) ?? []).map((name) => `burnish.${name}`);
@@ -34,7 +34,10 @@ it("registers the commands that it lists or binds, and no others", () => {
 
 it("keeps an untrusted workspace from choosing a program, a model or a server", () => {
   const harmless = /^burnish\.(suggestions|diagnostics|lenses)\./;
-  const others = settings.map(([name]) => name).filter((name) => !harmless.test(name));
+  // No workspace can set one whose scope is the machine.
+  const others = settings
+    .filter(([name, { scope }]) => !harmless.test(name) && scope !== "machine")
+    .map(([name]) => name);
   assert.deepEqual(capabilities.untrustedWorkspaces.restrictedConfigurations, others);
 });
 

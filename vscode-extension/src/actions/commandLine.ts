@@ -2,7 +2,7 @@
 import * as vscode from "vscode";
 import { capitalised } from "../plainText";
 import { complaint, type Finished, run, type RunOptions } from "../programs";
-import { pathSetting } from "../settings";
+import { childEnvironment, pathSetting } from "../settings";
 
 export class CommandLine {
   private readonly finished = new vscode.EventEmitter<void>();
@@ -21,7 +21,7 @@ export class CommandLine {
     try {
       return await run(program, args, {
         cwd,
-        env: model ? { BURNISH_MODEL: model } : {},
+        env: { ...childEnvironment(), ...(model && { BURNISH_MODEL: model }) },
         signal,
         onLine: (line) => {
           this.log.info(line);

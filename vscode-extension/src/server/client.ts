@@ -11,7 +11,7 @@ import {
 } from "vscode-languageclient/node";
 import { isHistory } from "../documents";
 import { neutralFolder } from "../programs";
-import { serverSettings } from "../settings";
+import { childEnvironment, serverSettings } from "../settings";
 
 /** A child of the server may hold its stderr open for longer. */
 const LAST_WORDS_MS = 3000;
@@ -51,10 +51,11 @@ export class Client extends LanguageClient {
       });
       stderr.closed = new Promise((resolve) => lines.once("close", resolve));
     };
+    const env = { ...process.env, ...childEnvironment() };
     super(
       "burnish",
       "Burnish",
-      { command: program, args: ["lsp"], options: { cwd: neutralFolder() } },
+      { command: program, args: ["lsp"], options: { cwd: neutralFolder(), env } },
       {
         documentSelector: [{ language: "python" }],
         outputChannel: log,
