@@ -60,6 +60,7 @@ def _record(fields: Any, now: float) -> Record:
     kept = kept and with_lf(kept)
     outcome = _outcome(fields.get("outcome"), suggestion, kept)
     taken = _number(fields, "taken", 0, 2**31)
+    pieces = _pieces(fields.get("pieces") or [])
     return Record(
         id=str(fields["id"])
         if type(fields.get("id")) is int
@@ -75,8 +76,9 @@ def _record(fields: Any, now: float) -> Record:
         adapter=_optional_text(fields, "adapter") or None,
         confidence=_number(fields, "confidence", -math.inf, math.inf),
         window=_window(fields.get("window"), prefix, suffix),
-        pieces=_pieces(fields.get("pieces") or []),
+        pieces=pieces,
         taken=None if taken is None else int(taken),
+        piece_sources=_sources(fields.get("piece_sources") or [], len(pieces)),
     )
 
 
@@ -157,6 +159,15 @@ def _pieces(value: Any) -> tuple[Piece, ...]:
     if not isinstance(value, list) or not all(isinstance(piece, dict) for piece in value):
         raise ValueError("'pieces' must be a list of objects with path and text")
     return tuple(Piece(_text(piece, "path"), with_lf(_text(piece, "text"))) for piece in value)
+
+
+def _sources(value: Any, pieces: int) -> tuple[tuple[str, ...], ...]:
+    if not isinstance(value, list) or not all(
+        isinstance(paths, list) and all(isinstance(path, str) for path in paths) for paths in value
+    ):
+        raise ValueError("'piece_sources' must be a list of lists of paths")
+    # A program that knows nothing of them may have added or removed pieces.
+    return tuple(map(tuple, value)) if len(value) == pieces else ()
 
 
 def _shown(value: object) -> str:

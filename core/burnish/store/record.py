@@ -13,7 +13,8 @@ class Record:
     """The texts have LF line ends, whatever the file has.
 
     `time` is in seconds since 1970. `taken` counts the characters that the user put in by
-    accepting, as against typing them.
+    accepting, as against typing them. `piece_sources` has, for each piece, the full paths of the
+    files that it was taken from; it is empty where they are not known.
     """
 
     id: str
@@ -30,6 +31,7 @@ class Record:
     window: Window | None = None
     pieces: tuple[Piece, ...] = ()
     taken: int | None = None
+    piece_sources: tuple[tuple[str, ...], ...] = ()
 
     @property
     def context(self) -> Context:
