@@ -1,0 +1,1 @@
+"""What Burnish asks of the machine that it runs on."""
