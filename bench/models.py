@@ -3,7 +3,7 @@
 from contextlib import contextmanager
 
 from burnish.store.home import home_folder
-from burnish_server.engine.spinning import limit_spinning
+from burnish_server.models.choice import resolve_model
 from tests.random_model import QWEN_05B, make_random_qwen
 from tests.serving import serving
 
@@ -20,9 +20,6 @@ def add_model_option(parser):
 
 def model_named(name):
     """The model, made first if it is the random one. Set BURNISH_HOME to a scratch folder."""
-    limit_spinning()  # The peer inherits it too.
-    from burnish_server.models.choice import resolve_model
-
     if name != RANDOM:
         return resolve_model(name)
     folder = home_folder("models") / RANDOM

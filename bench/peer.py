@@ -8,6 +8,7 @@ import httpx
 import psutil
 
 from burnish.store.adapters import Registry
+from burnish_server.engine.process import engine_environment
 from tests.serving import until
 
 
@@ -31,7 +32,8 @@ def llama_server(program, model, tuning):
     if adapter := Registry().active(model.name):
         flags["--lora"] = adapter.gguf
     command = [program, "--offline", *(str(part) for flag in flags.items() for part in flag)]
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    quiet = subprocess.DEVNULL
+    process = subprocess.Popen(command, stdout=quiet, stderr=quiet, env=engine_environment())
     url = f"http://127.0.0.1:{port}"
 
     def ready():

@@ -12,6 +12,7 @@ from gguf import GGUFReader
 from bench.models import add_model_option, model_named, served
 from bench.replay.typist import stretches
 from burnish_server.engine.engine import MAX_LENGTH, SLOTS
+from tests.serving import engine_of
 
 MEGABYTE = 10**6
 
@@ -53,9 +54,12 @@ def main():
         for done, body in zip(range(1, options.requests + 1), requests(), strict=False):
             server.post("/burnish/suggest", **body)
             if done % (options.requests // 10) == 0:
-                weights = sum(m.rss for m in process.memory_maps() if m.path.endswith(".gguf"))
-                own = (process.memory_info().rss - weights - cache) / MEGABYTE
-                analyzers = sum(p.memory_info().rss for p in process.children(True)) / MEGABYTE
+                engine = engine_of(process.pid)
+                weights = sum(m.rss for m in engine.memory_maps() if m.path.endswith(".gguf"))
+                both = process.memory_info().rss + engine.memory_info().rss
+                own = (both - weights - cache) / MEGABYTE
+                others = [child for child in process.children(True) if child != engine]
+                analyzers = sum(child.memory_info().rss for child in others) / MEGABYTE
                 print(f"{done:>6} requests: {own:.0f} MB, analyzers {analyzers:.0f} MB", flush=True)
 
 

@@ -6,12 +6,10 @@ import pytest
 from hypothesis import settings
 
 from burnish.store.adapters import Registry
-from burnish_server.engine.spinning import limit_spinning
 from tests.serving import serving, stop_server
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
-limit_spinning()
 # Tests know what the bare model writes. Those of the shipped adapter turn it on again.
 os.environ["BURNISH_SHIPPED_ADAPTERS"] = "0"
 # A background job ignores Ctrl-C, and would pass that on to the commands that tests interrupt.

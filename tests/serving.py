@@ -32,6 +32,15 @@ def stop_server(home):
             process.wait(10)
 
 
+def engine_of(pid):
+    """The process in which a command runs llama.cpp, or None."""
+    for child in psutil.Process(pid).children(recursive=True):
+        with suppress(psutil.Error):
+            if "burnish_server.engine.child" in child.cmdline():
+                return child
+    return None
+
+
 class Served:
     """`http` is a client that carries the token."""
 

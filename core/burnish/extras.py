@@ -28,8 +28,21 @@ def missing_modules(extra: Extra) -> list[str]:
 def install_line(extra: Extra) -> str:
     """The command that adds an extra, from the place that this copy was installed from."""
     origin = json.loads(distribution("burnish").read_text("direct_url.json") or "{}")
+    return _pip_install(*_requirement(origin, extra))
+
+
+def engine_install_line() -> str:
+    """The command that compiles llama.cpp anew, for this machine."""
+    engine = f"llama-cpp-python=={distribution('llama-cpp-python').version}"
+    return _pip_install("--force-reinstall", "--no-deps", "--no-cache-dir", engine)
+
+
+def _pip_install(*arguments: str) -> str:
+    """An environment that uv made has no pip."""
     join = subprocess.list2cmdline if sys.platform == "win32" else shlex.join
-    return join([sys.executable, "-m", "pip", "install", *_requirement(origin, extra)])
+    if find_spec("pip") is None:
+        return join(["uv", "pip", "install", "--python", sys.executable, *arguments])
+    return join([sys.executable, "-m", "pip", "install", *arguments])
 
 
 def _requirement(origin: dict[str, Any], extra: Extra) -> list[str]:

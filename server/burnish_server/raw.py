@@ -9,7 +9,7 @@ from functools import partial
 from typing import Literal
 
 from burnish_server.engine.engine import Engine
-from burnish_server.engine.native import Scores
+from burnish_server.engine.options import Scores
 from burnish_server.sampling import Sampling, draw_index
 from burnish_server.suggest.drafts import draft_from
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from burnish_server.engine.native import Scores
+from burnish_server.engine.options import Scores
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from burnish.prompt.build import build_prompt
 from burnish.prompt.context import Context, Piece
 from burnish_server.engine import tuning
 from burnish_server.engine.engine import Cancelled, Engine
-from burnish_server.engine.native import NativeModel
+from burnish_server.engine.model import LoadedModel
 from burnish_server.suggest.generate import generate
 from burnish_server.suggest.windows import Windows
 
@@ -95,7 +95,7 @@ def test_tuning_keeps_a_clear_win_and_sizes_the_context_by_speed(tiny_qwen_gguf,
             return tuning.Timing(seconds, 0.02 if options.flash_attention else 0.005, draft)
 
         monkeypatch.setattr(tuning, "time_options", scripted)
-        with NativeModel(tiny_qwen_gguf) as model:
+        with LoadedModel(tiny_qwen_gguf) as model:
             return tuning.measure(model)
 
     fast, slow = tuned_for(0.2, 0.006), tuned_for(2.0, 0.04)

@@ -34,7 +34,7 @@ def test_every_fault_is_reported_with_its_mend(home, tmp_path, monkeypatch):
     failed = {part["name"]: part["fix"] for part in report["parts"] if part["state"] == "failed"}
     assert failed.keys() == {"settings", "model", "store", "adapters", "schedule"}
     assert all(failed.values())
-    assert "To mend: `burnish adapters rollback`" in burnish("doctor", status=1).stdout
+    assert "To fix: `burnish adapters rollback`" in burnish("doctor", status=1).stdout
 
 
 def test_a_missing_extra_gives_the_line_that_installs_it(monkeypatch):

@@ -5,6 +5,7 @@ from functools import partial
 
 from burnish.errors import BurnishError
 from burnish.health import learning, scoring, serving
+from burnish.health.engine import engine
 from burnish.health.part import Part
 
 CHECKS: dict[str, Callable[[], Part]] = {
@@ -13,6 +14,7 @@ CHECKS: dict[str, Callable[[], Part]] = {
     "home": learning.home,
     "serve extra": partial(serving.extra, "serve"),
     "train extra": partial(serving.extra, "train"),
+    "engine": engine,
     "model": serving.model,
     "server": serving.server,
     "store": learning.store,
@@ -21,9 +23,10 @@ CHECKS: dict[str, Callable[[], Part]] = {
 }
 
 
-def examine() -> dict[str, Part]:
-    """The state of each part, by name."""
-    return {name: _run(check) for name, check in CHECKS.items()}
+def examine(*, download: bool = False) -> dict[str, Part]:
+    """The state of each part, by name. With `download`, a model that is missing is fetched."""
+    checks = CHECKS | {"engine": partial(engine, download=download)}
+    return {name: _run(check) for name, check in checks.items()}
 
 
 def _run(check: Callable[[], Part]) -> Part:

@@ -10,7 +10,7 @@ from burnish.store.server_file import running_server, server_log
 
 _PURPOSE: dict[Extra, str] = {"serve": "suggestions", "train": "training"}
 _PULL = "`burnish models pull` fetches it now."
-_ANSWER_SECONDS = 5
+ANSWER_SECONDS = 5
 
 
 def extra(name: Extra) -> Part:
@@ -39,6 +39,12 @@ def model() -> Part:
     return Part("ok", name)
 
 
+def has_model() -> bool:
+    """Whether the chosen model can be loaded with no download."""
+    name = current_model()
+    return name is not None and (Path(name).exists() or _is_downloaded(name))
+
+
 def server() -> Part:
     """Ask the inference server, if one is running, how it is."""
     import httpx
@@ -51,7 +57,7 @@ def server() -> Part:
         answer = httpx.get(
             f"{address.url}/burnish/status",
             headers=address.headers,
-            timeout=_ANSWER_SECONDS,
+            timeout=ANSWER_SECONDS,
             trust_env=False,
         )
         status = answer.raise_for_status().json()

@@ -1,10 +1,25 @@
-"""Whether serving and training may use a GPU."""
+"""Whether serving and training may use a GPU, and which NVIDIA cards there are."""
 
 import os
 import platform
+import re
+import shutil
+import subprocess
 import sys
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
 
 _OFF = ("0", "false", "no", "off")
+_ANSWER_SECONDS = 20
+
+
+@dataclass(frozen=True)
+class Card:
+    """An NVIDIA card, with its memory in bytes."""
+
+    name: str
+    memory: int
 
 
 def why_no_gpu(setting: str, system: str, machine: str) -> str | None:
@@ -24,3 +39,25 @@ def why_no_gpu_here() -> str | None:
 def gpu_allowed() -> bool:
     """Whether a GPU may be used, if there is one."""
     return why_no_gpu_here() is None
+
+
+@cache
+def nvidia_cards() -> list[Card]:
+    """The cards that NVIDIA's driver lists, the largest first."""
+    program = shutil.which("nvidia-smi")
+    # Windows looks in the working folder first, which may be anybody's project.
+    if not program or not Path(program).is_absolute():
+        return []
+    query = [program, "--query-gpu=name,memory.total", "--format=csv,noheader,nounits"]
+    try:
+        done = subprocess.run(query, capture_output=True, timeout=_ANSWER_SECONDS, check=True)
+    except (OSError, subprocess.SubprocessError):  # a broken driver makes it fail, or hang
+        return []
+    return parse_cards(done.stdout.decode(errors="replace"))
+
+
+def parse_cards(output: str) -> list[Card]:
+    """Read nvidia-smi's lines of name and mebibytes. Shared memory is given as `[N/A]`."""
+    rows = re.findall(r"^(.+), (?:(\d+)|\[.*\])\s*$", output, re.MULTILINE)
+    cards = [Card(name, int(size or 0) * 2**20) for name, size in rows]
+    return sorted(cards, key=lambda card: -card.memory)

@@ -60,13 +60,13 @@ def pull(name: Annotated[str | None, typer.Argument(help=_NAME)] = None) -> None
 def use(name: Annotated[str, typer.Argument(help=_NAME)]) -> None:
     """Download a model and make it the one in use. A running server changes to it."""
     require_extra("serve")
-    from burnish_server.engine.native import NativeModel
+    from burnish_server.engine.model import LoadedModel
     from burnish_server.models.choice import resolve_model
 
     if (name := canonical_name(name)) == AUTO:
         write_choice(ModelChoice())
     model = resolve_model(name)
-    NativeModel(model.gguf).close()
+    LoadedModel(model.gguf).close()
     choose_model(name)
     print(f"Now using {model.name}.")
     if requested_model() != name:

@@ -8,7 +8,6 @@ from typer import Option
 
 from burnish.errors import BurnishError
 from burnish.extras import require_extra
-from burnish_server.engine.spinning import limit_spinning
 
 app = typer.Typer(add_completion=False)
 
@@ -49,7 +48,6 @@ def serve(
         _stop()
         return
     require_extra("serve")
-    limit_spinning()
     from burnish_server.runtime import process
     from burnish_server.runtime.host import HostOptions
 

@@ -10,12 +10,12 @@ from burnish.errors import BurnishError
 from burnish_server.convert.model import ARCHITECTURES
 from burnish_server.convert.tensors import read_tensors, with_rotary_rows
 from burnish_server.convert.writing import gguf_writer
-from burnish_server.engine.native import NativeModel
+from burnish_server.engine.model import LoadedModel
 
 
 def convert_adapter(peft_folder: Path, base_gguf: Path, out: Path) -> None:
     """Convert the adapter in `peft_folder` for the model in `base_gguf`."""
-    with NativeModel(base_gguf, vocabulary_only=True) as base:
+    with LoadedModel(base_gguf, vocabulary_only=True) as base:
         architecture = base.metadata("general.architecture")
         layers, queries, keys = (
             int(base.metadata(f"{architecture}.{key}") or 0)

@@ -1,1 +1,1 @@
-"""The model in memory. Only this package imports llama.cpp."""
+"""The model in memory. llama.cpp runs in a child process, and only `native.py` imports it."""

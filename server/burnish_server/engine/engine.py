@@ -5,14 +5,18 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
-from burnish_server.engine.native import NativeContext, NativeModel, Scores
+from burnish_server.engine.model import LoadedModel
+from burnish_server.engine.options import Scores
 from burnish_server.engine.slots import plan_slot
 from burnish_server.engine.tuning import Tuning, untuned
 from burnish_server.engine.vocabulary import LlamaVocabulary
+
+if TYPE_CHECKING:
+    from burnish_server.engine.native import Llama
 
 SLOTS = 4
 MAX_LENGTH = 4096
@@ -32,19 +36,19 @@ class Engine:
     along what the model expected, asks for those again, and so costs no computation.
     """
 
-    def __init__(self, gguf: Path, tune: Callable[[NativeModel], Tuning] = untuned) -> None:
+    def __init__(self, gguf: Path, tune: Callable[[LoadedModel], Tuning] = untuned) -> None:
+        self._held: dict[int, list[int]] = {slot: [] for slot in range(SLOTS)}
+        self._adapter: Path | None = None
         with ExitStack() as owned:
-            model = owned.enter_context(NativeModel(gguf))
+            self.model = model = owned.enter_context(LoadedModel(gguf))
             self.vocabulary = LlamaVocabulary(model)
             self.tuning = tune(model)
             self.length = min(MAX_LENGTH, model.trained_length)
-            self._context = NativeContext(model, self.tuning.options, SLOTS, self.length)
-            owned.callback(self._context.close)
-            self._context.check_weights()
+            model.run(self._open)
+            model.restore = self._open
             self._owned = owned.pop_all()
         self.is_cancelled: Callable[[], bool] = lambda: False
         self.tokens_read = 0
-        self._held: dict[int, list[int]] = {slot: [] for slot in range(SLOTS)}
         self._memo: OrderedDict[tuple[int, ...], Scores] = OrderedDict()
         self._memo_size = min(_MOST_MEMOS, _MEMO_BYTES // (4 * model.token_count))
 
@@ -78,20 +82,32 @@ class Engine:
     def use_adapter(self, path: Path | None) -> None:
         """Swap the adapter, and forget all that was computed with the last one."""
         self.forget_predictions()
-        for slot, cached in self._held.items():
-            self._context.truncate(slot, 0)
-            cached.clear()
-        self._context.use_adapter(path)
+        self.model.run(partial(self._swap, path))
+        self._adapter = path
 
     def forget_predictions(self) -> None:
         """Make the model run again for the next question."""
         self._memo.clear()
 
+    def _open(self, llama: "Llama") -> None:
+        llama.open_context(self.tuning.options, SLOTS, self.length)
+        llama.check_weights()
+        self._swap(self._adapter, llama)
+
+    def _swap(self, adapter: Path | None, llama: "Llama") -> None:
+        for slot, cached in self._held.items():
+            llama.truncate(slot, 0)
+            cached.clear()
+        llama.use_adapter(adapter)
+
     def _read(self, tokens: Sequence[int], outputs: int) -> list[Scores]:
+        return self.model.run(partial(self._decode, tokens, outputs))
+
+    def _decode(self, tokens: Sequence[int], outputs: int, llama: "Llama") -> list[Scores]:
         plan = plan_slot(self._held, tokens)
         if plan.source != plan.target:
-            self._context.copy(plan.source, plan.target)
-        kept = self._context.truncate(plan.target, min(plan.shared, len(tokens) - outputs))
+            llama.copy(plan.source, plan.target)
+        kept = llama.truncate(plan.target, min(plan.shared, len(tokens) - outputs))
         del self._held[plan.target]
         cached = self._held[plan.target] = list(tokens[:kept])
         logits: list[Scores] = []
@@ -103,7 +119,7 @@ class Engine:
             end = len(tokens) if end >= len(tokens) else min(end, len(tokens) - outputs)
             batch = tokens[len(cached) : end]
             wanted = outputs if end == len(tokens) else 0
-            logits = self._context.decode(plan.target, len(cached), batch, wanted)
+            logits = llama.decode(plan.target, len(cached), batch, wanted)
             cached += batch
             self.tokens_read += len(batch)
         return logits

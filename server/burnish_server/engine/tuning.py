@@ -1,21 +1,24 @@
 """Threads, flash attention, batch size and context size, chosen by timing them on this machine."""
 
-import hashlib
 import json
 import math
 import os
-import platform
 import time
-from contextlib import closing, suppress
+from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
-from importlib.metadata import version
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import psutil
 
-from burnish.store.home import home_folder, write_atomically
-from burnish_server.engine.native import ContextOptions, NativeContext, NativeModel, has_gpu
+from burnish.store.home import write_atomically
+from burnish_server.engine.fallback import machine_file
+from burnish_server.engine.model import LoadedModel
+from burnish_server.engine.options import ContextOptions
+
+if TYPE_CHECKING:
+    from burnish_server.engine.native import Llama
 
 SECONDS_TO_READ = 1.5
 SMALLEST_BUDGET = 384
@@ -63,19 +66,17 @@ def useful_threads() -> int:
     return max(1, int(min(allowed, psutil.cpu_count(logical=False) or os.cpu_count() or 1)))
 
 
-def untuned(_model: NativeModel) -> Tuning:
+def untuned(model: LoadedModel) -> Tuning:
     """What is best on most machines, with no more threads than `BURNISH_THREADS` allows."""
     threads = useful_threads()
     with suppress(KeyError, ValueError):
         threads = max(1, min(threads, int(os.environ["BURNISH_THREADS"])))
-    return Tuning(ContextOptions(threads, batch=512 if has_gpu() else 64))
+    return Tuning(ContextOptions(threads, batch=512 if model.on_gpu else 64))
 
 
-def tuned(model: NativeModel) -> Tuning:
+def tuned(model: LoadedModel) -> Tuning:
     """The measured best for this model, machine and build. It is measured once and kept."""
-    facts = (model.path.name, model.path.stat().st_size, platform.node(), useful_threads())
-    key = hashlib.sha256(repr((facts, version("llama-cpp-python"), has_gpu())).encode()).hexdigest()
-    path = home_folder("models") / f"tuning-{key[:16]}.json"
+    path = machine_file("tuning", model.path, useful_threads(), model.features, model.on_gpu)
     with suppress(OSError, ValueError, KeyError, TypeError):
         stored = json.loads(path.read_bytes())
         return Tuning(ContextOptions(**stored["options"]), stored["budget"], stored["draft"])
@@ -88,7 +89,7 @@ def tuned(model: NativeModel) -> Tuning:
     return tuning
 
 
-def measure(model: NativeModel) -> Tuning:
+def measure(model: LoadedModel) -> Tuning:
     """Vary one option at a time, and keep what clearly wins, for as long as there is time."""
     deadline = time.monotonic() + _SECONDS_TO_TUNE
     best = untuned(model).options
@@ -111,23 +112,27 @@ def measure(model: NativeModel) -> Tuning:
     )
 
 
-def time_options(model: NativeModel, options: ContextOptions) -> Timing:
+def time_options(model: LoadedModel, options: ContextOptions) -> Timing:
     """Time one set of options."""
-    with closing(NativeContext(model, options, 1, 2 * _TRIAL_PROMPT)) as context:
+    return model.run(partial(_time, model.token_count, options))
 
-        def timed(position: int, count: int, outputs: int) -> float:
-            context.truncate(0, position)
-            started = time.perf_counter()
-            context.decode(0, position, [i % model.token_count for i in range(count)], outputs)
-            return time.perf_counter() - started
 
-        timed(0, 1, 1)  # Brings the weights in from disk.
-        starts = range(0, _TRIAL_PROMPT, options.batch)
-        return Timing(
-            prompt=sum(timed(s, min(options.batch, _TRIAL_PROMPT - s), 1) for s in starts),
-            step=min(timed(_TRIAL_PROMPT, 1, 1) for _ in range(_TRIAL_STEPS)),
-            draft=min(timed(_TRIAL_PROMPT, DRAFT_TOKENS + 1, DRAFT_TOKENS + 1) for _ in range(2)),
-        )
+def _time(token_count: int, options: ContextOptions, llama: "Llama") -> Timing:
+    def timed(position: int, count: int, outputs: int) -> float:
+        llama.truncate(0, position)
+        started = time.perf_counter()
+        llama.decode(0, position, [i % token_count for i in range(count)], outputs)
+        return time.perf_counter() - started
+
+    llama.open_context(options, 1, 2 * _TRIAL_PROMPT)
+    # The first batch of a size pays for reading the weights and, on a GPU, for loading kernels.
+    timed(0, min(options.batch, _TRIAL_PROMPT), 1)
+    starts = range(0, _TRIAL_PROMPT, options.batch)
+    return Timing(
+        prompt=sum(timed(s, min(options.batch, _TRIAL_PROMPT - s), 1) for s in starts),
+        step=min(timed(_TRIAL_PROMPT, 1, 1) for _ in range(_TRIAL_STEPS)),
+        draft=min(timed(_TRIAL_PROMPT, DRAFT_TOKENS + 1, DRAFT_TOKENS + 1) for _ in range(2)),
+    )
 
 
 def with_overrides(tuning: Tuning, *, threads: int | None, budget: int | None) -> Tuning:

@@ -9,8 +9,10 @@ from typing import Any, TypeVar
 
 from burnish.errors import BurnishError
 from burnish.store.adapters import Adapter, Registry
+from burnish_server.engine.crashes import EngineError
+from burnish_server.engine.device import device_of
 from burnish_server.engine.engine import Engine
-from burnish_server.engine.native import NativeModel
+from burnish_server.engine.model import LoadedModel
 from burnish_server.engine.tuning import Tuning, tuned, with_overrides
 from burnish_server.models.choice import Model, offer_quality_run, resolve_model
 from burnish_server.runtime.status import StatusBoard
@@ -30,7 +32,10 @@ class HostOptions:
 
 
 class ModelHost:
-    """Any thread may call it. The suggester and its engine are touched on the worker alone."""
+    """Any thread may call it. The suggester and its engine are touched on the worker alone.
+
+    `on_crash` hears of a crash of the engine, in serving, that no safer setting cured.
+    """
 
     def __init__(self, options: HostOptions) -> None:
         self.board = StatusBoard()
@@ -38,6 +43,7 @@ class ModelHost:
         self.model: Model | None = None
         self.adapter: Adapter | None = None
         self.tuning: dict[str, int] = {}
+        self.on_crash: Callable[[EngineError], None] = lambda _error: None
         self._options = options
         self._suggester: Suggester | None = None
         self._refused: str | None = None
@@ -45,13 +51,13 @@ class ModelHost:
 
     def submit(self, work: Callable[[Suggester], T]) -> Job[T]:
         """Queue a request, loading the model again if it was unloaded."""
-        job = self.worker.submit(lambda: work(self._loaded()))
+        job = self.worker.submit(lambda: self._serve(work))
         self._put_off_unloading()
         return job
 
     def when_idle(self, name: str, work: Callable[[Suggester], None], delay: float = 0.0) -> None:
         """Queue a chore."""
-        self.worker.when_idle(name, lambda: work(self._loaded()), delay)
+        self.worker.when_idle(name, lambda: self._serve(work), delay)
         self._put_off_unloading()
 
     def answer(self, suggester: Suggester, question: Question) -> dict[str, Any]:
@@ -84,6 +90,18 @@ class ModelHost:
         """Serve the adapter that the registry now names."""
         self.worker.submit(self._swap_adapter, always=True)
 
+    def _serve(self, work: Callable[[Suggester], T]) -> T:
+        try:
+            suggester = self._loaded()
+            result = work(suggester)
+        except EngineError as error:
+            self.board.update(state="failed", detail=str(error))
+            self.on_crash(error)
+            raise
+        # A crash on the way may have moved the model off the GPU.
+        self.board.update(device=device_of(suggester.engine.model))
+        return result
+
     def _change_model(self, name: str | None) -> None:
         with self._changing:
             try:
@@ -109,11 +127,12 @@ class ModelHost:
             with suppress(BurnishError):
                 self._use(suggester, last_good)
         self._swap_adapter()
+        self.board.update(device=device_of(engine.model))
         self._announce()
         self._put_off_unloading()
         return suggester
 
-    def _tune(self, model: NativeModel) -> Tuning:
+    def _tune(self, model: LoadedModel) -> Tuning:
         return with_overrides(
             tuned(model), threads=self._options.threads, budget=self._options.context
         )

@@ -107,12 +107,28 @@ async def _serve(options: ServeOptions, listener: socket.socket) -> None:
         Registry().history_file: host.follow_registry,
         choice_file(): _choice_follower(host),
     }
+    crashes = _end_on_crash(host, ending)
     with watching(followed), closing(host.worker):
         host.worker.submit(warm_up)
         first_load = asyncio.create_task(_load_first_model(host, options.model, url, ending))
         await _Server(config, ending).serve([listener])
         if not first_load.cancel():
             first_load.result()
+    if crashes:
+        raise crashes[0]
+
+
+def _end_on_crash(host: ModelHost, ending: asyncio.Event) -> list[BurnishError]:
+    """Gives the list in which such a crash will be found."""
+    loop = asyncio.get_running_loop()
+    crashes: list[BurnishError] = []
+
+    def end(error: BurnishError) -> None:
+        crashes.append(error)
+        loop.call_soon_threadsafe(ending.set)
+
+    host.on_crash = end
+    return crashes
 
 
 async def _load_first_model(
@@ -124,7 +140,7 @@ async def _load_first_model(
         host.board.update(state="failed", detail=str(error))
         ending.set()
         raise
-    tell_terminal(f"Serving {host.board.status.model} at {url}")
+    tell_terminal(f"Serving {host.board.status.model} at {url}, {host.board.status.device}.")
     if requested_model(name) == AUTO:
         threading.Thread(target=offer_first_choice, args=(host.board,), daemon=True).start()
 

@@ -14,13 +14,14 @@ Listener = Callable[[Event], None]
 
 @dataclass(frozen=True)
 class Status:
-    """`progress` is that of a download, from 0 to 1."""
+    """`progress` is that of a download, from 0 to 1. `device` says where the model runs."""
 
     state: Literal["downloading", "loading", "ready", "failed"] = "loading"
     detail: str = ""
     progress: float | None = None
     model: str | None = None
     adapter: str | None = None
+    device: str | None = None
 
 
 class StatusBoard:

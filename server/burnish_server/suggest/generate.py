@@ -11,7 +11,7 @@ import numpy as np
 from burnish.prompt.build import Prompt
 from burnish.prompt.sample import Sample
 from burnish_server.engine.engine import Engine
-from burnish_server.engine.native import Scores
+from burnish_server.engine.options import Scores
 from burnish_server.sampling import Sampling, draw_index
 from burnish_server.suggest.drafts import draft_from
 

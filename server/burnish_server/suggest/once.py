@@ -13,7 +13,6 @@ from burnish.prompt.context import Context
 from burnish.quality.options import Options
 from burnish.store.model_choice import current_model
 from burnish.store.server_file import running_server
-from burnish_server.engine.spinning import limit_spinning
 
 
 def ask_by_hand(
@@ -42,7 +41,6 @@ def _from_own_model(
     context: Context, options: Options, threads: int | None, budget: int | None
 ) -> dict[str, Any]:
     require_extra("serve")
-    limit_spinning()
     from burnish_server.runtime.host import HostOptions, ModelHost
     from burnish_server.suggest.suggester import Question
 

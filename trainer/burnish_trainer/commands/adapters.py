@@ -49,9 +49,6 @@ def export(
 def import_(file: Annotated[Path, typer.Argument(help="What `export` wrote.")]) -> None:
     """Keep an adapter from another machine, and serve it if it passes the gate here."""
     require_extra("serve")
-    from burnish_server.engine.spinning import limit_spinning
-
-    limit_spinning()
     from burnish_trainer.importing import import_bundle
     from burnish_trainer.progress import TextProgress
 

@@ -26,9 +26,6 @@ def compare(
 ) -> None:
     """Compare models or adapters on held-out tasks, each against the first."""
     require_extra("serve")
-    from burnish_server.engine.spinning import limit_spinning
-
-    limit_spinning()
     from burnish_trainer.evidence.cases import Selection
     from burnish_trainer.evidence.comparison import evaluate
     from burnish_trainer.evidence.completions import Writer

@@ -31,9 +31,6 @@ def report(
 ) -> None:
     """Write one HTML page of a run: its curves, recipe, verdict and samples."""
     require_extra("serve")
-    from burnish_server.engine.spinning import limit_spinning
-
-    limit_spinning()
     from burnish_trainer.evidence.completions import Writer
     from burnish_trainer.evidence.history import adapter_of, find_run, read_metrics, samples_of
     from burnish_trainer.evidence.page import render

@@ -28,9 +28,6 @@ def review(
     """Choose between unlabelled completions, then see which model you preferred."""
     require_extra("serve")
     _open_answers()
-    from burnish_server.engine.spinning import limit_spinning
-
-    limit_spinning()
     from burnish_trainer.evidence.blind import blind_pairs, choices, preference_lines
     from burnish_trainer.evidence.cases import Selection, select_cases
     from burnish_trainer.evidence.completions import Writer

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from burnish_server.engine.engine import Engine
-from burnish_server.engine.native import NativeModel
+from burnish_server.engine.model import LoadedModel
 from burnish_server.engine.tuning import Tuning, untuned, with_overrides
 from burnish_trainer.evidence.cache import CompletionCache
 from burnish_trainer.evidence.cases import Case
@@ -41,5 +41,5 @@ class Writer:
                     advance()
         return [texts[case] for case in cases]
 
-    def _tune(self, model: NativeModel) -> Tuning:
+    def _tune(self, model: LoadedModel) -> Tuning:
         return with_overrides(untuned(model), threads=self.threads, budget=None)
