@@ -1,10 +1,12 @@
 """Code actions, applied as an editor would apply them."""
 
+import os
+
 import pytest
 from hypothesis import given
 from lsprotocol import types
 
-from burnish.quality.fixes import fix_source
+from burnish.quality.fixes.applying import fix_source
 from burnish_lsp.documents import Document
 from burnish_lsp.features.edits import edits_to
 from burnish_lsp.positions import Positions
@@ -73,7 +75,7 @@ def test_line_edits_give_the_new_text(old, new):
 def test_mending_all_is_worked_out_when_it_is_chosen(start, uri):
     editor = start(capabilities=RESOLVES)
     editor.open(uri, FIXABLE)
-    action = named(actions(editor, uri, 0, 8, only=["quickfix"]), "mend all")
+    action = named(actions(editor, uri, 0, 8, only=["quickfix"]), "fix all")
     assert "edit" not in action
     editor.change(uri, edit("# Top\n", 0, 0))
     (change,) = editor.request("codeAction/resolve", action)["edit"]["documentChanges"]
@@ -123,3 +125,29 @@ def test_turning_a_rule_off_writes_the_projects_file_and_applies(start, tmp_path
     editor.execute(command)
     assert file.read_text() == "[tool.burnish]\n[oops](command:x)"
     assert any("could not turn" in p["message"] for p in editor.received("window/showMessage"))
+
+
+def test_the_server_says_that_it_resolves_actions(start):
+    assert start(capabilities=RESOLVES).capabilities["codeActionProvider"]["resolveProvider"]
+
+
+def test_an_import_that_another_file_takes_is_only_offered(start, tmp_path):
+    text = "from fractions import Fraction\nfrom decimal import Decimal\nimport os\n"
+    (tmp_path / "user.py").write_text("from numbers_ import Fraction\n")
+    editor = start(tmp_path)
+    editor.open((tmp_path / "unsaved.py").as_uri(), "import numbers_\nnumbers_.Decimal(1)\n")
+    uri = editor.open((tmp_path / "numbers_.py").as_uri(), text)
+    single = actions(editor, uri, 0, 24)[0]
+    assert single["title"].endswith("(may change behaviour)")
+    assert not single["isPreferred"]
+    (action,) = actions(editor, uri, 0, 0, only=["source.fixAll"])
+    assert applied(text, action["edit"]["changes"][uri]) == text.removesuffix("import os\n")
+
+
+@pytest.mark.parametrize("folder", [".venv/lib/python3.11/site-packages/lib", os.__file__])
+def test_installed_code_gets_no_findings_and_no_fixes(start, tmp_path, folder):
+    editor = start(tmp_path)
+    uri = editor.open((tmp_path / folder).with_name("module.py").as_uri(), FIXABLE + WEAK)
+    assert "installed package" in editor.settled(uri)["error"]
+    assert editor.diagnostics[uri] == []
+    assert actions(editor, uri, 0, 8) == actions(editor, uri, 0, 0, only=["source.fixAll"]) == []

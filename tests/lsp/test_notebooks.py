@@ -75,3 +75,15 @@ def test_cells_are_pushed_until_the_client_pulls_one(start, commit, tmp_path):
     assert (editor.diagnostics[first], len(editor.diagnostics[second])) == ([], 1)
     assert len(editor.about("diagnostic", second)["items"]) == 1
     assert editor.diagnostics[second] == []
+
+
+def test_fix_all_edits_only_the_cell_that_it_was_asked_for(editor, uri):
+    cells = editor.open_notebook(uri, ["import os\nprint(1)", "print(2)", "import re\nprint(3)"])
+
+    def edited(cell, kind):
+        context = {"diagnostics": [], "only": [kind]}
+        found = editor.about("codeAction", cell, range=span(0, 0), context=context)
+        return [list(action["edit"]["changes"]) for action in found]
+
+    assert [edited(cell, "source.fixAll") for cell in cells] == [[[cells[0]]], [], [[cells[2]]]]
+    assert edited(cells[0], "notebook.source.fixAll") == [[cells[0], cells[2]]]

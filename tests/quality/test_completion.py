@@ -145,18 +145,19 @@ def test_a_rule_that_is_turned_off_adds_nothing():
 
 
 @pytest.mark.parametrize("filler", ["", FILLER], ids=["short", "long"])
-def test_only_a_safe_fix_inside_the_completion_mends_it(filler):
+def test_a_completion_takes_the_safe_fixes_and_those_of_grave_findings_inside_it(filler):
     def mended(prefix, completion):
         (verdict,) = judge_completions(filler + prefix, "", [completion])
         assert verdict.added
         return mend_completion(filler + prefix, "", completion, verdict)
 
-    assert mended("def f(x):\n    return 'é', ", "x is 'a'") == "x == 'a'"
+    assert mended("def f(x):\n    return 'é', ", "list(sorted(x))") == "sorted(x)"
     assert (
-        mended("def f(x):\n    ", "x += 'b'\r\n    return x is 'a'")
-        == "x += 'b'\r\n    return x == 'a'"
+        mended("import yaml\ndef f(x):\n    ", "x += 'b'\r\n    return yaml.load(x)")
+        == "x += 'b'\r\n    return yaml.safe_load(x)"
     )
-    assert mended("def f(x):\n    return x is ", "'a'") is None
+    assert mended("def f(x):\n    return ", "x is 'a'") is None
+    assert mended("def f(x):\n    return list(", "sorted(x))") is None
     assert mended("def f(x):\n    return ", "eval(x)") is None
 
 

@@ -1,8 +1,8 @@
 import pytest
 
 from burnish.quality import score
-from burnish.quality.fixes import apply_edits
-from burnish.quality.options import Options
+from burnish.quality.fixes.applying import apply_edits
+from burnish.quality.options import Options, Thresholds
 from burnish.quality.suppressions import suppress
 
 LINE = "def run(x: str):\n    return eval(x), x + 1, gone"
@@ -65,3 +65,33 @@ def test_suppress_silences_one_finding_at_a_time(source):
         assert report.error is None
         assert [it.rule for it in report.findings] == [it.rule for it in findings[1:]]
         findings = report.findings
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "def run(x, y):\n    return eval(x), eval(y), eval(x + y)\n",
+        "def run(x, y):\n    return [eval(x),\n            eval(y),\n            eval(x + y)]\n",
+        "import os, re, sys\n",
+    ],
+)
+@pytest.mark.parametrize("order", [(0, 0, 0), (1, 1, 0), (2, 0, 0)])
+def test_of_several_findings_in_a_statement_only_the_chosen_one_is_silenced(source, order):
+    findings = score(source).findings
+    assert len(findings) == 3
+    for index in order:
+        source = apply_edits(source, [suppress(source, findings[index], findings)])
+        left = [(it.line, it.column) for it in findings if it is not findings[index]]
+        findings = score(source).findings
+        assert [(it.line, it.column) for it in findings] == left
+
+
+@pytest.mark.parametrize("second", ["", "# coding: utf-8\n", '"""A\nscript."""\n'])
+def test_a_suppression_leaves_a_scripts_first_line_alone(second):
+    source = f"#!/usr/bin/env python3\n{second}" + "print(1)\n" * 20
+    options = Options(thresholds=Thresholds(file_lines=10))
+    [finding] = score(source, options=options).findings
+    assert finding.line == 1
+    source = apply_edits(source, [suppress(source, finding)])
+    assert source.startswith("#!/usr/bin/env python3\n")
+    assert score(source, options=options).findings == []

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from pathlib import PurePath
 
 import pytest
@@ -7,9 +8,9 @@ from hypothesis import strategies as st
 
 from burnish.errors import BurnishError
 from burnish.project.content import Content
+from burnish.project.fixing import fix
 from burnish.project.ipynb import code_cells, with_code
 from burnish.project.judging import judge
-from burnish.project.mending import mend
 from burnish.project.notebook import join_cells
 from burnish.project.sources import parse_source
 from burnish.quality.options import Options
@@ -92,7 +93,7 @@ def test_a_fix_changes_only_the_code(layout, newline):
 
     before = saved("%pwd\nimport os\nimport sys\nprint('é')", "import re", "%time sys.exit()")
     after = saved("%pwd\nimport sys\nprint('é')", "", "%time sys.exit()")
-    assert mend([content(before)]) == [after.encode()]
+    assert fix([replace(content(before), unused=frozenset({"os", "re"}))]) == [after.encode()]
 
 
 def test_outputs_do_not_count_toward_the_limit_and_code_does():

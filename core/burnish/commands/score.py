@@ -17,6 +17,7 @@ from burnish.project.run import Outcome, Request, run
 from burnish.project.scoring import Effort
 from burnish.reports.progress import progress_bar
 from burnish.reports.terminal import CLEAR, has_colour, plain
+from burnish.system.files import rewrite
 from burnish.wording import printable
 
 # Each is a module of `burnish.reports`.
@@ -119,7 +120,7 @@ def _watch(request: Request, effort: Effort, asked: Namespace) -> None:
 def _show(outcome: Outcome, asked: Namespace) -> None:
     report = import_module(f"burnish.reports.{asked.format}").render(outcome.results)
     if asked.output:
-        asked.output.write_text(plain(report), "utf-8")
+        rewrite(asked.output, plain(report).encode())
     else:
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(errors="backslashreplace")

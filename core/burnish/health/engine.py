@@ -25,9 +25,7 @@ def engine(*, download: bool = False) -> Part:
     if missing_modules("serve"):
         return Part("warning", "not tried, as the serve extra is not installed")
     if not download and not serving.has_model():
-        return Part(
-            "warning", "not tried, as no model is here", "`burnish doctor --download`"
-        )
+        return Part("warning", "not tried, as no model is here", "`burnish doctor --download`")
     trial = _ask_server() or _run_probe(download)
     if "error" in trial:
         raise BurnishError(trial["error"])

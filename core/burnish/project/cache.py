@@ -146,5 +146,5 @@ def _flatten(value: object) -> dict[str, Any]:
 
 def _revive(fields: dict[str, Any]) -> object:
     if "edits" in fields:
-        fields["edits"] = tuple(fields["edits"])
+        fields |= {"edits": tuple(fields["edits"]), "names": tuple(fields["names"])}
     return _BY_NAME[fields.pop("@")](**fields) if "@" in fields else fields

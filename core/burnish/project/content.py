@@ -13,11 +13,15 @@ MOST_NOTEBOOK = 100 * MEGABYTE
 
 @dataclass(frozen=True)
 class Content:
-    """All that a file's result depends on. `name` is its path within its project."""
+    """All that a file's result depends on. `name` is its path within its project.
+
+    For `--fix`, `unused` has those of its imported names that no other file uses.
+    """
 
     name: str
     data: bytes
     options: Options
+    unused: frozenset[str] = frozenset()
 
 
 def is_notebook(path: PurePath) -> bool:

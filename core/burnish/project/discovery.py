@@ -28,7 +28,7 @@ class _Scope:
     excludes: tuple[tuple[str, Patterns], ...] = ()
 
     def hides(self, name: str, is_folder: bool) -> bool:
-        if is_folder and _is_foreign(self.folder / name):
+        if is_folder and is_foreign(self.folder / name):
             return True
         return any(_selected(layers, name, is_folder) for layers in (self.ignores, self.excludes))
 
@@ -135,7 +135,8 @@ def _entry(entry: os.DirEntry[str]) -> tuple[str, bool] | None:
     return (entry.name, False) if named_so and not is_directory(Path(entry)) else None
 
 
-def _is_foreign(folder: Path) -> bool:
+def is_foreign(folder: Path) -> bool:
+    """Whether a folder is a tool's or a virtual environment, and so no part of any project."""
     marked = (is_present(folder / mark) for mark in _ENVIRONMENT_MARKS)
     return folder.name in _FOREIGN_NAMES or any(marked)
 

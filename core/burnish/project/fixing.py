@@ -1,62 +1,50 @@
-"""`--fix`: rewrites the files that have safe fixes."""
+"""Applies safe fixes to the bytes of files. Importing this loads the analyzers."""
 
-import os
-import shutil
-import sys
-import tempfile
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from pathlib import Path
+from collections.abc import Sequence
+from pathlib import PurePath
 
 from burnish.errors import BurnishError
-from burnish.project.scored import Scored, safe_fixes
-from burnish.project.scoring import Effort, Job, run_batches
-
-_BYTES_A_LINE = 40
-
-
-def fix_files(
-    jobs: Sequence[Job], results: Sequence[Scored], effort: Effort
-) -> Iterator[tuple[Path, str | None]]:
-    """Each file that was rewritten, with None, and each that could not be, with the cause."""
-    sizes = {
-        i: scored.lines * _BYTES_A_LINE for i, scored in enumerate(results) if safe_fixes(scored)
-    }
-    for batch in run_batches("burnish.project.mending:mend", jobs, sizes, effort):
-        for index, content, mended in batch:
-            path = jobs[index].path
-            if content is None or isinstance(mended, BurnishError):
-                yield path, str(mended)
-            elif mended != content.data:
-                yield path, _rewrite(path, content.data, mended)
+from burnish.project.content import Content
+from burnish.project.ipynb import with_code
+from burnish.project.notebook import join_cells
+from burnish.project.sources import parse_source, recoded
+from burnish.quality import score
+from burnish.quality.finding import Finding
+from burnish.quality.fixes.applying import MAX_ROUNDS, apply_edits, fix_source, safe_edits
+from burnish.quality.options import Options
 
 
-def _rewrite(path: Path, before: bytes, after: bytes) -> str | None:
+def fix(contents: Sequence[Content]) -> list[bytes | BurnishError]:
+    """Each file with its safe fixes made, in its own encoding."""
+    return [_fixed(content) for content in contents]
+
+
+def _fixed(content: Content) -> bytes | BurnishError:
+    terms = (content.name, content.options, content.unused)
     try:
-        target = path.resolve()
-        if not os.access(target, os.W_OK):
-            return "it is read-only. Make it writable and try again."
-        if target.read_bytes() != before:
-            return "it changed in the meantime. Try again."
-        _replace(target, after)
-    except OSError as error:
-        return f"{error.strerror}. Check the disk and the folder's permissions."
-    return None
+        source = parse_source(content.data, PurePath(content.name))
+        if source.joined:
+            codes = fix_cells([cell.code for cell in source.cells], *terms)
+            return recoded(content.data, with_code(source.text, source.cells, codes))
+        return recoded(content.data, fix_source(source.text, *terms))
+    except BurnishError as error:
+        return error
 
 
-def _replace(target: Path, data: bytes) -> None:
-    """A crash leaves the old file or the new, whole, with the same owner and permissions."""
-    descriptor, name = tempfile.mkstemp(dir=target.parent, prefix=".burnish-")
-    draft = Path(name)
-    try:
-        with os.fdopen(descriptor, "wb") as file:
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-        if sys.platform != "win32":
-            with suppress(PermissionError):
-                os.chown(draft, target.stat().st_uid, target.stat().st_gid)
-        shutil.copymode(target, draft)
-        draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)
+def fix_cells(codes: list[str], path: str, options: Options, unused: frozenset[str]) -> list[str]:
+    """`fix_source` for a notebook: the last form of its cells that could be judged."""
+    sound = codes
+    for _ in range(MAX_ROUNDS):
+        joined = join_cells(codes)
+        report = score(joined.source, path, options)
+        if report.error:
+            break
+        sound = codes
+        by_cell: list[list[Finding]] = [[] for _ in codes or [""]]
+        for cell, finding in map(joined.in_cell, report.findings):
+            by_cell[cell].append(finding)
+        edits = [safe_edits(findings, unused) for findings in by_cell]
+        if not any(edits):
+            break
+        codes = [apply_edits(code, own) for code, own in zip(codes, edits, strict=True)]
+    return sound

@@ -50,9 +50,10 @@ def run(request: Request, effort: Effort) -> Outcome:
     by_path = {job.path: job for job in jobs}
     fixed: dict[Path, str | None] = {}
     if request.fix:
-        from burnish.project.fixing import fix_files
+        from burnish.project.rewriting import fix_files
 
-        fixed = dict(fix_files([by_path[scored.path] for scored in results], results, effort))
+        scored_jobs = [by_path[scored.path] for scored in results]
+        fixed = dict(fix_files(request.paths, scored_jobs, results, effort))
         if fixed:
             results = _score(request, jobs, effort)
     too_low = []

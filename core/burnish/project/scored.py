@@ -42,6 +42,6 @@ def cell_of(item: Finding | FunctionScore) -> int | None:
 
 
 def safe_fixes(scored: Scored) -> int:
-    """How many of a file's findings `--fix` can mend. It leaves a file with an error alone."""
+    """How many of a file's findings `--fix` may fix. It leaves a file with an error alone."""
     findings = [] if scored.report.error else scored.report.findings
     return sum(1 for finding in findings if finding.fix and finding.fix.safe)

@@ -27,11 +27,12 @@ class Job:
     path: Path
     settings: Settings
     read: Callable[[], bytes]
+    unused: frozenset[str] = frozenset()
 
     def content(self) -> Content:
         """Raises BurnishError if the file cannot be read."""
         name, options = self.settings.name_of(self.path), self.settings.options_for(self.path)
-        return Content(name, self.read(), options)
+        return Content(name, self.read(), options, self.unused)
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ from functools import lru_cache
 
 from burnish.quality import figures
 from burnish.quality.excerpt import Excerpt, isolate
-from burnish.quality.finding import WEIGHTS, Edit, Finding
-from burnish.quality.fixes import apply_edits, safe_edits
+from burnish.quality.finding import GRAVE, WEIGHTS, Edit, Finding
+from burnish.quality.fixes.applying import apply_edits, compatible_edits
 from burnish.quality.options import DEFAULT_OPTIONS, Options
 from burnish.quality.pipeline import score
 from burnish.quality.relevance import AWAITING_CODE, NEEDING_WHOLE_BLOCKS
@@ -99,7 +99,10 @@ def judge_finished(prefix: str, suffix: str, completion: str) -> Verdict:
 
 
 def mend_completion(prefix: str, suffix: str, completion: str, verdict: Verdict) -> str | None:
-    """The completion after the safe fixes that lie wholly inside it, or None if there are none."""
+    """The completion after the fixes that lie wholly inside it, or None if there are none.
+
+    A suggestion is not yet working code, so a grave finding's fix may change what it does.
+    """
     prefix = normalize(prefix)
     whole = Source(prefix + _inserted(completion) + normalize(suffix))
     first, last = whole.position(len(prefix)), whole.position(len(prefix + _inserted(completion)))
@@ -110,7 +113,8 @@ def mend_completion(prefix: str, suffix: str, completion: str, verdict: Verdict)
     def relative(line: int, column: int) -> tuple[int, int]:
         return line - first[0] + 1, column - first[1] + 1 if line == first[0] else column
 
-    edits = safe_edits(it for it in verdict.added if it.fix and all(map(inside, it.fix.edits)))
+    fixes = (it.fix for it in verdict.added if it.fix and (it.fix.safe or it.severity in GRAVE))
+    edits = compatible_edits(fix for fix in fixes if all(map(inside, fix.edits)))
     moved = [
         Edit(
             *relative(edit.line, edit.column), *relative(edit.end_line, edit.end_column), edit.text

@@ -8,6 +8,7 @@ Dimension = Literal["maintainability", "security", "performance", "reliability"]
 Severity = Literal["info", "low", "medium", "high", "critical"]
 
 DIMENSIONS: tuple[Dimension, ...] = ("maintainability", "security", "performance", "reliability")
+GRAVE: tuple[Severity, ...] = ("high", "critical")
 WEIGHTS: dict[Severity, float] = {
     "info": 0.5,
     "low": 1.0,
@@ -30,11 +31,20 @@ class Edit:
 
 @dataclass(frozen=True)
 class Fix:
-    """Edits that mend a finding. A safe fix keeps what working code does."""
+    """Edits that fix a finding. A safe fix has been shown to keep what working code does.
+
+    One file cannot show all of that for an import: no other module of the project may use, or be
+    called, any of `names`.
+    """
 
     title: str
     edits: tuple[Edit, ...]
-    safe: bool
+    safe: bool = False
+    names: tuple[str, ...] = ()
+
+    def is_safe_given(self, unused: frozenset[str] | None) -> bool:
+        """`unused` are the names that the project does not use. None: the file has no project."""
+        return self.safe and (unused is None or unused.issuperset(self.names))
 
 
 @dataclass(frozen=True)
@@ -65,6 +75,12 @@ class Finding:
         else:
             fix = None
         return replace(self, line=self.line + lines, end_line=self.end_line + lines, fix=fix)
+
+
+def names_at_stake(findings: Iterable[Finding]) -> frozenset[str]:
+    """The names on which the safety of these findings' fixes depends."""
+    fixes = (finding.fix for finding in findings if finding.fix and finding.fix.safe)
+    return frozenset(name for fix in fixes for name in fix.names)
 
 
 def worst_first(findings: Iterable[Finding]) -> list[Finding]:

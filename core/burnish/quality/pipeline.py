@@ -16,6 +16,7 @@ from burnish.quality.analyzers.ruff import RUFF, read_ruff
 from burnish.quality.analyzers.ty import TY, read_ty
 from burnish.quality.checks import CheckCache
 from burnish.quality.finding import Finding
+from burnish.quality.fixes.comments import Comments
 from burnish.quality.merging import merge, once_per_function
 from burnish.quality.options import DEFAULT_OPTIONS, Options
 from burnish.quality.parsing import (
@@ -28,7 +29,7 @@ from burnish.quality.parsing import (
 from burnish.quality.recovery import recover
 from burnish.quality.report import FunctionScore, Report
 from burnish.quality.source import Source, normalize
-from burnish.quality.suppressions import unsuppressed
+from burnish.quality.suppressions import unsuppressed, without_numbered
 
 logger = logging.getLogger(__name__)
 
@@ -97,6 +98,9 @@ def build_report(analysis: Analysis, path: str, options: Options) -> Report:
     if options.suppressions:
         findings = unsuppressed(findings, module)
     findings = once_per_function(findings, module.functions)
+    if options.suppressions:
+        findings = without_numbered(findings, module.source)
+    findings = list(map(Comments(module.source, module.statement_lines).kept_in, findings))
     functions = [
         FunctionScore(it.name, it.node.lineno, it.last_line, 100, it.first_line)
         for it in module.functions
@@ -159,7 +163,11 @@ class _Run:
         if with_ty:
             analysis.slow = read_ty(type_errors, module) + unpinned_downloads(module)
         analysis.linted, fault = read_ruff(
-            diagnostics, module.source, module, frozenset(), waivers=self.options.suppressions
+            diagnostics,
+            (module.source, shown),
+            module,
+            frozenset(),
+            waivers=self.options.suppressions,
         )
         if fault:
             analysis.fault, analysis.masked = _syntax_error(*fault), frozenset(fault[:1])
@@ -171,13 +179,14 @@ class _Run:
         if recovered is None:
             return Analysis(fault=_syntax_error(line, error.msg))
         module, masked = recovered.module, recovered.masked
-        with working(RUFF, disarm(source.text), self._suffix) as linted:
+        shown = disarm(source.text)
+        with working(RUFF, shown, self._suffix) as linted:
             diagnostics = linted()
         found = self._sound(module)
         groups = (found.own, found.linted, found.slow)
         own, lints, slow = (relevance.away_from_damage(group, recovered) for group in groups)
         whole, fault = read_ruff(
-            diagnostics, source, module, masked, waivers=self.options.suppressions
+            diagnostics, (source, shown), module, masked, waivers=self.options.suppressions
         )
         if fault:
             return Analysis(module, _syntax_error(line, error.msg), masked, own, lints, slow)

@@ -3,12 +3,13 @@
 import ast
 import re
 from bisect import bisect_right
-from collections import defaultdict
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import count, islice
 
 from burnish.quality.catalogue import all_rules, find_rule
 from burnish.quality.finding import Edit, Finding
-from burnish.quality.parsing import Module
+from burnish.quality.parsing import Module, NotJudgedError, parse_module
 from burnish.quality.source import STRING_OR_COMMENT, Source, normalize
 
 _EVERY_RULE = "*"
@@ -20,6 +21,7 @@ _NOSEC = re.compile(r"#\s*nosec\b:?([\w\s,]*)", re.I)
 _IGNORE = re.compile(r"#\s*(?:burnish|ruff)\s*:\s*(file-)?ignore\b(?:\s*\[([^\]]*)\]?)?", re.I)
 _TYPE_IGNORE = re.compile(r"#\s*(?:type|ty|pyright)\s*:\s*ignore\b")
 _OWN_LIST = re.compile(r"#\s*burnish\s*:\s*ignore\s*\[")
+_NUMBERED = re.compile(r"([\w-]+)#(\d{1,9})")
 _BANDIT_CODE = re.compile(r"\b[BS][1-7]\d\d\b")
 # A module that makes its names as it runs. This hides undefined names as surely as a comment does,
 # so it counts as a suppression, and the reward takes no notice of it.
@@ -46,27 +48,71 @@ def unsuppressed(findings: list[Finding], module: Module) -> list[Finding]:
     silenced = _silenced(module, comments)
 
     def is_silenced(finding: Finding) -> bool:
-        index = bisect_right(module.statement_lines, finding.line)
-        statement = module.statement_lines[index - 1] if index else finding.line
-        lines = (_WHOLE_FILE, statement, _comment_line(finding, continued), finding.end_line)
+        lines = (_WHOLE_FILE, *_reach(finding, module.statement_lines, continued))
         return any(not silenced[line].isdisjoint((finding.rule, _EVERY_RULE)) for line in lines)
 
     return [finding for finding in findings if not is_silenced(finding)]
 
 
-def suppress(source: str, finding: Finding) -> Edit | None:
-    """The edit that silences a finding with a comment, or None if its line is not in the source."""
+def without_numbered(findings: list[Finding], source: Source) -> list[Finding]:
+    """Less those that a comment names by number: `ignore[rule#2]` is a line's second of a rule."""
+    if not findings or not _OWN_LIST.search(source.text):
+        return findings
+    comments, continued = _comments(source)
+    seen: Counter[tuple[int, str]] = Counter()
+    kept = []
+    for finding in findings:
+        line = _comment_line(finding, continued)
+        seen[line, finding.rule] += 1
+        if seen[line, finding.rule] not in _numbers(comments.get(line, ""), finding.rule):
+            kept.append(finding)
+    return kept
+
+
+def suppress(source: str, finding: Finding, others: Iterable[Finding] = ()) -> Edit | None:
+    """The edit that silences a finding, and none of the `others` of its source.
+
+    None if the source has no line on which the comment could stand.
+    """
     text = Source(normalize(source))
     comments, continued = _comments(text)
     line = _comment_line(finding, continued)
     if line > len(text.lines):
         return None
-    code, comment = text.lines[line - 1], comments.get(line, "")
+    code, comment, name = text.lines[line - 1], comments.get(line, ""), finding.rule
+    kin = [other for other in others if other.rule == finding.rule and other != finding]
+    statements = _statement_lines(text, line) if kin else []
+    if any(line in _reach(other, statements, continued) for other in kin):
+        earlier = (it for it in kin if (it.line, it.column) < (finding.line, finding.column))
+        rank = sum(_comment_line(other, continued) == line for other in earlier)
+        free = (number for number in count(1) if number not in _numbers(comment, finding.rule))
+        name += f"#{next(islice(free, rank, None))}"
     if existing := _OWN_LIST.search(comment):
         column = len(code) - len(comment) + existing.end() + 1
-        return Edit(line, column, line, column, f"{finding.rule}, ")
-    addition = f"  # burnish: ignore[{finding.rule}]"
+        return Edit(line, column, line, column, f"{name}, ")
+    addition = f"{'  ' if code.strip() else ''}# burnish: ignore[{name}]"
     return Edit(line, len(code.rstrip()) + 1, line, len(code) + 1, addition)
+
+
+def _reach(finding: Finding, statement_lines: list[int], continued: set[int]) -> tuple[int, ...]:
+    """The lines on which a comment counts for a finding."""
+    index = bisect_right(statement_lines, finding.line)
+    statement = statement_lines[index - 1] if index else finding.line
+    return statement, _comment_line(finding, continued), finding.end_line
+
+
+def _statement_lines(source: Source, line: int) -> list[int]:
+    """If they cannot be known, as in a cell with magics, all from `line` on may be one."""
+    try:
+        return parse_module(source).statement_lines
+    except (SyntaxError, NotJudgedError):
+        return [line]
+
+
+def _numbers(comment: str, rule: str) -> set[int]:
+    listed = " ".join(match[2] or "" for match in _IGNORE.finditer(comment))
+    named = ((find_rule(name), number) for name, number in _NUMBERED.findall(listed))
+    return {int(number) for found, number in named if found and found.id == rule}
 
 
 def whole_file_suppressions(text: str) -> set[str]:
@@ -84,9 +130,10 @@ def _makes_globals(text: str) -> bool:
 
 
 def _comments(source: Source) -> tuple[dict[int, str], set[int]]:
-    """The comment of each line, and the lines that end in a string or with a backslash."""
+    """The comment of each line, and the lines that can take no more: those that end in a string
+    or with a backslash, and a script's `#!` line."""
     comments: dict[int, str] = {}
-    continued: set[int] = set()
+    continued = {1} if source.text.startswith("#!") else set()
     for match in STRING_OR_COMMENT.finditer(source.text):
         if match[0][0] == "#":
             comments[source.position(match.start())[0]] = match[0]
@@ -129,7 +176,8 @@ def _directives(comment: str) -> Iterator[tuple[bool, set[str]]]:
 
 
 def _named(names: str) -> set[str]:
-    return {rule.id for name in re.findall(r"[\w-]+", names) if (rule := find_rule(name))}
+    listed = re.findall(r"[\w-]+", _NUMBERED.sub("", names))
+    return {rule.id for name in listed if (rule := find_rule(name))}
 
 
 def _bandit_rules() -> set[str]:

@@ -59,7 +59,7 @@ def _totals(results: Sequence[Scored]) -> Iterator[str]:
     elif summary.judged:
         yield "No findings."
     if fixable := sum(map(safe_fixes, results)):
-        yield f"{fixable:,} can be mended with --fix."
+        yield f"--fix can fix up to {fixable:,} of them."
     if summary.unjudged:
         yield style(f"{counted(summary.unjudged, 'file')} could not be judged.", RED)
     if not results:

@@ -1,4 +1,4 @@
-"""Code actions: mend, mend all that is safe, suppress here, and turn the rule off."""
+"""Code actions: fix, fix all that is safe, suppress here, and turn the rule off."""
 
 import asyncio
 from collections.abc import Iterable, Iterator, Sequence
@@ -6,21 +6,25 @@ from collections.abc import Iterable, Iterator, Sequence
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
-from burnish.quality.finding import Edit, Finding, worst_first
-from burnish.quality.fixes import fix_source, safe_edits
+from burnish.project.magics import python_lines
+from burnish.prompt.context import with_lf
+from burnish.quality.finding import Edit, Finding, names_at_stake, worst_first
 from burnish.quality.suppressions import suppress
 from burnish_lsp.documents import Document
 from burnish_lsp.features.diagnostics import as_diagnostic
-from burnish_lsp.features.edits import edits_to, workspace_edit
+from burnish_lsp.features.edits import workspace_edit
+from burnish_lsp.features.fix_all import Fixer
 from burnish_lsp.features.rule_switch import turn_off_command
 from burnish_lsp.scores.scoreboard import Scoreboard
 from burnish_lsp.scores.view import View
 from burnish_lsp.server import BurnishServer
 
 QUICK_FIX = "quickfix"
+# An editor asks each cell of a notebook for the first, and only one cell for the second.
 FIX_ALL = "source.fixAll.burnish"
-MEND_ALL = "Burnish: mend all that is safe to mend"
-MOST_FINDINGS = 10
+FIX_NOTEBOOK = f"notebook.{FIX_ALL}"
+FIX_ALL_TITLE = "Burnish: fix all that is safe to fix"
+MAX_FINDINGS = 10
 
 
 class Actions:
@@ -31,7 +35,7 @@ class Actions:
         self._scores = scores
         lazily = server.client_can("text_document.code_action.resolve_support.properties")
         self._resolves = "edit" in (lazily or ())
-        options = types.CodeActionOptions([QUICK_FIX, FIX_ALL])
+        options = types.CodeActionOptions([QUICK_FIX, FIX_ALL, FIX_NOTEBOOK], resolve_provider=True)
         server.on(types.TEXT_DOCUMENT_CODE_ACTION, self._actions, options)
         server.on(types.CODE_ACTION_RESOLVE, self._resolve)
 
@@ -46,36 +50,46 @@ class Actions:
         view, document = asked
         only, place = params.context.only, self._server.positions.place
         start, end = (place(document.lines, at) for at in (params.range.start, params.range.end))
-        here = worst_first(view.drawn_between(document, start, end))[:MOST_FINDINGS]
+        here = worst_first(view.drawn_between(document, start, end))[:MAX_FINDINGS]
         here = here if _wanted(QUICK_FIX, only) else []
-        kinds = self._kinds_of_mend_all(view, here, only)
-        mend_all = [await self._mend_all(view, document, kind) for kind in kinds]
-        return [*self._mends(view, here), *mend_all, *self._silencers(view, here)]
+        unused: frozenset[str] = frozenset()
+        if names_at_stake(here):
+            unused = await asyncio.to_thread(self._fixer(view).unused, here)
+        kinds = self._kinds_of_fix_all(view, document, here, only)
+        fix_all = [await self._fix_all(view, document, kind) for kind in kinds]
+        return [*self._fixes(view, here, unused), *fix_all, *self._silencers(view, here)]
 
-    def _kinds_of_mend_all(
-        self, view: View, here: Sequence[Finding], only: Sequence[str] | None
+    def _kinds_of_fix_all(
+        self, view: View, document: Document, here: Sequence[Finding], only: Sequence[str] | None
     ) -> Iterator[str]:
-        safe = 0 if view.report.error else sum(map(_has_safe_fix, view.report.findings))
-        if safe > 1 and any(map(_has_safe_fix, here)):
+        safe = [] if view.report.error else list(filter(_has_safe_fix, view.report.findings))
+        if len(safe) > 1 and any(map(_has_safe_fix, here)):
             yield QUICK_FIX
-        # Mending all scores the file again, too much for a request that a cursor's move sends.
-        if safe and _wanted(FIX_ALL, only) and (only or here or self._resolves):
+        is_here = any(view.module.localised(finding)[0] is document for finding in safe)
+        # Fixing all scores the file again, too much for a request that a cursor's move sends.
+        if is_here and _wanted(FIX_ALL, only) and (only or here or self._resolves):
             yield FIX_ALL
+        if safe and view.module.is_notebook and only and all(only) and _wanted(FIX_NOTEBOOK, only):
+            yield FIX_NOTEBOOK
 
-    def _mends(self, view: View, findings: Sequence[Finding]) -> Iterator[types.CodeAction]:
+    def _fixes(
+        self, view: View, findings: Sequence[Finding], unused: frozenset[str]
+    ) -> Iterator[types.CodeAction]:
         for finding in findings:
             document, local = view.module.localised(finding)
             if fix := local.fix:
-                title = fix.title if fix.safe else f"{fix.title} (may change behaviour)"
+                is_safe = fix.is_safe_given(unused)
+                title = fix.title if is_safe else f"{fix.title} (may change behaviour)"
                 action = self._quick_fix(view, finding, title)
                 action.edit = workspace_edit(self._server, [(document, fix.edits)])
-                action.is_preferred = fix.safe
+                action.is_preferred = is_safe
                 yield action
 
     def _silencers(self, view: View, findings: Sequence[Finding]) -> Iterator[types.CodeAction]:
-        for finding in {finding.rule: finding for finding in findings}.values():
-            document, local = view.module.localised(finding)
-            if comment := suppress(document.text, local):
+        first_of_each = {finding.rule: finding for finding in reversed(findings)}
+        for finding in (it for it in findings if first_of_each[it.rule] is it):
+            document, comment = _suppression(view, finding)
+            if comment:
                 action = self._quick_fix(view, finding, f"suppress {finding.rule} here")
                 action.edit = workspace_edit(self._server, [(document, [comment])])
                 yield action
@@ -89,23 +103,43 @@ class Actions:
         diagnostic = server.protocol.diagnostic(as_diagnostic(finding, view, server.positions))
         return types.CodeAction(f"Burnish: {title}", QUICK_FIX, [diagnostic])
 
-    async def _mend_all(self, view: View, document: Document, kind: str) -> types.CodeAction:
+    async def _fix_all(self, view: View, document: Document, kind: str) -> types.CodeAction:
         if self._resolves:
-            return types.CodeAction(MEND_ALL, kind, data={"uri": document.uri})
-        return types.CodeAction(MEND_ALL, kind, edit=await self._all_mended(view))
+            return types.CodeAction(FIX_ALL_TITLE, kind, data={"uri": document.uri})
+        edit = await self._all_fixed(view, document.uri, kind)
+        return types.CodeAction(FIX_ALL_TITLE, kind, edit=edit)
 
     async def _resolve(self, action: types.CodeAction) -> types.CodeAction:
         uri = action.data.get("uri") if isinstance(action.data, dict) else None
+        if uri:
+            self._scores.hurry(uri)
         if uri and (view := await self._scores.view(uri, settled=True)):
-            action.edit = await self._all_mended(view)
+            action.edit = await self._all_fixed(view, uri, action.kind)
         return action
 
-    async def _all_mended(self, view: View) -> types.WorkspaceEdit:
-        changes = await asyncio.to_thread(_safe_changes, view)
-        if self._server.documents.parts(view.module.uri) != view.module.parts:
+    async def _all_fixed(self, view: View, uri: str, kind: str | None) -> types.WorkspaceEdit:
+        changes = await asyncio.to_thread(self._fixer(view).changes)
+        changes = [change for change in changes if kind != FIX_ALL or change[0].uri == uri]
+        now = self._server.documents.parts(view.module.uri)
+        if any(document not in now for document, _ in changes):
             code = types.LSPErrorCodes.ContentModified
-            raise JsonRpcException("the text changed while it was being mended", code)
+            raise JsonRpcException("the text changed while it was being fixed", code)
         return workspace_edit(self._server, changes)
+
+    def _fixer(self, view: View) -> Fixer:
+        others = [it.text for it in self._server.documents if it.owner != view.module.uri]
+        return Fixer(view, self._server.roots, others)
+
+
+def _suppression(view: View, finding: Finding) -> tuple[Document, Edit | None]:
+    """A comment after a magic or a shell command would be one of its arguments."""
+    document, local = view.module.localised(finding)
+    kin = (view.module.localised(it) for it in view.report.findings if it.rule == finding.rule)
+    comment = suppress(document.text, local, [it for home, it in kin if home is document])
+    if comment and view.module.is_notebook:
+        is_magic = python_lines(with_lf(document.text))[comment.line - 1].magic
+        return document, None if is_magic else comment
+    return document, comment
 
 
 def _has_safe_fix(finding: Finding) -> bool:
@@ -114,17 +148,3 @@ def _has_safe_fix(finding: Finding) -> bool:
 
 def _wanted(kind: str, only: Iterable[str] | None) -> bool:
     return not only or any(f"{kind}.".startswith(f"{asked}.") or not asked for asked in only)
-
-
-def _safe_changes(view: View) -> list[tuple[Document, list[Edit]]]:
-    module = view.module
-    if view.report.error is not None:
-        return []
-    if not module.is_notebook:
-        mended = fix_source(module.source, view.report.path, view.options)
-        return [(module.parts[0], list(edits_to(module.parts[0], mended)))]
-    located = [module.localised(finding) for finding in view.report.findings]
-    return [
-        (cell, safe_edits(finding for home, finding in located if home is cell))
-        for cell in module.parts
-    ]

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePath
 
 from burnish.errors import BurnishError
+from burnish.project.installed import is_installed
 from burnish.project.settings import settings_for
 from burnish.quality.finding import Finding
 from burnish.quality.live import LiveAnalysis
@@ -24,6 +25,7 @@ from burnish_lsp.settings import Settings
 log = logging.getLogger(__name__)
 
 EXCLUDED = "the project's settings exclude this file"
+INSTALLED = "it is part of an installed package, or of the standard library"
 
 
 @dataclass(frozen=True)
@@ -46,11 +48,11 @@ class Request:
 
 @dataclass(frozen=True)
 class _Terms:
-    """What the project's settings say of a module."""
+    """What the project's settings say of a module. `excluded` says why it gets no score."""
 
     name: str
     options: Options = field(default_factory=Options)
-    excluded: bool = False
+    excluded: str | None = None
 
 
 @dataclass(frozen=True)
@@ -97,7 +99,7 @@ class Analysis:
         module, settings = request.module, request.settings
         terms = self._configure(request)
         if terms.excluded:
-            return View(module, Report(terms.name, EXCLUDED), request.settled, excluded=True)
+            return View(module, Report(terms.name, terms.excluded), request.settled, excluded=True)
         if terms.name != self._live.path:
             self._live = LiveAnalysis(terms.name)
         marks = self._ask_ruff(request)
@@ -120,6 +122,9 @@ class Analysis:
         asked, self._asked = self._asked, (anchor, request.configurations)
         if self._terms and asked == self._asked and not request.settled:
             return self._terms
+        if module.path and is_installed(module.path):
+            self._terms = _Terms(module.path.name, excluded=INSTALLED)
+            return self._terms
         try:
             project = settings_for(anchor)
         except BurnishError as error:
@@ -127,9 +132,8 @@ class Analysis:
             return self._terms or _Terms(PurePath(_name_without_file(module)).name)
         self._complain(None)
         if module.path:
-            terms = _Terms(
-                project.name_of(anchor), project.options_for(anchor), project.excludes(anchor)
-            )
+            excluded = EXCLUDED if project.excludes(anchor) else None
+            terms = _Terms(project.name_of(anchor), project.options_for(anchor), excluded)
         else:
             terms = _Terms(_name_without_file(module), project.options_for(anchor))
         self._terms = terms

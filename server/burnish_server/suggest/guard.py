@@ -9,14 +9,14 @@ from burnish.prompt.place import place_at
 from burnish.quality import figures
 from burnish.quality.catalogue import all_rules
 from burnish.quality.completion import Verdict, judge_completions, mend_completion
-from burnish.quality.finding import Finding, worst_first
+from burnish.quality.finding import GRAVE, Finding, worst_first
 from burnish.quality.options import Options
 from burnish_server.suggest.generate import Candidate
 
 
 @dataclass(frozen=True)
 class Suggestion:
-    """`findings` are what the text would add to the file; `mended` what a safe fix took out."""
+    """`findings` are what the text would add to the file; `mended` what a fix took out."""
 
     text: str
     confidence: float
@@ -56,7 +56,7 @@ class Suggestion:
 
 
 def check(context: Context, candidates: Sequence[Candidate], options: Options) -> list[Suggestion]:
-    """Judge each candidate, and mend a harmful one where a safe fix can."""
+    """Judge each candidate, and mend a harmful one where a fix can."""
     candidates = [replace(c, text=_with_string_closed(context, c.text)) for c in candidates]
     texts = [candidate.text for candidate in candidates]
     verdicts = judge_completions(context.prefix, context.suffix, texts, context.path, options)
@@ -113,7 +113,7 @@ def _with_verdict(candidate: Candidate, verdict: Verdict) -> Suggestion:
 
 
 def _is_severe(finding: Finding) -> bool:
-    return finding.severity in ("high", "critical")
+    return finding.severity in GRAVE
 
 
 def _names(findings: Sequence[Finding]) -> str:

@@ -32,7 +32,7 @@ def _finding(hit: Hit, source: Source) -> Finding:
         Edit(*span(edit.line, edit.column, edit.end_line, edit.end_column), edit.text)
         for edit in hit.edits
     )
-    fix = Fix(hit.fix_title, edits, safe=True) if edits else None
+    fix = Fix(hit.fix_title, edits, hit.fix_is_safe) if edits else None
     where = span(hit.line, hit.column, hit.end_line, hit.end_column)
     severity = hit.severity or rule.severity
     return Finding(rule.id, rule.dimension, severity, rule.cwe, *where, hit.message, fix)

@@ -3,17 +3,20 @@
 import builtins
 import re
 import sys
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from ruff import find_ruff_bin  # type: ignore[import-untyped]  # it ships no types
 
-from burnish.quality.analyzers.diagnostics import disarm, span, to_finding
+from burnish.quality.analyzers.diagnostics import span, to_finding
 from burnish.quality.analyzers.process import Diagnostic, Tool
 from burnish.quality.analyzers.ruff_review import as_blocks, review
 from burnish.quality.analyzers.site import Site
 from burnish.quality.catalogue import find_rule, ruff_codes
 from burnish.quality.checks import SUPERSEDED
 from burnish.quality.finding import Edit, Finding, Fix
+from burnish.quality.fixes.facts import Facts
+from burnish.quality.fixes.safety import judged_fix
 from burnish.quality.parsing import AnalyzerError, Module
 from burnish.quality.source import Source
 
@@ -69,18 +72,20 @@ RUFF = Tool("ruff", find_ruff_bin, _options, copies=2)
 
 def read_ruff(
     diagnostics: list[Diagnostic],
-    source: Source,
+    texts: tuple[Source, str],
     module: Module,
     unparsed: frozenset[int],
     *,
     waivers: bool,
 ) -> Linted:
-    """Ruff's findings in `source`, of which `module` holds all but the `unparsed` lines.
+    """Ruff's findings. `texts` are the source, and the altered copy of it that ruff was shown.
 
-    The checks that Burnish does better itself count only on those lines.
+    `module` holds all of the source but the `unparsed` lines. The checks that Burnish does better
+    itself count only on those lines.
     """
     findings: list[Finding] = []
     faults: list[tuple[int, str]] = []
+    facts = Facts(module)
     for diagnostic in diagnostics:
         code, line = diagnostic.get("code") or "", span(diagnostic["range"])[0]
         message = diagnostic["message"].partition("\n")[0].partition(_TARGET_ADVICE)[0]
@@ -93,11 +98,14 @@ def read_ruff(
                 f"ruff ignored its settings and reported {code}. Reinstall Burnish."
             )
         elif code not in SUPERSEDED or line in unparsed:
-            finding = to_finding(rule, diagnostic | {"message": message}, _fix(diagnostic, source))
+            finding = to_finding(rule, diagnostic | {"message": message}, _fix(diagnostic, *texts))
             site = Site(finding, module, waivers)
-            if reviewed := finding if line in unparsed else review(code, site):
-                findings.append(reviewed)
-    return Linted(as_blocks(findings, source), min(faults, default=None))
+            if line in unparsed:
+                findings.append(replace(finding, fix=None))
+            elif reviewed := review(code, site, facts):
+                fix = reviewed.fix and judged_fix(code, site, facts)
+                findings.append(replace(reviewed, fix=fix))
+    return Linted(as_blocks(findings, texts[0]), min(faults, default=None))
 
 
 def _is_fault(message: str) -> bool:
@@ -107,13 +115,13 @@ def _is_fault(message: str) -> bool:
     return not _AWAIT_OUTSIDE_FUNCTION.search(message)
 
 
-def _fix(diagnostic: Diagnostic, source: Source) -> Fix | None:
+def _fix(diagnostic: Diagnostic, source: Source, shown: str) -> Fix | None:
     data = diagnostic.get("data") or {}
     edits = tuple(Edit(*span(edit["range"]), edit["newText"]) for edit in data.get("edits", ()))
     for edit in edits:
         start = source.offset(edit.line, edit.column)
-        replaced = source.text[start : source.offset(edit.end_line, edit.end_column)]
-        if edit.text and disarm(replaced) != replaced:
-            # The new text may repeat a suppression as ruff saw it, misspelt.
+        end = source.offset(edit.end_line, edit.end_column)
+        if edit.text and shown[start:end] != source.text[start:end]:
+            # The new text may repeat a suppression or a keyword as ruff saw it, misspelt.
             return None
-    return Fix(data["title"], edits, safe=bool(data.get("is_preferred"))) if edits else None
+    return Fix(data["title"], edits) if edits else None

@@ -8,6 +8,9 @@ from dataclasses import replace
 from burnish.quality.analyzers.defaults import default_may_change
 from burnish.quality.analyzers.site import Site, last_name
 from burnish.quality.finding import Finding
+from burnish.quality.fixes.facts import Facts
+from burnish.quality.fixes.imports import alias_at, is_used_indirectly
+from burnish.quality.fixes.safety import copies_what_cannot_change
 from burnish.quality.source import Source
 
 _CHANGES_WITH_EACH_CALL = re.compile(
@@ -32,8 +35,10 @@ _PASSES_AN_ERROR_ON = re.compile(
 )
 
 
-def review(code: str, site: Site) -> Finding | None:
+def review(code: str, site: Site, facts: Facts) -> Finding | None:
     """The finding as it should stand, or None if the code is sound."""
+    if code in _IS_NEEDED and _IS_NEEDED[code](site, facts):
+        return None
     if code in _IS_GRAVE and not _IS_GRAVE[code](site):
         return replace(site.finding, severity="low")
     if code == "PLW1514" and isinstance(call := site.parent, ast.Call) and call.end_lineno:
@@ -166,6 +171,47 @@ def _is_debug_message(site: Site) -> bool:
     return any(isinstance(it, ast.Call) and last_name(it.func) == "debug" for it in site.path[1:4])
 
 
+def _import_is_looked_up(site: Site, facts: Facts) -> bool:
+    alias = alias_at(site)
+    return alias is not None and is_used_indirectly(alias, facts)
+
+
+def _loop_may_change_the_original(site: Site, facts: Facts) -> bool:
+    """Any call may remove an item, and then the loop needs its copy."""
+    loop = next((node for node in site.path if isinstance(node, ast.For)), None)
+    body = [node for statement in loop.body for node in ast.walk(statement)] if loop else []
+    return any(map(_may_change_anything, body)) and not copies_what_cannot_change(site, facts)
+
+
+def _loop_changes_the_container(site: Site, _facts: Facts) -> bool:
+    """Then the value that the loop gave may no longer be the one under its key."""
+    name = last_name(getattr(site.node, "value", site.node))
+    loops = (node for node in site.path if isinstance(node, ast.For))
+    calls = (it for loop in loops for line in loop.body for it in ast.walk(line))
+    return any(
+        name in map(last_name, [getattr(call.func, "value", call.func), *call.args])
+        and last_name(call.func) not in _PURE_CALLS
+        for call in calls
+        if isinstance(call, ast.Call)
+    )
+
+
+def _may_change_anything(node: ast.AST) -> bool:
+    if isinstance(node, ast.Call):
+        return last_name(node.func) not in _PURE_CALLS
+    return isinstance(node, ast.Delete | ast.AugAssign | ast.Await | ast.Yield | ast.YieldFrom) or (
+        isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Store)
+    )
+
+
+_PURE_CALLS = frozenset({"print", "len", "str", "repr", "isinstance", "get", "index", "count"})
+# What looks needless, and is not.
+_IS_NEEDED: dict[str, Callable[[Site, Facts], bool]] = {
+    "F401": _import_is_looked_up,
+    "F811": lambda site, facts: isinstance(site.node, ast.arg) and site.node.arg in facts.fixtures,
+    "PERF101": _loop_may_change_the_original,
+    **dict.fromkeys(("PLR1733", "PLR1736"), _loop_changes_the_container),
+}
 _IS_GRAVE: dict[str, Callable[[Site], bool]] = {
     "B006": default_may_change,
     "E722": _handler_hides_the_error,

@@ -18,8 +18,9 @@ from burnish.quality.rule import Rule
 
 @dataclass(frozen=True)
 class Flag:
-    """A finding at a node. `rewrite` is an expression and the text that can safely replace it.
+    """A finding at a node. `rewrite` is an expression and the text that fixes it.
 
+    `rewrite_is_safe` says that the check has shown working code to do the same after it.
     `waived` says that the code opts out of it, which counts as a suppression comment does.
     """
 
@@ -28,6 +29,7 @@ class Flag:
     severity: Severity | None = None
     rewrite: tuple[ast.expr, str] | None = None
     waived: bool = False
+    rewrite_is_safe: bool = False
 
 
 Flags = Iterator[Flag]

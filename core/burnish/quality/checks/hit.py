@@ -22,7 +22,7 @@ class Change:
 
 @dataclass(frozen=True)
 class Hit:
-    """`severity` is None where the rule's own holds. The `edits` are always safe."""
+    """`severity` is None where the rule's own holds."""
 
     rule: str
     line: int
@@ -33,6 +33,7 @@ class Hit:
     severity: Severity | None = None
     edits: tuple[Change, ...] = ()
     fix_title: str = ""
+    fix_is_safe: bool = False
 
 
 def hit_of(unit: Unit, rule: str, flag: Flag) -> Hit:
@@ -42,7 +43,8 @@ def hit_of(unit: Unit, rule: str, flag: Flag) -> Hit:
         return Hit(rule, *span, flag.message, flag.severity)
     node, text = flag.rewrite
     edits = (Change(*_span(unit, node), text),)
-    return Hit(rule, *span, flag.message, flag.severity, edits, f"Replace with `{text}`")
+    title = f"Replace with `{text}`"
+    return Hit(rule, *span, flag.message, flag.severity, edits, title, flag.rewrite_is_safe)
 
 
 def _span(unit: Unit, node: ast.AST) -> tuple[int, int, int, int]:

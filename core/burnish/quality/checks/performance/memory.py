@@ -83,11 +83,11 @@ def _all_lines(scope: Scope, call: Call) -> Flags:
     in_one_go = isinstance(scope.tree.parent(call.node), ast.comprehension) and not any(
         scope.tree.find(scope.tree.statement(call.node), ast.GeneratorExp)
     )
-    safe = file and origin and origin.name == "open" and in_one_go
+    is_file = file and origin and origin.name == "open" and in_one_go
     yield Flag(
         call.node,
         "All lines are held in memory at once.",
-        rewrite=(call.node, file) if safe else None,
+        rewrite=(call.node, file) if is_file else None,
     )
 
 
@@ -138,7 +138,8 @@ def _without_brackets(scope: Scope, node: ast.expr, taker: Call) -> tuple[ast.ex
     is_sole = text.startswith("[") and scope.tree.text(taker.node).endswith(f"({text})")
     # `any` and `all` would skip the side effects of later items.
     has_effects = scope.tree.find(node, ast.Call, ast.NamedExpr)
-    return (node, text[1:-1]) if is_sole and not has_effects else None
+    # None of the reducers takes an asynchronous generator.
+    return (node, text[1:-1]) if is_sole and not has_effects and "async" not in text else None
 
 
 def _used_once(scope: Scope, node: ast.expr) -> Flags:
@@ -152,7 +153,11 @@ def _used_once(scope: Scope, node: ast.expr) -> Flags:
         yield Flag(node, "The list is built only to count its items.", "info")
     elif taker and taker.name in _REDUCERS and len(taker.args) == 1:
         rewrite = _without_brackets(scope, node, taker)
-        yield Flag(node, f"`{taker.name}` needs no list.", _REDUCERS[taker.name], rewrite)
+        # `any` and `all` stop early: before a later error, or with an iterator half used.
+        reads_all = taker.name in ("sum", "min", "max")
+        is_safe = reads_all and not scope.tree.find(scope.tree.statement(node), ast.JoinedStr)
+        message, severity = f"`{taker.name}` needs no list.", _REDUCERS[taker.name]
+        yield Flag(node, message, severity, rewrite, rewrite_is_safe=is_safe)
 
 
 _REDUCERS: dict[str, Severity] = {

@@ -1,16 +1,17 @@
 """Applying the fixes that findings carry."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable
 
-from burnish.quality.finding import Edit, Finding
+from burnish.quality.finding import Edit, Finding, Fix
 from burnish.quality.options import DEFAULT_OPTIONS, Options
 from burnish.quality.pipeline import score
 from burnish.quality.source import BOM
 
 _LINE_END = re.compile(r"\r\n|\r|\n")
 # One fix can uncover the next, as when the last use of an import goes.
-_MOST_ROUNDS = 10
+MAX_ROUNDS = 10
 
 
 def apply_edits(source: str, edits: Iterable[Edit]) -> str:
@@ -33,23 +34,36 @@ def apply_edits(source: str, edits: Iterable[Edit]) -> str:
     return "".join(pieces) + source[done:]
 
 
-def safe_edits(findings: Iterable[Finding]) -> list[Edit]:
-    """The edits of the safe fixes, without any fix that touches an earlier one."""
+def safe_edits(findings: Iterable[Finding], unused: frozenset[str] | None = None) -> list[Edit]:
+    """The edits of the fixes that are safe in a project which does not use the `unused` names."""
+    return compatible_edits(it.fix for it in findings if it.fix and it.fix.is_safe_given(unused))
+
+
+def compatible_edits(fixes: Iterable[Fix]) -> list[Edit]:
+    """The edits of some fixes, without any fix that touches an earlier one."""
     chosen: list[Edit] = []
-    for finding in findings:
-        if finding.fix and finding.fix.safe:
-            # Two fixes may both need the same import.
-            new = [edit for edit in finding.fix.edits if edit not in chosen]
-            if not any(_touch(edit, other) for edit in new for other in chosen):
-                chosen += new
+    by_line: defaultdict[int, list[Edit]] = defaultdict(list)
+    for fix in fixes:
+        # Two fixes may both need the same edit.
+        new = [edit for edit in fix.edits if edit not in by_line[edit.line]]
+        spans = [(edit, line) for edit in new for line in range(edit.line, edit.end_line + 1)]
+        if not any(_touch(edit, other) for edit, line in spans for other in by_line[line]):
+            chosen += new
+            for edit, line in spans:
+                by_line[line].append(edit)
     return chosen
 
 
-def fix_source(source: str, path: str = "<string>", options: Options = DEFAULT_OPTIONS) -> str:
+def fix_source(
+    source: str,
+    path: str = "<string>",
+    options: Options = DEFAULT_OPTIONS,
+    unused: frozenset[str] | None = None,
+) -> str:
     """The source with every safe fix applied. Source that cannot be judged is left as it is."""
     report = score(source, path, options)
-    for _ in range(_MOST_ROUNDS):
-        if report.error or not (edits := safe_edits(report.findings)):
+    for _ in range(MAX_ROUNDS):
+        if report.error or not (edits := safe_edits(report.findings, unused)):
             break
         fixed = apply_edits(source, edits)
         report = score(fixed, path, options)

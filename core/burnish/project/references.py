@@ -1,0 +1,118 @@
+"""Which names the files of a project may take from one another.
+
+An import that its own module never reads may be there for other modules. This reads text, not
+syntax, so that a notebook, a broken file and an entry point in `pyproject.toml` all count. It
+errs toward "used".
+"""
+
+import os
+import re
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import cached_property, lru_cache
+from itertools import islice
+from pathlib import Path
+
+from burnish.errors import BurnishError
+from burnish.project.content import read_bytes
+from burnish.project.discovery import is_foreign
+from burnish.project.paths import absolute, is_present
+
+MAX_ENTRIES = 100_000
+
+_SUFFIXES = (".py", ".pyw", ".pyi", ".pyx", ".ipynb", ".toml", ".cfg", ".ini", ".rst", ".md")
+_PROJECT_MARKS = (".git", ".hg", "pyproject.toml", "setup.py", "burnish.toml")
+_FROM_IMPORT = re.compile(r"\bfrom\s+([\w.]+)\s+c?import\b\s*(\([^()]*+\)|(?:.*\\\r?\n)*+.*)")
+_ATTRIBUTE = re.compile(r"(?<!\w)(\w*+)(?:[.:]|\s\.\s++|\.\s*\\\s++)(?=(\w+))")
+_LOOKED_UP = re.compile(r"(?:attr|getter|\.object|\.multiple)\([^'\"]{0,200}+['\"](\w+)")
+_WORD = re.compile(r"\w+")
+_STAR = "*"
+_Reference = tuple[str, str]
+
+
+def root_for(path: Path, named: Iterable[Path]) -> Path:
+    """Where a file's importers may be: its outermost project, and the folders named around it."""
+    file = absolute(path)
+    package = file.parent
+    while is_present(package / "__init__.py") and package != package.parent:
+        package = package.parent
+    around = [package, *(folder for folder in map(absolute, named) if folder in file.parents)]
+    for folder in file.parents:
+        if any(is_present(folder / mark) for mark in _PROJECT_MARKS):
+            around.append(folder)
+        if is_present(folder / ".git"):
+            break
+    return min(around, key=lambda folder: len(folder.parts))
+
+
+class References:
+    """`unsaved` has the texts of open buffers. Files are read at the first question."""
+
+    def __init__(self, root: Path, unsaved: Iterable[str] = ()) -> None:
+        self._root = root
+        self._unsaved = list(unsaved)
+
+    def unused(self, path: Path, names: Iterable[str]) -> frozenset[str]:
+        """Those of a module's names that no file can take from it, and that name no module."""
+        if not (names := frozenset(names)) or self._files is None:
+            return frozenset()
+        stems = {path.stem, path.resolve().stem}
+        if any(name == _STAR and source in stems for source, name in self._references):
+            return frozenset()
+        return names - self._taken - self._modules
+
+    @cached_property
+    def _files(self) -> list[Path] | None:
+        """None if there are too many to read."""
+        entries = list(islice(_walk(self._root), MAX_ENTRIES + 1))
+        files = [Path(entry) for entry in entries if entry.endswith(_SUFFIXES)]
+        return None if len(entries) > MAX_ENTRIES else files
+
+    @cached_property
+    def _modules(self) -> set[str]:
+        code = (file for file in self._files or () if file.suffix.startswith(".py"))
+        return {file.parent.name if file.stem == "__init__" else file.stem for file in code}
+
+    @cached_property
+    def _references(self) -> set[_Reference]:
+        found = set[_Reference]().union(*map(_references_in, self._unsaved))
+        for file in self._files or ():
+            with suppress(OSError, BurnishError):
+                status = file.stat()
+                found |= _references_on_disk(file, status.st_mtime_ns, status.st_size)
+        return found
+
+    @cached_property
+    def _taken(self) -> set[str]:
+        elsewhere = (sys.stdlib_module_names - self._modules) | {"self", "cls"}
+        return {name for source, name in self._references if source not in elsewhere}
+
+
+def _walk(root: Path) -> Iterator[str]:
+    for folder, below, files in os.walk(root):
+        below[:] = [name for name in below if not is_foreign(Path(folder, name))]
+        yield folder
+        yield from (f"{folder}{os.sep}{name}" for name in files)
+
+
+@lru_cache(maxsize=20_000)
+def _references_on_disk(file: Path, *_version: int) -> frozenset[_Reference]:
+    return _references_in(read_bytes(file).decode(errors="replace"))
+
+
+def _references_in(text: str) -> frozenset[_Reference]:
+    """Pairs of a module or an object, and a name that is taken from it."""
+    found = {("", name) for name in _LOOKED_UP.findall(text)}
+    for source, listed in _FROM_IMPORT.findall(text):
+        top, last = source.partition(".")[0], source.rpartition(".")[2]
+        found.update((top, name) for name in _WORD.findall(listed))
+        if listed.startswith(_STAR):
+            found.add((last, _STAR))
+    found.update(_ATTRIBUTE.findall(_FROM_IMPORT.sub("", text)))
+    # Any other source counts alike, and a thousand files' pairs would take tens of megabytes.
+    known = sys.stdlib_module_names | {"self", "cls"}
+    return frozenset(
+        (source if source in known or name == _STAR else "", sys.intern(name))
+        for source, name in found
+    )

@@ -1,0 +1,1 @@
+"""Fixes: which of them are safe, and how they are applied."""
