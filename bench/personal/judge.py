@@ -8,11 +8,11 @@ from dataclasses import astuple, dataclass, replace
 from pathlib import Path
 
 from burnish.errors import BurnishError
+from burnish.project.privacy import Exclusions
 from burnish.prompt.context import Context
 from burnish.store.adapters import Registry
 from burnish.store.home import write_atomically
 from burnish_lsp.suggest.pieces import choose_pieces
-from burnish_lsp.suggest.privacy import Privacy
 from burnish_server.suggest.generate import Step
 from burnish_server.suggest.offers import offers
 from burnish_server.suggest.windows import Windows
@@ -83,10 +83,11 @@ class Judge:
         return found
 
     def _prompts(self, stretch):
-        windows, privacy = Windows(self.engine), Privacy((), [self.root])
+        windows, privacy = Windows(self.engine), Exclusions((), [self.root])
         for pause in stretch.pauses:
             context = Context(stretch.name, stretch.text[:pause], "")
-            pieces = choose_pieces(context, self.root / stretch.name, [], privacy)
+            excerpts = choose_pieces(context, self.root / stretch.name, [], privacy)
+            pieces = tuple(piece for piece, _ in excerpts)
             prompt = windows.prompt_for(replace(context, pieces=pieces), stretch.name)
             if habit := stretch.habits.get(pause):
                 read = self.engine.vocabulary.decode(prompt.tokens) + prompt.typed

@@ -10,6 +10,7 @@ import threading
 from contextlib import suppress
 from typing import BinaryIO
 
+from burnish.system.log import log_to_stderr
 from burnish_lsp.framing import bodies
 from burnish_lsp.protocol import Protocol
 from burnish_lsp.session import Session
@@ -24,7 +25,7 @@ CHUNK_BYTES = 1 << 16
 
 def serve(streams: Streams) -> int:
     """Serve one editor, and return the exit status."""
-    logging.basicConfig(stream=sys.stderr, format="%(asctime)s %(name)s: %(message)s")
+    log_to_stderr("%(asctime)s %(name)s: %(message)s")
     # It warns of each late cancellation, and fast typing makes many.
     logging.getLogger("pygls").setLevel(logging.ERROR)
     sys.setswitchinterval(SWITCH_SECONDS)

@@ -3,8 +3,9 @@
 import pytest
 
 from burnish.prompt.context import Piece, Window
+from burnish.secrets.masking import MASK
 from burnish.store.feedback import FeedbackStore
-from burnish.store.redaction import MASK, redact
+from burnish.store.redaction import redact
 from tests.store.samples import add, everything_on_disk, record, source, stored
 
 RANDOM = "q7Zp2LmX9vRt4KbN8wYc3HdJ6sFg1AeU5oTi"
@@ -31,6 +32,31 @@ SECRETS = [
     ('header = "Bearer {}"', "abc123def456"),
     ("%env API_TOKEN={}", "abc123def456"),
     ("# the password is {}", "abc123def"),
+    ('os.environ.setdefault("DB_PASSWORD", "{}")', "swordfish"),
+    ('os.environ["DB_PASSWORD"] = "{}"', "swordfish"),
+    ('env.str("TOKEN", default="{}")', "a81f09c2e77b41d0"),
+    ('password: str = Field(default="{}", title="Yours")', "swordfish"),
+    ('API_KEY_OPENAI = "{}"', "swordfish"),
+    ('url = f"postgres://{{user}}:{}@{{host}}/db"', "swordfish"),
+    ('dsn = "host=db password={} port=5"', "swordfish"),
+    ('INI = """\n[db]\npassword = {}\nport = 5\n"""', "swordfish"),
+    ('YAML = """\ndb:\n  password: {}\n"""', "swordfish"),
+    ('body = \'{{"user": "bob", "password": "{}"}}\'', "swordfish"),
+    ('smtp.login(\n    "me@example.com",  # us\n    "{}",\n)', "swordfish"),
+    ('user, password = "admin", "{}"', "swordfish"),
+    ('if "{}" != form["password"].strip():', "swordfish"),
+    ('def connect(host="db", password="{}"): ...', "swordfish"),
+    ('def dial(host, password): ...\ndial("db", "{}")', "swordfish"),
+    ('def db_password():\n    return "{}"', "swordfish"),
+    ('word = "{}"\nconnect(password=word)', "swordfish"),
+    ('add_argument("--password", help="yours", default="{}")', "swordfish"),
+    ('run(["tool", "--password", "{}"])', "swordfish"),
+    ('system("mysql -u root -p{} shop")', "swordfish"),
+    ("execute(\"CREATE USER bob WITH PASSWORD '{}'\")", "swordfish"),
+    ('{{"name": "DB_PASSWORD", "value": "{}"}}', "swordfish"),
+    ('password = "{}" if mode == "dev" else ask()', "swordfish"),
+    ('print(total\npassword = "{}"', "swordfish"),
+    ('# user.set_password("{}")', "swordfish"),
     ('Client("{}")', "AKIA" + "IOSFODNN7EXAMPL2"),
     ('Client("{}")', "ghp" + "_" + "a" * 36),
     ('Client("{}")', "sk" + "-proj-" + "a" * 30),
@@ -50,6 +76,12 @@ ORDINARY = [
     'key = "user_id"',
     'fields = ["password", "email"]',
     'bypass = "yes"',
+    'password = config.get("database", "password")',
+    'password = read(name).decode("latin-1")',
+    'PASSWORD_FILE = "/run/secrets/db"',
+    'if field == "password" or token.kind == "NAME":',
+    'def f(password):\n    """password: the one that was typed."""',
+    'query = "UPDATE users SET password = %s WHERE id = :id"',
     'if not password:\n    """Nothing to check."""',
     'if password:\n    return "set"',
     'url = f"postgres://{user}:{password}@db"',

@@ -1,7 +1,7 @@
+from burnish.project.privacy import Exclusions
 from burnish.prompt.context import Context, Piece
 from burnish_lsp.documents import Document
 from burnish_lsp.suggest.pieces import choose_pieces
-from burnish_lsp.suggest.privacy import Privacy
 
 SHAPES = '''
 class Square:
@@ -26,7 +26,8 @@ def pieces(root, prefix, recent=(), globs=()):
     (root / "app" / "shapes.py").write_text(SHAPES)
     (root / "app" / "broken.py").write_text("def (")
     context = Context("main.py", prefix, "")
-    return choose_pieces(context, root / "app" / "main.py", recent, Privacy(globs, [root]))
+    found = choose_pieces(context, root / "app" / "main.py", recent, Exclusions(globs, [root]))
+    return tuple(piece for piece, _ in found)
 
 
 def test_imported_definitions_come_in_the_order_of_their_last_use(tmp_path):

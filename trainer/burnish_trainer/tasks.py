@@ -9,8 +9,8 @@ from dataclasses import astuple, dataclass, replace
 
 from burnish.prompt.context import Context
 from burnish.prompt.stop import cut
+from burnish.secrets.masking import MASK
 from burnish.store.record import Record
-from burnish.store.redaction import MASK
 
 _OPENING = re.compile(r"""\s*[^\n(\[{"']*\(?""")
 _SHORTEST_HABIT = 4

@@ -118,6 +118,8 @@ def mine(
         say(f"Mined {counted(added, 'new record')} from the commits of {', '.join(authors)}.")
         if offered == limit:
             say(f"It stopped at the newest {limit:,} lines. A higher --limit reaches older ones.")
+        elif history.is_shallow(history.work_tree(repo)):
+            say("This is a shallow clone. `git fetch --unshallow` brings the rest of its history.")
         elif not offered:
             say("If you commit under another address too, name it with --author.")
         _tell_of_cap(store, before + added)

@@ -127,6 +127,8 @@ def _show(outcome: Outcome, asked: Namespace) -> None:
         if asked.watch and asked.format == "text":
             report = CLEAR + report
         print(report if has_colour(sys.stdout) else plain(report), end="", flush=True)
+    for warning in outcome.warnings:
+        _say(warning)
     for path, cause in outcome.fixed.items():
         _say(f"{path} was not fixed: {cause}" if cause else f"fixed {path}")
     for scored, lowest in outcome.too_low:

@@ -24,6 +24,10 @@ def analyzers() -> Part:
 def settings() -> Part:
     """Read the settings of the project that the working folder is in."""
     from burnish.project.settings import settings_for
+    from burnish.project.unmatched import unmatched
 
     found = settings_for(Path.cwd())
+    if found.exclude.lines and (idle := unmatched({found.root: found.exclude})):
+        detail = f"in {found.file}, `exclude` has {', '.join(idle)}, which matches no file"
+        return Part("warning", detail, "Write it as in .gitignore, or remove it.")
     return Part("ok", str(found.file or f"the defaults; {found.root} has no settings"))

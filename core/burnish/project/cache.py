@@ -16,20 +16,24 @@ import burnish
 from burnish.errors import BurnishError
 from burnish.project.content import Content
 from burnish.project.scored import CellFinding, CellFunction, Scored
-from burnish.quality.finding import Edit, Finding, Fix
+from burnish.quality.finding import Finding, Fix
 from burnish.quality.report import FunctionScore, Report
 from burnish.store.home import home_folder
 
 MOST_BYTES = 64 * 1024 * 1024
 _ANALYZERS = ("bandit", "radon", "ruff", "ty")
-_SCORING_CODE = ("project/*.py", "prompt/context.py", "quality/**/*.*")
-_TYPES = (Scored, Report, FunctionScore, CellFunction, Finding, CellFinding, Fix, Edit)
+_SCORING_CODE = ("project/*.py", "prompt/context.py", "quality/**/*.*", "secrets/*.py")
+_TYPES = (Scored, Report, FunctionScore, CellFunction, Finding, CellFinding, Fix)
 _BY_NAME = {kind.__name__: kind for kind in _TYPES}
 _SECONDS_A_DAY = 86_400
 _SCHEMA = """
     PRAGMA synchronous = OFF;
+    PRAGMA secure_delete = ON;
     CREATE TABLE IF NOT EXISTS results (key BLOB PRIMARY KEY, day INTEGER, result BLOB);
 """
+# Results of format 0 may quote secrets, so they are erased and not just left to age.
+_FORMAT = 1
+_START_ANEW = f"DELETE FROM results; VACUUM; PRAGMA user_version = {_FORMAT};"
 _DROP_OLDEST = """
     DELETE FROM results WHERE rowid IN (
         SELECT rowid FROM (
@@ -112,6 +116,13 @@ def open_cache() -> Iterator[Cache]:
             file.unlink()
 
 
+def drop_cache() -> None:
+    """Delete every cached result."""
+    for file in home_folder().glob("cache/scores.db*"):
+        with suppress(OSError):  # Windows refuses while a run has it open
+            file.unlink()
+
+
 def scorer_digest() -> bytes:
     """Changes with Python, an analyzer or Burnish's own code, released or not."""
     digest = hashlib.sha256(repr([sys.version, *map(version, _ANALYZERS)]).encode())
@@ -127,6 +138,8 @@ def _connect(file: Path) -> sqlite3.Connection:
     connection = sqlite3.connect(file, timeout=2)
     try:
         connection.executescript(_SCHEMA)
+        if connection.execute("PRAGMA user_version").fetchone()[0] != _FORMAT:
+            connection.executescript(_START_ANEW)
     except sqlite3.Error as error:
         connection.close()
         if _is_damage(error):
@@ -146,5 +159,5 @@ def _flatten(value: object) -> dict[str, Any]:
 
 def _revive(fields: dict[str, Any]) -> object:
     if "edits" in fields:
-        fields |= {"edits": tuple(fields["edits"]), "names": tuple(fields["names"])}
+        fields |= {"edits": (), "names": tuple(fields["names"])}
     return _BY_NAME[fields.pop("@")](**fields) if "@" in fields else fields

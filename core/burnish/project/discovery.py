@@ -8,6 +8,7 @@ from pathlib import Path
 from burnish.project.paths import absolute, is_directory, is_present
 from burnish.project.patterns import Patterns, compile_patterns
 from burnish.project.settings import Settings, settings_for, settings_in
+from burnish.system.git import git_folders, text_of
 
 SUFFIXES = (".py", ".pyw", ".ipynb")
 _FOREIGN_NAMES = frozenset(
@@ -26,26 +27,30 @@ class _Scope:
     folder: Path
     ignores: tuple[tuple[str, Patterns], ...] = ()
     excludes: tuple[tuple[str, Patterns], ...] = ()
+    by_gitignore: bool = True
 
     def hides(self, name: str, is_folder: bool) -> bool:
         if is_folder and is_foreign(self.folder / name):
             return True
-        return any(_selected(layers, name, is_folder) for layers in (self.ignores, self.excludes))
+        ignored = self.by_gitignore and _selected(self.ignores, name, is_folder)
+        return ignored or _selected(self.excludes, name, is_folder)
 
     def enter(self, name: str) -> "_Scope":
         ignores, excludes = (
             tuple((f"{way}{name}/", patterns) for way, patterns in layers)
             for layers in (self.ignores, self.excludes)
         )
-        return _Scope(self.folder / name, ignores, excludes).with_own_patterns()
+        return _Scope(self.folder / name, ignores, excludes, self.by_gitignore).with_own_patterns()
 
     def with_own_patterns(self) -> "_Scope":
         ignores, excludes = self.ignores, self.excludes
         if is_present(self.folder / ".git"):
-            ignores = _layer(_shared_git_folder(self.folder / ".git") / "info" / "exclude")
+            ignores = _layer(git_folders(self.folder)[1] / "info" / "exclude")
         if settings := settings_in(self.folder):
             excludes = (("", settings.exclude),)
-        return _Scope(self.folder, _layer(self.folder / ".gitignore") + ignores, excludes)
+        return replace(
+            self, ignores=_layer(self.folder / ".gitignore") + ignores, excludes=excludes
+        )
 
 
 def python_files(paths: Iterable[Path], *, force_exclude: bool = False) -> list[Path]:
@@ -66,10 +71,10 @@ def python_files(paths: Iterable[Path], *, force_exclude: bool = False) -> list[
     return list(found.values())
 
 
-def is_ignored(path: Path) -> bool:
-    """Whether git ignores a path, the settings exclude it, or it is in a virtual environment."""
+def is_ignored(path: Path, *, by_gitignore: bool = True) -> bool:
+    """Whether `.gitignore` or the settings leave a path out, or it is in a virtual environment."""
     whole = absolute(path)
-    scope = _scope_of(whole.parent)
+    scope = _scope_of(whole.parent, by_gitignore)
     return scope is None or scope.hides(whole.name, is_directory(whole))
 
 
@@ -92,13 +97,13 @@ def _files_in(named: Path) -> list[Path]:
     return files
 
 
-def _scope_of(folder: Path) -> _Scope | None:
+def _scope_of(folder: Path, by_gitignore: bool = True) -> _Scope | None:
     """None if the folder is hidden. The search for patterns ends at the repository's top."""
     chain = (folder, *folder.parents)
     top = next((above for above in chain if is_present(above / ".git")), chain[-1])
     settings = settings_for(top)
     way = "".join(f"{part}/" for part in top.relative_to(settings.root).parts)
-    scope = _Scope(top, excludes=((way, settings.exclude),)).with_own_patterns()
+    scope = _Scope(top, (), ((way, settings.exclude),), by_gitignore).with_own_patterns()
     for name in folder.relative_to(top).parts:
         if scope.hides(name, is_folder=True):
             return None
@@ -147,20 +152,5 @@ def _selected(layers: Iterable[tuple[str, Patterns]], name: str, is_folder: bool
 
 
 def _layer(file: Path) -> tuple[tuple[str, Patterns], ...]:
-    text = _text_of(file)
+    text = text_of(file)
     return (("", compile_patterns(text.split("\n"))),) if text else ()
-
-
-def _shared_git_folder(dot_git: Path) -> Path:
-    """In a worktree or a submodule, `.git` is a file that points to the real folder."""
-    link = _text_of(dot_git).removeprefix("gitdir:").strip()
-    folder = dot_git.parent / link if link else dot_git
-    return folder / _text_of(folder / "commondir").strip()
-
-
-def _text_of(file: Path) -> str:
-    """Empty if there is no such file to read, which is how git takes it."""
-    try:
-        return file.read_text("utf-8-sig", "surrogateescape") if file.is_file() else ""
-    except OSError:
-        return ""

@@ -1,16 +1,14 @@
 """What git knows of a project: earlier texts, and the files that changed."""
 
 import os
-import shutil
-import subprocess
-import sys
 from dataclasses import dataclass
 from pathlib import Path
 
 from burnish.errors import BurnishError
 from burnish.project.sources import decode
+from burnish.system.git import git_fields, run_git, without_filters
 
-_TIMEOUT_SECONDS = 120
+_DIFF = ("diff", "--no-ext-diff", "--no-textconv", "--ignore-submodules", "--find-renames", "-z")
 
 
 @dataclass(frozen=True)
@@ -61,7 +59,8 @@ def fork_point(top: Path, ref: str) -> str:
 
 def changes_since(top: Path, commit: str) -> list[Change]:
     """How the work tree differs from a commit, untracked files included."""
-    fields = iter(git_fields(top, "diff", "--name-status", "--find-renames", "-z", commit, "--"))
+    _check_contents(top, commit)
+    fields = iter(git_fields(top, *without_filters(top), *_DIFF, "--name-status", commit, "--"))
     changes = []
     for status, name in zip(fields, fields, strict=True):
         now = next(fields) if status[0] in "RC" else name
@@ -70,35 +69,13 @@ def changes_since(top: Path, commit: str) -> list[Change]:
     return changes + [Change(name, None) for name in untracked]
 
 
-def git_fields(folder: Path, *arguments: str) -> list[str]:
-    """The names and other fields that git prints with `-z`."""
-    return [os.fsdecode(field) for field in run_git(folder, *arguments).split(b"\0") if field]
-
-
-def _program() -> str | None:
-    """Never a `git` in the working folder, which Windows tries first: that is the project's."""
-    name = "git.exe" if sys.platform == "win32" else "git"
-    folders = (folder for folder in map(Path, os.get_exec_path()) if folder.is_absolute())
-    return next(filter(None, (shutil.which(str(folder / name)) for folder in folders)), None)
-
-
-def run_git(folder: Path, *arguments: str) -> bytes:
-    """Git's output. Raises BurnishError, with git's own words, if it fails."""
-    program = _program()
-    if program is None:
-        raise BurnishError("git is not on the PATH. Install it and try again.")
-    # A repository's own configuration could name any program as its file monitor.
-    command = [program, "--no-optional-locks", "-c", "core.fsmonitor=false", "-C", str(folder)]
-    try:
-        done = subprocess.run(
-            [*command, *arguments],
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            timeout=_TIMEOUT_SECONDS,
-            check=False,
+def _check_contents(top: Path, commit: str) -> None:
+    """Without a file's earlier text, all of its findings would count as new."""
+    if b"promisor" not in run_git(top, "config", "--list", "--name-only"):
+        return
+    listed = run_git(top, "rev-list", "--objects", "--missing=print", f"{commit}^{{tree}}")
+    if any(line.startswith(b"?") for line in listed.splitlines()):
+        raise BurnishError(
+            f"{top} is a partial clone that lacks files of {commit[:12]}, and scoring fetches "
+            f"nothing. `git archive {commit[:12]} > {os.devnull}` fetches them."
         )
-    except (OSError, ValueError, subprocess.TimeoutExpired) as error:
-        raise BurnishError(f"git did not run: {error}") from error
-    if done.returncode:
-        raise BurnishError(f"git says: {done.stderr.decode(errors='replace').strip()}")
-    return done.stdout

@@ -32,9 +32,15 @@ def judge(contents: Sequence[Content]) -> list[Scored]:
     for (index, source), report in zip(sources.items(), score_many(files), strict=True):
         if source.joined and source.cells:
             report = _by_cell(report, source.joined, source.cells)
+        report = replace(report, findings=list(map(_without_code, report.findings)))
         lines = with_lf(source.code).rstrip().count("\n") + 1
         results[index] = Scored(report, lines, repeatable=not report.transient)
     return [results[index] for index in range(len(contents))]
+
+
+def _without_code(finding: Finding) -> Finding:
+    """A fix repeats the code around it, which the cache must not hold. `--fix` scores anew."""
+    return replace(finding, fix=finding.fix and replace(finding.fix, title="", edits=()))
 
 
 def _by_cell(report: Report, joined: Joined, cells: Sequence[Cell]) -> Report:

@@ -1,34 +1,40 @@
 """Path patterns in the syntax of `.gitignore`."""
 
+import os
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass
-from pathlib import PurePath
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from pathlib import Path, PurePath
 
 
 @dataclass(frozen=True)
 class _Pattern:
+    line: str
     regex: re.Pattern[str]
     selects: bool
     folders_only: bool
     anchored: bool
 
+    def matches(self, relative: str, is_folder: bool) -> bool:
+        if self.folders_only and not is_folder:
+            return False
+        match = self.regex.search(relative if self.anchored else relative.rpartition("/")[2])
+        # pathspec also matches what lies below a match, and marks that with a named group.
+        return match is not None and match.lastgroup is None
+
 
 @dataclass(frozen=True)
 class Patterns:
-    """A list of patterns, in which the last that matches decides."""
+    """A list of patterns, in which the last that matches decides. `lines` are as a user wrote."""
 
     _last_first: tuple[_Pattern, ...] = ()
+    lines: tuple[str, ...] = ()
 
     def decide(self, relative: str, is_folder: bool) -> bool | None:
         """Whether this entry is selected, whatever the folders above it are. None: no match."""
-        name = relative.rpartition("/")[2]
         for pattern in self._last_first:
-            if pattern.folders_only and not is_folder:
-                continue
-            match = pattern.regex.search(relative if pattern.anchored else name)
-            # pathspec also matches what lies below a match, and marks that with a named group.
-            if match and match.lastgroup is None:
+            if pattern.matches(relative, is_folder):
                 return pattern.selects
         return None
 
@@ -40,11 +46,39 @@ class Patterns:
             for depth in range(1, len(parts) + 1)
         )
 
+    def each(self) -> Iterator[tuple[str, Callable[[str, bool], bool]]]:
+        """Each line that is a pattern, with its test of a path and of whether that is a folder."""
+        return ((pattern.line, pattern.matches) for pattern in self._last_first)
+
+    @property
+    def malformed(self) -> list[str]:
+        """The lines that can match nothing."""
+        sound = {pattern.line for pattern in self._last_first}
+        return [line for line in self.lines if line not in sound]
+
 
 def compile_patterns(lines: Iterable[str]) -> Patterns:
     """As in git, a blank line, a comment or a malformed pattern matches nothing."""
     compiled = [pattern for line in lines if (pattern := _compile(line))]
     return Patterns(tuple(reversed(compiled)))
+
+
+@lru_cache(maxsize=64)
+def user_patterns(lines: tuple[str, ...], root: Path) -> Patterns:
+    """Patterns from settings, where people also write `./build`, `src\\a.py` or a full path."""
+    compiled = ((line, _compile(_from_root(line, root))) for line in reversed(lines))
+    return Patterns(tuple(replace(it, line=line) for line, it in compiled if it), lines)
+
+
+def _from_root(line: str, root: PurePath) -> str:
+    negation, text = ("!", line[1:]) if line.startswith("!") else ("", line)
+    text = os.path.expanduser(text.strip())  # noqa: PTH111 - pathlib raises on an unknown ~user
+    # A backslash is Windows' separator, unless it escapes a character of the syntax.
+    text = re.sub(r"\\(?![\[\]?!# ])", "/", text)
+    top = root.as_posix().rstrip("/")
+    if top and os.path.normcase(f"{text}/").startswith(os.path.normcase(f"{top}/")):
+        text = text[len(top) :].rstrip("/") or "/*"
+    return "" if ".." in text.split("/") else negation + re.sub(r"^\.(?=/.)", "", text)
 
 
 def _compile(line: str) -> _Pattern | None:
@@ -58,4 +92,4 @@ def _compile(line: str) -> _Pattern | None:
         return None
     if parsed.regex is None:
         return None
-    return _Pattern(parsed.regex, bool(parsed.include), bare != text, "/" in bare)
+    return _Pattern(line, parsed.regex, bool(parsed.include), bare != text, "/" in bare)

@@ -65,7 +65,7 @@ class References:
     @cached_property
     def _files(self) -> list[Path] | None:
         """None if there are too many to read."""
-        entries = list(islice(_walk(self._root), MAX_ENTRIES + 1))
+        entries = list(islice(entries_under(self._root), MAX_ENTRIES + 1))
         files = [Path(entry) for entry in entries if entry.endswith(_SUFFIXES)]
         return None if len(entries) > MAX_ENTRIES else files
 
@@ -89,7 +89,8 @@ class References:
         return {name for source, name in self._references if source not in elsewhere}
 
 
-def _walk(root: Path) -> Iterator[str]:
+def entries_under(root: Path) -> Iterator[str]:
+    """The paths of a project's folders and files, ignored ones too."""
     for folder, below, files in os.walk(root):
         below[:] = [name for name in below if not is_foreign(Path(folder, name))]
         yield folder

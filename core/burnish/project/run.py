@@ -31,6 +31,7 @@ class Outcome:
     results: list[Scored]
     too_low: list[tuple[Scored, float]]
     fixed: dict[Path, str | None] = field(default_factory=dict)
+    warnings: Sequence[str] = ()
 
     @property
     def exit_status(self) -> int:
@@ -68,7 +69,13 @@ def run(request: Request, effort: Effort) -> Outcome:
             and (scored.report.score or 0) < lowest
         ):
             too_low.append((scored, lowest))
-    return Outcome(results, too_low, fixed)
+    used = {job.settings.file: job.settings for job in jobs}.values()
+    warnings = [
+        f"{settings.file}: `{line}` in `exclude` matches nothing. Write it as in .gitignore."
+        for settings in used
+        for line in settings.exclude.malformed
+    ]
+    return Outcome(results, too_low, fixed, warnings)
 
 
 def _score(request: Request, jobs: Sequence[Job], effort: Effort) -> list[Scored]:

@@ -149,15 +149,15 @@ def _settings(file: Path, value: object) -> Settings:
     return Settings(
         root=file.parent,
         file=file,
-        exclude=read_patterns(table, "exclude"),
+        exclude=read_patterns(table, "exclude", file.parent),
         fail_under=read_score(table, "fail-under"),
         tuning=read_tuning(table),
-        overrides=tuple(_override(item) for item in overrides),
+        overrides=tuple(_override(item, file.parent) for item in overrides),
     )
 
 
-def _override(value: object) -> tuple[Patterns, Tuning]:
+def _override(value: object, root: Path) -> tuple[Patterns, Tuning]:
     table = known_keys(value, ("paths", *TUNING_KEYS), "an override")
     if not table.get("paths"):
         raise ValueError('an override has no paths. Add a line such as paths = ["tests/"].')
-    return read_patterns(table, "paths"), read_tuning(table)
+    return read_patterns(table, "paths", root), read_tuning(table)

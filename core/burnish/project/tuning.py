@@ -2,9 +2,10 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, fields, replace
+from pathlib import Path
 from typing import Any
 
-from burnish.project.patterns import Patterns, compile_patterns
+from burnish.project.patterns import Patterns, user_patterns
 from burnish.quality.finding import WEIGHTS, Severity
 from burnish.quality.options import Options, Thresholds
 from burnish.spelling import did_you_mean
@@ -67,10 +68,9 @@ def known_keys(value: object, keys: Collection[str], title: str) -> dict[str, An
     return table
 
 
-def read_patterns(table: Mapping[str, Any], key: str) -> Patterns:
-    """Path patterns. `./build` is read as `/build`, and `a\\b` as `a/b`."""
-    texts = (text.replace("\\", "/") for text in _texts(table, key))
-    return compile_patterns(text[1:] if text.startswith("./") else text for text in texts)
+def read_patterns(table: Mapping[str, Any], key: str, root: Path) -> Patterns:
+    """Path patterns that count from `root`."""
+    return user_patterns(tuple(_texts(table, key)), root)
 
 
 def read_score(table: Mapping[str, Any], key: str) -> float | None:

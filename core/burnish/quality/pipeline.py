@@ -26,6 +26,7 @@ from burnish.quality.parsing import (
     check_limits,
     parse_module,
 )
+from burnish.quality.quoting import without_secrets
 from burnish.quality.recovery import recover
 from burnish.quality.report import FunctionScore, Report
 from burnish.quality.source import Source, normalize
@@ -81,7 +82,7 @@ def analyse(
     except Exception as error:
         # A fault in one check must cost one file its score, not end a training run or an editor.
         logger.debug("Analysis of %s failed", path, exc_info=True)
-        cause = f"an analyzer failed ({type(error).__name__}: {error}). Exclude the file."
+        cause = f"an analyzer failed ({type(error).__name__}). Exclude the file."
         return Analysis(fault=AnalyzerError(cause))
 
 
@@ -101,6 +102,7 @@ def build_report(analysis: Analysis, path: str, options: Options) -> Report:
     if options.suppressions:
         findings = without_numbered(findings, module.source)
     findings = list(map(Comments(module.source, module.statement_lines).kept_in, findings))
+    findings = without_secrets(findings, module.source.text)
     functions = [
         FunctionScore(it.name, it.node.lineno, it.last_line, 100, it.first_line)
         for it in module.functions

@@ -4,6 +4,7 @@ It uses a rollback journal, not a write-ahead log: once a transaction ends there
 erased text lingers nowhere else. Every transaction is short, so windows wait little on each other.
 """
 
+import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -20,6 +21,7 @@ from burnish.store.salvage import whole_records
 
 _WAIT_SECONDS = 20
 _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+_NO_ROOM = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN)
 _NEXT_STEP = {
     sqlite3.SQLITE_BUSY: "Another program is holding it. Try again when that has finished.",
     sqlite3.SQLITE_FULL: "Free some disk space. The records already stored are safe.",
@@ -30,6 +32,16 @@ class DamagedStoreError(BurnishError):
     """The database could not be read, and was moved out of the way."""
 
 
+class NoRoomError(BurnishError):
+    """A write failed, as it does on a full disk."""
+
+
+def _vacuum(connection: sqlite3.Connection) -> None:
+    # This needs room for a copy. Without it, `secure_delete` has still zeroed the rows.
+    with suppress(sqlite3.OperationalError):
+        connection.execute("VACUUM")
+
+
 class Database:
     """One connection, for one thread at a time. It opens on first use."""
 
@@ -37,6 +49,7 @@ class Database:
         self.path = path
         self._connection: sqlite3.Connection | None = None
         self._inode: int | None = None
+        self._is_cramped = False
 
     def close(self) -> None:
         """Let go of the file. Another use opens it again."""
@@ -64,7 +77,8 @@ class Database:
             if code in _DAMAGED:
                 raise self._start_anew(error) from error
             advice = _NEXT_STEP.get(code, "Check its permissions and the free space on the disk.")
-            raise BurnishError(f"cannot use {self.path}: {error}. {advice}") from error
+            kind = NoRoomError if code in _NO_ROOM else BurnishError
+            raise kind(f"cannot use {self.path}: {error}. {advice}") from error
 
     def verify(self) -> None:
         """Read every page. Damage is met as it would be in use."""
@@ -75,9 +89,31 @@ class Database:
 
     def rewrite(self) -> None:
         """Build the file anew, so that no scrap of a deleted row stays in a page's slack."""
-        # This needs room for a copy. Without it, `secure_delete` has still zeroed the rows.
-        with suppress(sqlite3.OperationalError):
-            self._connect().execute("VACUUM")
+        if not self._is_cramped:
+            _vacuum(self._connect())
+
+    @contextmanager
+    def without_room(self) -> Iterator[None]:
+        """For erasing on a full disk: transactions keep their journal in memory, and an older
+        schema stays as it is."""
+        self.close()
+        self._is_cramped = True
+        try:
+            yield
+        finally:
+            self.close()
+            self._is_cramped = False
+
+    def check_overwritable(self) -> None:
+        """Raise OSError unless the file can be changed in place: some full disks refuse that too,
+        and then a journal in memory could not undo a change that was half made."""
+        self.close()
+        with self.path.open("r+b", buffering=0) as file:
+            end = file.seek(max(self.path.stat().st_size - 1, 0))
+            last = file.read(1)
+            file.seek(end)
+            file.write(last)
+            os.fsync(file.fileno())
 
     def _connect(self) -> sqlite3.Connection:
         if self._connection is not None and self._inode == self._inode_on_disk():
@@ -95,7 +131,10 @@ class Database:
             connection.text_factory = bytes.decode
             connection.execute("PRAGMA secure_delete = ON")
             connection.execute("PRAGMA temp_store = MEMORY")
-            self._migrate(connection)
+            if self._is_cramped:
+                connection.execute("PRAGMA journal_mode = MEMORY")
+            else:
+                self._migrate(connection)
         except BaseException:
             connection.close()
             raise
@@ -111,9 +150,14 @@ class Database:
             connection.execute("CREATE TABLE IF NOT EXISTS migrations (name TEXT PRIMARY KEY)")
             # Asked again under the lock: another window may have been here first.
             names = self._steps_to_run(connection)
-            for statement in (statement for name in names for statement in MIGRATIONS[name]):
-                connection.execute(statement)
+            for action in (action for name in names for action in MIGRATIONS[name]):
+                if isinstance(action, str):
+                    connection.execute(action)
+                else:
+                    action(connection)
             connection.executemany("INSERT INTO migrations VALUES (?)", [(name,) for name in names])
+        if len(names) < len(MIGRATIONS):
+            _vacuum(connection)
 
     def _steps_to_run(self, connection: sqlite3.Connection) -> list[str]:
         done = set()

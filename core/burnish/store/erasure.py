@@ -8,7 +8,8 @@ from functools import cache
 from pathlib import Path
 
 from burnish.store.named_paths import NamedPaths
-from burnish.store.rows import drop_unused_chunks, pack_texts, unpack_texts
+from burnish.store.piece_origins import PieceOrigins
+from burnish.store.rows import drop_unused_chunks, pack_texts, piece_entries, unpack_texts
 
 
 @dataclass(frozen=True)
@@ -32,23 +33,27 @@ def select(
 ) -> tuple[list[str], dict[str, list[int]]]:
     """The ids of the chosen records, and for other records the places of their chosen pieces."""
     named = NamedPaths(selection.paths)
-
-    @cache
-    def chosen(name: str, beside: str = "") -> bool:
-        # A piece's name counts from its project's root, somewhere above the file that it is beside.
-        return any(named.hold(root / name) for root in Path(beside).parents or [Path()])
-
+    is_chosen = cache(lambda name: named.hold(Path(name)))
+    recorded = (path for (path,) in connection.execute("SELECT DISTINCT path FROM records"))
+    origins = PieceOrigins(selection.paths, recorded)
     records, pieces = [], {}
     before = math.inf if selection.before is None else selection.before
     older = "SELECT id, path, piece_paths FROM records WHERE time < ? ORDER BY number"
     for row in connection.execute(older, (before,)):
-        if not selection.paths or chosen(row["path"]):
+        if not selection.paths or is_chosen(row["path"]):
             records.append(row["id"])
-            continue
-        names = json.loads(row["piece_paths"])
-        if places := [place for place, name in enumerate(names) if chosen(name, row["path"])]:
+        elif places := [
+            place
+            for place, (title, files) in enumerate(piece_entries(row["piece_paths"]))
+            if (any(map(is_chosen, files)) if files else origins.may_hold(title, row["path"]))
+        ]:
             pieces[row["id"]] = places
     return records, pieces
+
+
+def has_records(connection: sqlite3.Connection) -> bool:
+    """A new database on a full disk has no tables."""
+    return bool(connection.execute("SELECT 1 FROM sqlite_master WHERE name = 'records'").fetchall())
 
 
 def erase(connection: sqlite3.Connection, selection: Selection) -> Erasure:

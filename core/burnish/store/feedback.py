@@ -2,12 +2,14 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Self
 
 from burnish.errors import BurnishError
-from burnish.store.database import Database
-from burnish.store.erasure import Erasure, Selection, erase, select, shrink_to
+from burnish.project.cache import drop_cache
+from burnish.store.database import Database, NoRoomError
+from burnish.store.erasure import Erasure, Selection, erase, has_records, select, shrink_to
 from burnish.store.home import home_folder
 from burnish.store.record import Outcome, Record
 from burnish.store.rows import Batch, read_records
@@ -141,16 +143,49 @@ class FeedbackStore:
 
     def matching(self, selection: Selection) -> Erasure:
         """What `forget` would erase."""
+        try:
+            return self._matching(selection)
+        except NoRoomError:
+            with self.database.without_room():
+                return self._matching(selection)
+
+    def _matching(self, selection: Selection) -> Erasure:
         with self.database.transaction() as connection:
-            records, pieces = select(connection, selection)
+            records, pieces = select(connection, selection) if has_records(connection) else ([], {})
         return Erasure(tuple(records), tuple(pieces))
+
+    def _erase(self, selection: Selection) -> Erasure:
+        with self.database.transaction(write=True) as connection:
+            erasure = erase(connection, selection) if has_records(connection) else Erasure((), ())
+            with suppress(OSError):  # `forget` tries again, once there is room
+                self._forget_marker.touch(mode=0o600)
+        self.database.rewrite()
+        return erasure
+
+    def _erase_on_a_full_disk(self, selection: Selection) -> Erasure:
+        erasure = self.matching(selection)
+        if selection != Selection():
+            self.database.check_overwritable()
+            with self.database.without_room():
+                return self._erase(selection)
+        self.close()
+        with suppress(OSError), self.path.open("r+b") as file:
+            file.write(bytes(self.path.stat().st_size))
+            file.flush()
+            os.fsync(file.fileno())
+        for name in (self.path.name, f"{self.path.name}-journal"):
+            self.path.with_name(name).unlink(missing_ok=True)
+        return erasure
 
     def forget(self, selection: Selection) -> Erasure:
         """Erase records, and checkpoints that used them. `Selection()` takes damaged copies too."""
-        with self.database.transaction(write=True) as connection:
-            erasure = erase(connection, selection)
+        drop_cache()
+        try:
+            erasure = self._erase(selection)
+        except NoRoomError:
+            erasure = self._erase_on_a_full_disk(selection)
+        with suppress(OSError):
             self._forget_marker.touch(mode=0o600)
-        self.database.rewrite()
         if selection == Selection():
             for damaged in self.database.set_aside_files():
                 damaged.unlink(missing_ok=True)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from burnish.errors import BurnishError
-from burnish.project.git import git_fields, run_git
+from burnish.system.git import git_fields, run_git
 
 _COMMIT_FORMAT = "%H%x00%P%x00%at%x00%aE%x00%ae%x00%aN"
 _COMMITS_A_CALL = 500
@@ -83,11 +83,16 @@ def is_marked_foreign(top: Path, name: str) -> bool:
     return not {b"set", b"true"}.isdisjoint(marks.split(b"\0")[2::3])
 
 
+def is_shallow(top: Path) -> bool:
+    """Whether a clone lacks the start of its history."""
+    return run_git(top, "rev-parse", "--is-shallow-repository").strip() == b"true"
+
+
 def _commits(top: Path, authors: list[str]) -> tuple[list[str], dict[str, float]]:
     """All ids, newest first, and the time of each commit in which these authors wrote."""
     wanted = {author.casefold() for author in authors}
     # In a shallow clone the oldest commit seems to add everything that others had written.
-    shallow = run_git(top, "rev-parse", "--is-shallow-repository").strip() == b"true"
+    shallow = is_shallow(top)
     reverts = run_git(
         top, *_LOG, "--format=%H", "--grep=^This reverts commit ", "HEAD", "--"
     ).decode()

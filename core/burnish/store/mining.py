@@ -8,7 +8,8 @@ from functools import cache
 from pathlib import Path, PurePosixPath
 
 from burnish.errors import BurnishError
-from burnish.project.discovery import is_ignored
+from burnish.project.privacy import Exclusions, may_record
+from burnish.project.settings import settings_for
 from burnish.project.sources import decode
 from burnish.prompt.context import with_lf
 from burnish.prompt.stop import cut
@@ -40,12 +41,13 @@ def mine(folder: Path, authors: list[str]) -> Iterator[Record]:
     """A record for each line that these authors wrote under a folder, newest commit first."""
     top = work_tree(folder)
     within = folder.resolve()
+    settings_for(within)  # Bad settings would leave every file out, without a word.
 
     @cache
     def is_left_out(name: str) -> bool:
         return bool(
             _FOREIGN_PATH.search(name)
-            or is_ignored(top / PurePosixPath(name))
+            or not may_record(top / PurePosixPath(name), Exclusions())
             or is_marked_foreign(top, name)
         )
 

@@ -3,6 +3,7 @@
 # burnish: file-ignore[query-in-loop] Each write depends on the rows and chunks written before it.
 
 import json
+import re
 import sqlite3
 import zlib
 from collections.abc import Iterable, Iterator
@@ -28,6 +29,9 @@ _INSERT = """INSERT INTO records (id, time, path, outcome, model, adapter, confi
     :suggestion, :kept, :cursor, :prompt_window, :piece_paths, :texts)"""
 _UPDATE = """UPDATE records SET outcome = :outcome, taken = :taken, saved = :saved,
     suggestion = :suggestion, kept = :kept, texts = :texts WHERE id = :id"""
+_TWINS = """SELECT id, texts FROM records WHERE path = :path AND cursor = :cursor
+    AND outcome = :outcome AND suggestion = :suggestion AND kept IS :kept"""
+_CONTENT_ID = re.compile(r"[0-9a-f]{24}")
 _RECORDS_NUMBERED = """SELECT records.* FROM json_each(?) AS wanted
     JOIN records ON number = wanted.value ORDER BY wanted.key"""
 _CHUNKS_NUMBERED = """SELECT number, packed FROM chunks
@@ -50,6 +54,7 @@ def _decoding() -> Iterator[None]:
 class _Row:
     columns: dict[str, Any]
     digests: list[list[bytes]]
+    is_named_by_content: bool
 
 
 class Batch:
@@ -79,17 +84,24 @@ class Batch:
             ]
             identity = json.dumps(content).encode() + b"".join(digests[0])
             columns["id"] = blake2b(identity, digest_size=12).hexdigest()
-        self._rows.append(_Row(columns, digests))
+        self._rows.append(_Row(columns, digests, not record.id))
 
     def insert(self, connection: sqlite3.Connection, since: float | None = None) -> int:
         """Write the records whose ids are new, unless older than `since`, and count them."""
         written = 0
         for row in self._rows:
             if (since is None or row.columns["time"] >= since) and not _stored(connection, row):
-                texts = [[self._number(connection, d) for d in text] for text in row.digests]
-                connection.execute(_INSERT, {**row.columns, "texts": pack_texts(texts)})
-                written += 1
+                texts = self._numbers(connection, row)
+                if not (row.is_named_by_content and _has_twin(connection, row, texts[0])):
+                    connection.execute(_INSERT, {**row.columns, "texts": pack_texts(texts)})
+                    written += 1
         return written
+
+    def overwrite(self, connection: sqlite3.Connection) -> None:
+        """Replace all the texts of records that are stored already."""
+        for row in self._rows:
+            texts = pack_texts(self._numbers(connection, row))
+            connection.execute(_UPDATE, {**row.columns, "texts": texts})
 
     def update(self, connection: sqlite3.Connection) -> None:
         """Revise the verdicts of the records that are stored already."""
@@ -101,6 +113,9 @@ class Batch:
                 connection.execute(_UPDATE, {**row.columns, "texts": pack_texts(texts)})
                 if texts != stored:
                     drop_unused_chunks(connection)
+
+    def _numbers(self, connection: sqlite3.Connection, row: _Row) -> list[list[int]]:
+        return [[self._number(connection, digest) for digest in text] for text in row.digests]
 
     def _digest(self, chunk: str) -> bytes:
         data = chunk.encode(errors="replace")
@@ -157,19 +172,38 @@ def _stored(connection: sqlite3.Connection, row: _Row) -> list[list[int]] | None
     return unpack_texts(found["texts"]) if found else None
 
 
+def _has_twin(connection: sqlite3.Connection, row: _Row, text: list[int]) -> bool:
+    """An id is made from masked text, so a record that was masked anew is here under another."""
+    twins = connection.execute(_TWINS, row.columns)
+    return any(
+        unpack_texts(packed)[0] == text and _CONTENT_ID.fullmatch(id_) for id_, packed in twins
+    )
+
+
 def _columns(record: Record) -> dict[str, Any]:
+    sources = record.piece_sources or [()] * len(record.pieces)
     columns = {
         **{name: getattr(record, name) for name in _PLAIN_COLUMNS},
         "saved": _characters_saved(record),
         "cursor": len(record.prefix),
         "prompt_window": json.dumps(record.window and astuple(record.window)),
-        "piece_paths": json.dumps([piece.path for piece in record.pieces]),
+        "piece_paths": json.dumps(list(map(_piece_entry, record.pieces, sources))),
     }
     # An editor's buffer may hold half of a surrogate pair, which SQLite refuses.
     return {
         name: value.encode(errors="replace").decode() if isinstance(value, str) else value
         for name, value in columns.items()
     }
+
+
+def _piece_entry(piece: Piece, sources: tuple[str, ...]) -> str | list[str]:
+    return [piece.path, *sources] if sources else piece.path
+
+
+def piece_entries(column: str) -> list[tuple[str, tuple[str, ...]]]:
+    """Each piece's title and its files, from `piece_paths`. An entry is a title, or a list."""
+    entries = ([entry] if isinstance(entry, str) else entry for entry in json.loads(column))
+    return [(title, tuple(sources)) for title, *sources in entries]
 
 
 def _characters_saved(record: Record) -> int:
@@ -181,7 +215,8 @@ def _characters_saved(record: Record) -> int:
 
 
 def _record(row: sqlite3.Row, texts: list[str]) -> Record:
-    window = json.loads(row["prompt_window"])
+    window, entries = json.loads(row["prompt_window"]), piece_entries(row["piece_paths"])
+    sources = tuple(files for _, files in entries)
     return Record(
         id=row["id"],
         time=row["time"],
@@ -195,6 +230,7 @@ def _record(row: sqlite3.Row, texts: list[str]) -> Record:
         adapter=row["adapter"],
         confidence=row["confidence"],
         window=Window(*window) if window else None,
-        pieces=tuple(map(Piece, json.loads(row["piece_paths"]), texts[1:])),
+        pieces=tuple(map(Piece, (title for title, _ in entries), texts[1:])),
+        piece_sources=sources if any(sources) else (),
         taken=row["taken"],
     )

@@ -5,10 +5,13 @@ import logging
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cached_property
+from dataclasses import replace
+from functools import cache, cached_property, partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from burnish.errors import BurnishError
+from burnish.project.privacy import Exclusions, may_record
 from burnish.store.record import Record
 from burnish_lsp.outcomes.tracker import Tracker
 
@@ -24,9 +27,13 @@ class Recorder:
     """Call it on the event loop, with LF texts. No method raises; the first fault is told once."""
 
     def __init__(
-        self, warn: Callable[[str], None], clock: Callable[[], float] = time.monotonic
+        self,
+        warn: Callable[[str], None],
+        exclusions: Callable[[], Exclusions] = Exclusions,
+        clock: Callable[[], float] = time.monotonic,
     ) -> None:
         self._warn = warn
+        self._exclusions = exclusions
         self._clock = clock
         self._trackers: dict[str, Tracker] = {}
         self._timer: asyncio.TimerHandle | None = None
@@ -120,8 +127,11 @@ class Recorder:
         if self._store.paused:
             self._trackers.clear()
         now = self._clock()
-        news = [r for t in self._trackers.values() for r in t.news(now, everything=everything)]
-        self._trackers = {uri: t for uri, t in self._trackers.items() if not t.is_empty}
+        allows = cache(partial(_allows, self._exclusions()))
+        followed = {uri: t for uri, t in self._trackers.items() if allows(t.path)}
+        found = (r for t in followed.values() for r in t.news(now, everything=everything))
+        news = [_with_allowed_pieces(record, allows) for record in found]
+        self._trackers = {uri: t for uri, t in followed.items() if not t.is_empty}
         self._writer.put(news)
         return bool(news)
 
@@ -140,3 +150,17 @@ class Recorder:
             if not self._warned:
                 self._warned = True
                 self._warn(f"Burnish had trouble recording feedback: {error}")
+
+
+def _allows(exclusions: Exclusions, name: str) -> bool:
+    """A buffer with no file goes by its URI."""
+    return may_record(Path(name) if Path(name).is_absolute() else None, exclusions)
+
+
+def _with_allowed_pieces(record: Record, allows: Callable[[str], bool]) -> Record:
+    pairs = list(zip(record.pieces, record.piece_sources, strict=False))
+    kept = [(piece, files) for piece, files in pairs if all(map(allows, files))]
+    if kept == pairs:
+        return record
+    pieces, sources = tuple(piece for piece, _ in kept), tuple(files for _, files in kept)
+    return replace(record, pieces=pieces, piece_sources=sources)

@@ -18,6 +18,7 @@ class Tracker:
     """Events go in with their times; `news` gives the records that are new or have changed."""
 
     def __init__(self) -> None:
+        self.path = ""
         self._text = ""
         self._watches: list[Watch] = []
         self._told: dict[str, Record] = {}
@@ -30,6 +31,7 @@ class Tracker:
         A record with no suggestion is a silence. A line keeps the first that the user wrote at.
         """
         record = records[0]
+        self.path = record.path
         self._become(record.prefix + record.suffix, now)
         self._active_at = now
         self._end([w for w in self._silences_on_line_of(record) if w.outcome == "unseen"])

@@ -9,6 +9,7 @@ from lsprotocol import types
 from burnish.errors import BurnishError
 from burnish_lsp.documents import Document
 from burnish_lsp.server import BurnishServer
+from burnish_lsp.suggest.exclusion_check import ExclusionCheck
 from burnish_lsp.suggest.model_state import ModelState
 from burnish_lsp.suggest.offer import Offer
 from burnish_lsp.suggest.suggestions import Silence, Suggestions
@@ -26,6 +27,7 @@ class GhostText:
         self._server = server
         self._model = ModelState(server)
         self._suggestions = Suggestions(server, self._model)
+        self._exclusion_check = ExclusionCheck(server)
         self._silence = "No suggestion has been asked for yet."
         self._waking: asyncio.TimerHandle | None = None
         options = types.InlineCompletionOptions()
@@ -49,6 +51,7 @@ class GhostText:
         self._suggestions.closed(uri)
 
     def configured(self) -> None:
+        self._exclusion_check.follow(self._suggestions.places.exclusions)
         self._follow_settings()
 
     def shutdown(self) -> None:

@@ -9,13 +9,16 @@ from pathlib import Path
 from burnish.errors import BurnishError
 from burnish.project.content import read_bytes
 from burnish.project.paths import is_present
+from burnish.project.privacy import Exclusions, may_record
 from burnish.project.sources import parse_source
 from burnish.prompt.context import Piece
-from burnish_lsp.suggest.privacy import Privacy
 
 _MOST_IMPORTS = 40
 _MOST_MEMBERS = 8
 _IMPORT = re.compile(r"^(?:from [\w.]+ import (?:\([^)]*\)|.+)|import .+)", re.MULTILINE)
+# A piece, and the file that it is from. That is None for an untitled buffer, and for the
+# file being edited.
+Excerpt = tuple[Piece, Path | None]
 _Function = ast.FunctionDef | ast.AsyncFunctionDef
 
 
@@ -30,12 +33,14 @@ def is_importing(prefix: str) -> bool:
     return any(found.end() >= near for found in _IMPORT.finditer(prefix))
 
 
-def imported_outlines(text: str, path: Path, privacy: Privacy) -> Iterator[tuple[str, Piece]]:
+def imported_outlines(
+    text: str, path: Path, exclusions: Exclusions
+) -> Iterator[tuple[str, Excerpt]]:
     """Each imported definition under the name that this file knows it by."""
     for level, module, name, alias in _imports(text):
         # `from a import b` may name a module, as `import a.b` does.
-        whole = _find(f"{module}.{name}", level, path, privacy)
-        file = whole or _find(module, level, path, privacy)
+        whole = _find(f"{module}.{name}", level, path, exclusions)
+        file = whole or _find(module, level, path, exclusions)
         if file is None:
             continue
         try:
@@ -48,7 +53,9 @@ def imported_outlines(text: str, path: Path, privacy: Privacy) -> Iterator[tuple
         else:
             wanted = {alias: name}
         title = "/".join(file.parts[-2:]) if file.stem == "__init__" else file.name
-        yield from ((a, Piece(title, outlines[n])) for a, n in wanted.items() if n in outlines)
+        yield from (
+            (a, (Piece(title, outlines[n]), file)) for a, n in wanted.items() if n in outlines
+        )
 
 
 def _imports(text: str) -> Iterator[tuple[int, str, str, str]]:
@@ -62,18 +69,22 @@ def _imports(text: str) -> Iterator[tuple[int, str, str, str]]:
             yield from ((level, module, a.name, a.asname or a.name) for a in statement.names)
 
 
-def _find(module: str, level: int, importer: Path, privacy: Privacy) -> Path | None:
+def _find(module: str, level: int, importer: Path, exclusions: Exclusions) -> Path | None:
     if level:
         bases = list(importer.parents[level - 1 : level])
     else:
         top = next((f for f in importer.parents if not is_present(f / "__init__.py")), None)
-        bases = [*filter(None, [top]), *privacy.roots, *(root / "src" for root in privacy.roots)]
+        bases = [
+            *filter(None, [top]),
+            *exclusions.roots,
+            *(root / "src" for root in exclusions.roots),
+        ]
     parts = [part for part in module.split(".") if part]
     for base in bases:
         package = base.joinpath(*parts)
         for file in (package / "__init__.py", *([package.with_suffix(".py")] if parts else [])):
             if file != importer and is_present(file):
-                return file if privacy.may_keep(file) else None
+                return file if may_record(file, exclusions) else None
     return None
 
 

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from burnish.project.privacy import Exclusions, may_record
 from burnish.prompt.context import Context, Piece, with_lf
 from burnish_lsp.documents import Document
-from burnish_lsp.suggest.imports import import_lines, imported_outlines
-from burnish_lsp.suggest.privacy import Privacy
+from burnish_lsp.suggest.imports import Excerpt, import_lines, imported_outlines
 
 _NEARBY = 1500
 _MOST_DEFINITIONS = 6
@@ -18,18 +18,18 @@ _NAME = re.compile(r"[A-Za-z_]\w{2,}")
 
 
 def choose_pieces(
-    context: Context, path: Path | None, recent: Sequence[Document], privacy: Privacy
-) -> tuple[Piece, ...]:
+    context: Context, path: Path | None, recent: Sequence[Document], exclusions: Exclusions
+) -> tuple[Excerpt, ...]:
     """Definitions imported and used nearby, the file's own imports, and like code in open files."""
     nearby = context.prefix[-_NEARBY:] + context.suffix[: _NEARBY // 4]
     last_use = {name: order for order, name in enumerate(_NAME.findall(nearby))}
-    outlines = dict(imported_outlines(context.prefix, path, privacy)) if path else {}
+    outlines = dict(imported_outlines(context.prefix, path, exclusions)) if path else {}
     used = sorted(outlines.keys() & last_use.keys(), key=lambda name: -last_use[name])
     pieces = [outlines[name] for name in used[:_MOST_DEFINITIONS]]
     above = import_lines(context.prefix[:-_NEARBY])
     if lines := [line for line in above if last_use.keys() & _imported_names(line)]:
-        pieces.append(Piece("imports", "\n".join(lines[:_MOST_DEFINITIONS])))
-    pieces += _like_chunks(set(last_use), [d for d in recent if privacy.may_keep(d.path)])
+        pieces.append((Piece("imports", "\n".join(lines[:_MOST_DEFINITIONS])), None))
+    pieces += _like_chunks(set(last_use), [d for d in recent if may_record(d.path, exclusions)])
     pieces += [piece for name, piece in outlines.items() if name not in last_use][
         :_MOST_DEFINITIONS
     ]
@@ -40,7 +40,7 @@ def _imported_names(statement: str) -> list[str]:
     return _NAME.findall(statement.partition("import ")[2])
 
 
-def _like_chunks(names: set[str], documents: Sequence[Document]) -> Iterator[Piece]:
+def _like_chunks(names: set[str], documents: Sequence[Document]) -> Iterator[Excerpt]:
     def likeness(chunk: str) -> float:
         own = set(_NAME.findall(chunk))
         return len(own & names) / max(1, len(own | names))
@@ -50,4 +50,5 @@ def _like_chunks(names: set[str], documents: Sequence[Document]) -> Iterator[Pie
         starts = range(0, len(lines), _CHUNK_LINES // 2)
         best = max(("\n".join(lines[s : s + _CHUNK_LINES]) for s in starts), key=likeness)
         if likeness(best) >= _LEAST_LIKENESS:
-            yield Piece(document.path.name if document.path else "untitled.py", best.strip("\n"))
+            title = document.path.name if document.path else "untitled.py"
+            yield Piece(title, best.strip("\n")), document.path

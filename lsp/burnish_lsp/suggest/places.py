@@ -3,24 +3,27 @@
 import asyncio
 import hashlib
 import secrets
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import asdict, replace
-from pathlib import PurePath
+from pathlib import Path, PurePath
 
 from lsprotocol import types
 
 from burnish.errors import BurnishError
+from burnish.project.privacy import Exclusions, may_record
 from burnish.project.settings import settings_for
 from burnish.prompt.context import Context, Piece, with_lf
 from burnish_lsp.documents import Document, name_of
 from burnish_lsp.server import BurnishServer
-from burnish_lsp.suggest.imports import import_lines, is_importing
+from burnish_lsp.suggest.imports import Excerpt, import_lines, is_importing
 from burnish_lsp.suggest.link import Json
 from burnish_lsp.suggest.pieces import choose_pieces
-from burnish_lsp.suggest.privacy import Privacy
 
 _RECENT_FILES = 4
 _LINES_A_REGION = 20
+_MAX_REMEMBERED = 2000
+_MAX_FILES = 40
 
 
 class Places:
@@ -32,16 +35,23 @@ class Places:
         self._session = secrets.token_hex()
         self._imports: dict[str, list[str]] = {}
         self._region: tuple[object, ...] = ()
-        self._pieces: asyncio.Future[tuple[Piece, ...]] | None = None
+        self._pieces: asyncio.Future[tuple[Excerpt, ...]] | None = None
+        # The server may still hold pieces that were chosen for an earlier region.
+        self._sources: dict[Piece, set[Path]] = {}
+        self._withdrawals = 0
 
     @property
-    def privacy(self) -> Privacy:
-        """The exclusions in force."""
-        return Privacy(self._server.settings.suggestions_exclude, self._server.roots)
+    def exclusions(self) -> Exclusions:
+        """Those that are in force."""
+        return Exclusions(self._server.settings.suggestions_exclude, self._server.roots)
 
     def is_excluded(self, document: Document) -> bool:
         """Whether the settings turn suggestions off in this document."""
-        return self.privacy.excludes(PurePath(name_of(document.owner)))
+        return self.exclusions.cover(document.path or PurePath(name_of(document.owner)))
+
+    def sources(self, pieces: Iterable[Piece]) -> tuple[tuple[str, ...], ...]:
+        """The files that each piece was taken from."""
+        return tuple(tuple(sorted(map(str, self._sources.get(piece, ())))) for piece in pieces)
 
     def visit(self, uri: str) -> None:
         """The user is in this document."""
@@ -61,8 +71,10 @@ class Places:
         if document.uri not in self._imports or not is_importing(context.prefix):
             self._imports[document.uri] = import_lines(context.prefix)
         # The server holds a window, with its pieces, for as long as these stay the same.
-        basis = (document.uri, self.privacy, self._imports[document.uri])
-        pieces = await asyncio.shield(self._pieces_for(document, context, basis))
+        await self._withdraw_excluded()
+        basis = (document.uri, self.exclusions, self._imports[document.uri], self._withdrawals)
+        excerpts = await asyncio.shield(self._pieces_for(document, context, basis))
+        pieces = self._remember(excerpts)
         body: Json = asdict(replace(context, path=name_of(document.owner), pieces=pieces))
         identity = ascii((self._session, basis))
         body["document"] = hashlib.sha256(identity.encode()).hexdigest()
@@ -75,14 +87,32 @@ class Places:
                 body["options"] = options.as_json()
         return body
 
+    def _remember(self, excerpts: tuple[Excerpt, ...]) -> tuple[Piece, ...]:
+        for piece, file in excerpts:
+            if file:
+                self._sources.setdefault(piece, set()).add(file)
+        return tuple(piece for piece, _ in excerpts)
+
+    async def _withdraw_excluded(self) -> None:
+        """Start afresh if a file that gave a piece has been excluded since, or too many have."""
+        files, exclusions = set[Path]().union(*self._sources.values()), self.exclusions
+
+        def all_allowed() -> bool:
+            return all(may_record(file, exclusions) for file in files)
+
+        is_crowded = len(files) > _MAX_FILES or len(self._sources) > _MAX_REMEMBERED
+        if is_crowded or (files and not await asyncio.to_thread(all_allowed)):
+            self._sources.clear()
+            self._withdrawals += 1
+
     def _pieces_for(
         self, document: Document, context: Context, basis: object
-    ) -> asyncio.Future[tuple[Piece, ...]]:
-        privacy = self.privacy
+    ) -> asyncio.Future[tuple[Excerpt, ...]]:
+        exclusions = self.exclusions
         region = (basis, context.prefix.count("\n") // _LINES_A_REGION)
         if self._pieces is None or region != self._region:
             others = filter(None, map(self._server.documents.get, self._recent))
             recent = [d for d in others if d.owner != document.owner and not self.is_excluded(d)]
-            choosing = asyncio.to_thread(choose_pieces, context, document.path, recent, privacy)
+            choosing = asyncio.to_thread(choose_pieces, context, document.path, recent, exclusions)
             self._region, self._pieces = region, asyncio.ensure_future(choosing)
         return self._pieces

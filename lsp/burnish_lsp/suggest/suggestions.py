@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from lsprotocol import types
 
+from burnish.project.privacy import may_record
 from burnish.prompt.context import Context, Piece, Window, with_lf
 from burnish.prompt.place import place_at
 from burnish.store.notice import first_run_notice
@@ -35,7 +36,7 @@ class Suggestions:
 
     def __init__(self, server: BurnishServer, model: ModelState) -> None:
         self.places = Places(server)
-        self.recorder = Recorder(server.tell)
+        self.recorder = Recorder(server.tell, lambda: self.places.exclusions)
         self._server = server
         self._model = model
         self._debounce = Debounce()
@@ -162,8 +163,10 @@ class Suggestions:
         return offers
 
     def _record(self, document: Document, records: list[Record]) -> None:
-        if not self.places.privacy.may_keep(document.path):
+        if not may_record(document.path, self.places.exclusions):
             return
+        sources = self.places.sources(records[0].pieces)
+        records = [replace(record, piece_sources=sources) for record in records]
         if notice := first_run_notice():
             self._server.tell(notice, types.MessageType.Info)
         self.recorder.offered(document.uri, *records)

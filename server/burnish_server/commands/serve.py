@@ -8,6 +8,7 @@ from typer import Option
 
 from burnish.errors import BurnishError
 from burnish.extras import require_extra
+from burnish.system.log import log_to_stderr
 
 app = typer.Typer(add_completion=False)
 
@@ -51,6 +52,7 @@ def serve(
     from burnish_server.runtime import process
     from burnish_server.runtime.host import HostOptions
 
+    log_to_stderr("%(message)s")
     hosting = HostOptions(threads, context, unload_after)
     names = tuple(allow_host or ())
     try:

@@ -2,6 +2,8 @@
 
 import ast
 import re
+from bisect import bisect_right
+from collections.abc import Iterator
 
 from burnish.quality.analysis.calls import Call, calls_in
 from burnish.quality.analysis.conditions import handler_around
@@ -10,10 +12,13 @@ from burnish.quality.analysis.names import constant_of
 from burnish.quality.analysis.scope import UNKNOWN, Scope
 from burnish.quality.analysis.secrets import about_authentication, secret_kind, secret_label
 from burnish.quality.analysis.taint import is_handler
-from burnish.quality.analysis.tree import label_of
+from burnish.quality.analysis.tree import Tree, label_of
 from burnish.quality.analysis.words import mentions, table, words_of
 from burnish.quality.checks.check import Flag, Flags, any_receiver, on_call, on_node, on_scope
 from burnish.quality.rule import Rule
+from burnish.quality.source import Source
+from burnish.secrets.detector import find_secrets
+from burnish.secrets.secret import Label
 
 HARDCODED = Rule(
     "hardcoded-secret",
@@ -27,55 +32,47 @@ HARDCODED = Rule(
     bad='DB_PASSWORD = "tr0ub4dor-and-3"\n',
     good='import os\n\nDB_PASSWORD = os.environ["DB_PASSWORD"]\n',
 )
-_ISSUED = re.compile(
-    r"AKIA[0-9A-Z]{16}|gh[pos]_\w{30}|sk_live_\w{10}|xox[bp]-[\w-]{10}"
-    r"|-----BEGIN [A-Z ]*PRIVATE KEY-----\s+\w"
-    r"|[a-z+0-9]{3,20}://\w{1,40}:(?!pass(word)?@)[^\s@/{}%$<*]{4,60}@\w"
-)
-_NO_SECRET = re.compile(
-    r"[A-Z]+(_[A-Z]+)+$|.*[{<\s]|[*x.]+$|[/$%]|https?:|X-|.*\.(pem|key|json|txt)$"
-)
-
-
-def _labels(scope: Scope, node: ast.Constant) -> list[str]:
-    """What the code calls a literal."""
-    match scope.tree.parent(node):
-        case ast.Assign(targets=targets):
-            return [label_of(target) for target in targets]
-        case ast.AnnAssign(target=target):
-            return [label_of(target)]
-        case ast.keyword(arg=str(name)):
-            return [name]
-        case ast.Compare(left=left, ops=[ast.Eq() | ast.NotEq()]) if left is not node:
-            return [label for label in [label_of(left)] if secret_kind(label) != "token"]
-        case ast.Call(args=[key, default]) as call if default is node:
-            return [label_of(key)] if label_of(call) in {"get", "getenv"} else []
-        case ast.arguments():
-            return [b[0].name for b in scope.bindings.local.values() if b[0].value is node]
-    return []
+_NO_SECRET = re.compile(r".*[{<\s]|[*x.]+$|[/$%]|https?:|X-|.*\.(pem|key|json|txt)$|pass(word)?$")
 
 
 @on_scope(HARDCODED)
 def _hardcoded(scope: Scope) -> Flags:
-    keys = {v: k for d in scope.tree.all(ast.Dict) for k, v in zip(d.keys, d.values, strict=True)}
-    for node in scope.tree.all(ast.Constant):
-        text = node.value.decode("latin-1") if isinstance(node.value, bytes) else node.value
-        if not isinstance(text, str) or not text[3:]:
-            continue
-        if _ISSUED.match(text):
-            yield Flag(node, "This text holds a credential.")
-        for label in [label_of(keys[node])] if node in keys else _labels(scope, node):
-            yield from _labelled_secret(node, label, text)
-
-
-def _labelled_secret(node: ast.Constant, label: str, text: str) -> Flags:
-    kind = secret_kind(label)
-    if not kind or _NO_SECRET.match(text) or set(words_of(text)) <= set(words_of(label)):
+    tree = scope.tree
+    strings = [
+        node
+        for node in tree.all(ast.Constant)
+        if isinstance(node.value, str | bytes) and node.value[3:]
+        # A docstring's secret is an example.
+        if not isinstance(tree.parent(node), ast.Expr)
+    ]
+    if not strings:
         return
-    random_looking = any(map(str.isdigit, text)) and any(map(str.isalpha, text))
-    if kind != "token" or (random_looking and text[11:]):
-        message = f"`{label}` is written in the source."
-        yield Flag(node, message, "high" if random_looking else "low")
+    strings.sort(key=_start)
+    for place, value, label in _certain_secrets(tree):
+        node = strings[bisect_right(strings, place, key=_start) - 1]
+        if not _start(node) <= place < (node.end_lineno or 0, node.end_col_offset or 0):
+            continue
+        if label is None:
+            if not re.fullmatch(r"(?i)pass(word)?|[*x.]+|.*[{<$%].*", value):
+                yield Flag(node, "This text holds a credential.")
+        elif not _NO_SECRET.match(value) and set(words_of(value)) - set(words_of(label.name)):
+            random_looking = any(map(str.isdigit, value)) and any(map(str.isalpha, value))
+            message = f"`{label.name}` is written in the source."
+            yield Flag(node, message, "high" if random_looking else "low")
+
+
+def _start(node: ast.Constant) -> tuple[int, int]:
+    return node.lineno, node.col_offset
+
+
+def _certain_secrets(tree: Tree) -> Iterator[tuple[tuple[int, int], str, Label | None]]:
+    """Each with its place, as the tree counts it."""
+    numbers, source = list(tree.lines), Source("\n".join(tree.lines.values()))
+    for secret in find_secrets(source.text):
+        if secret.certain:
+            row, column = source.position(secret.start)
+            byte = len(source.lines[row - 1][: column - 1].encode(errors="replace"))
+            yield (numbers[row - 1], byte), source.text[secret.start : secret.end], secret.label
 
 
 EXPOSED = Rule(
