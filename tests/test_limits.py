@@ -8,11 +8,12 @@ from pathlib import Path
 import pytest
 
 from burnish import reading, score
-from burnish.project import cache, content, git
+from burnish.project import cache, content
 from burnish.prompt import sample, stop
 from burnish.quality import parsing
 from burnish.quality.analyzers import process
 from burnish.store import feedback, mining
+from burnish.system import git
 from burnish_lsp import framing
 from burnish_lsp.outcomes import tracker, watch, writer
 from burnish_lsp.suggest import link

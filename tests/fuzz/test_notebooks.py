@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from burnish.errors import BurnishError
 from burnish.project.content import Content
+from burnish.project.fixing import fix
 from burnish.project.judging import judge
-from burnish.project.mending import mend
 from burnish.quality.options import Options
 from tests.fuzz.damage import briefly, damaged, however_saved
 
@@ -34,7 +34,7 @@ def written(notebook):
 
 
 def content(data):
-    return [Content("a.ipynb", data, Options())]
+    return [Content("a.ipynb", data, Options(), frozenset({"os"}))]
 
 
 def found(data):
@@ -61,9 +61,9 @@ def test_it_reads_the_same_however_it_was_saved(saved):
 def test_a_damaged_one_has_a_score_or_a_cause_and_keeps_all_but_its_code(data):
     report = judge(content(data))[0].report
     assert (report.score is None) == bool(report.error)
-    [mended] = mend(content(data))
-    if not isinstance(mended, BurnishError):
-        assert without_code(mended) == without_code(data)
+    [fixed] = fix(content(data))
+    if not isinstance(fixed, BurnishError):
+        assert without_code(fixed) == without_code(data)
 
 
 @briefly
@@ -74,5 +74,5 @@ def test_each_finding_lies_in_its_cell_and_a_fix_breaks_nothing(cells):
     for _, cell, line, column in findings:
         lines = cells[cell - 1].replace("\r\n", "\n").replace("\r", "\n").split("\n")
         assert 1 <= column <= len(lines[line - 1]) + 1
-    [mended] = mend(content(data))
-    assert mended == data if error else found(mended)[0] is None
+    [fixed] = fix(content(data))
+    assert fixed == data if error else found(fixed)[0] is None

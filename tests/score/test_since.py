@@ -1,9 +1,20 @@
+import json
 import os
 
 import pytest
 
 from burnish.project.git import run_git, text_at
-from tests.score.project import CLEAN, WEAK, burnish_score, commit, files_of, git, notebook, write
+from tests.score.project import (
+    BURNISH,
+    CLEAN,
+    WEAK,
+    burnish_score,
+    commit,
+    files_of,
+    git,
+    notebook,
+    write,
+)
 
 
 def weak(name, argument="text"):
@@ -96,3 +107,17 @@ def test_a_git_in_the_working_folder_is_not_run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", ".", prepend=os.pathsep)
     assert run_git(tmp_path, "--version").startswith(b"git version")
+
+
+def test_a_commit_hook_of_a_linked_worktree_may_run_it_from_a_subfolder(tmp_path):
+    main, linked = tmp_path / "main", tmp_path / "linked"
+    write(main, {"backend/old.py": WEAK, "backend/new.py": CLEAN})
+    commit(main)
+    git(main, "worktree", "add", str(linked))
+    command = f"'{BURNISH}' score --since HEAD --format json -o '{tmp_path}/report.json'"
+    write(main, {".git/hooks/pre-commit": f"#!/bin/sh\ncd backend && {command}\n"})
+    (main / ".git/hooks/pre-commit").chmod(0o755)
+    write(linked, {"backend/new.py": WEAK})
+    git(linked, "commit", "-am", "Change")
+    report = json.loads((tmp_path / "report.json").read_text())
+    assert [file["path"] for file in report["files"]] == ["new.py"]

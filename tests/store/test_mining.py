@@ -114,3 +114,11 @@ def test_a_shallow_clone_does_not_credit_its_oldest_commit(repo, tmp_path):
 def test_an_empty_repository_and_a_plain_folder(repo, tmp_path):
     assert mined(repo) == []
     assert "not a git work tree" in burnish("feedback", "mine", tmp_path, status=2).stderr
+
+
+def test_a_shallow_clone_is_named_as_the_cause(repo, tmp_path):
+    commit(repo, {"a.py": "first = 1\n"})
+    commit(repo, {"a.py": "first = 1\nsecond = 2\n"}, author="other@example.com")
+    git(tmp_path, "clone", "--depth=1", repo.as_uri(), "shallow")
+    said = burnish("feedback", "mine", tmp_path / "shallow", "--author", ME).stdout
+    assert ("git fetch --unshallow" in said, "--author" in said) == (True, False)

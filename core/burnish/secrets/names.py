@@ -35,7 +35,8 @@ _ABOUT = _table(
     "errors message msg template form view validators hashers policy timeout ttl expiry expires "
     "age count mode format prefix suffix algorithm backend backends provider class manager mgr "
     "required column param arg flag help chars charset scheme method methods version reset change "
-    "changed model engine status through rate func function handler event code codes map text placeholder sentinel state"
+    "changed model engine status through rate func function handler event code codes map text "
+    "placeholder sentinel state"
 )
 # Before it, one of these asks a question, or names another kind of key or token.
 _NOT_THE_VALUE = _table(

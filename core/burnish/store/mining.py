@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path, PurePosixPath
 
 from burnish.errors import BurnishError
+from burnish.project.discovery import is_ignored
 from burnish.project.privacy import Exclusions, may_record
 from burnish.project.settings import settings_for
 from burnish.project.sources import decode
@@ -47,6 +48,7 @@ def mine(folder: Path, authors: list[str]) -> Iterator[Record]:
     def is_left_out(name: str) -> bool:
         return bool(
             _FOREIGN_PATH.search(name)
+            or is_ignored(top / PurePosixPath(name))  # also one that was added by force
             or not may_record(top / PurePosixPath(name), Exclusions())
             or is_marked_foreign(top, name)
         )

@@ -31,6 +31,8 @@ class PieceOrigins:
             return False
         if any(self._named.hold(it / title) for it in Path(record_path).parents or [Path()]):
             return True
+        if not Path(record_path).is_absolute() and not is_present(Path(record_path)):
+            return any(self._called(title, place) for place in self._places)
         root = root_for(Path(record_path), [Path.cwd()])
         own = self._called(title, root)
         if any(map(self._named.hold, own)):
