@@ -2,8 +2,10 @@
 
 import os
 import sys
+from contextlib import redirect_stderr, redirect_stdout
 from importlib.metadata import EntryPoint, entry_points
 from inspect import isfunction
+from pathlib import Path
 
 from burnish import __version__
 from burnish.errors import BurnishError
@@ -13,9 +15,19 @@ INTERRUPTED = 130
 
 
 def main() -> None:
-    """Run the command line, turning each fault that a user can mend into one message."""
+    """Run the command line, turning each fault that a user can fix into one message."""
+    # Under pythonw, which a scheduled task uses, there are no streams.
+    with (
+        Path(os.devnull).open("w", encoding="utf-8") as nowhere,
+        redirect_stdout(sys.stdout or nowhere),
+        redirect_stderr(sys.stderr or nowhere),
+    ):
+        _run_to_a_status(sys.argv[1:])
+
+
+def _run_to_a_status(arguments: list[str]) -> None:
     try:
-        _dispatch(sys.argv[1:])
+        _dispatch(arguments)
     except BurnishError as error:
         print(f"burnish: {error}", file=sys.stderr)
         sys.exit(error.exit_status)

@@ -37,6 +37,7 @@ class BurnishServer(LanguageServer):
         self.settings = Settings()
         self.positions = Positions()
         self.documents = Documents(self.positions)
+        self.served_model: str | None = None
         self.exit_status = 0
         self.on_exit: Callable[[], object] = lambda: None
 

@@ -7,12 +7,14 @@ from lsprotocol import types
 
 from burnish_lsp import suggest
 from burnish_lsp.features.scoring import Scoring
+from burnish_lsp.overview.changes import Changes
 from burnish_lsp.overview.request import Overview
 from burnish_lsp.server import BurnishServer
 from burnish_lsp.settings import updated
 from burnish_lsp.sync import Listener, Sync
 
 SECTION = "burnish"
+PING = "burnish/ping"
 
 
 class Session:
@@ -24,13 +26,15 @@ class Session:
         # Suggestions first: at the end, their records are written before analyses are waited for.
         listeners: list[Listener] = [suggest.install(server), self._scoring]
         self._sync = Sync(server, listeners, self._scoring.scores.touch)
-        Overview(server)
+        self._changes = Changes(server, self._scoring.look_again)
+        Overview(server, self._changes.watch_home)
         self._problems: set[str] = set()
         self._closed = False
         server.on(types.INITIALIZE, self._initialize)
-        server.on(types.INITIALIZED, self._configured)
+        server.on(types.INITIALIZED, self._initialized)
+        server.on(PING, lambda _params: None)
         server.on(types.WORKSPACE_DID_CHANGE_CONFIGURATION, self._did_change_configuration)
-        server.on(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS, self._configured)
+        server.on(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS, self._folders_changed)
         server.on(types.SHUTDOWN, self.close)
         server.on(types.EXIT, self._exit)
 
@@ -38,6 +42,7 @@ class Session:
         """Write what is pending and stop all work, once, however the session ends."""
         if not self._closed:
             self._closed = True
+            self._changes.close()
             self._sync.announce(lambda listener: listener.shutdown())
 
     def _initialize(self, params: types.InitializeParams) -> None:
@@ -67,7 +72,16 @@ class Session:
             self.server.tell(" ".join(news))
         self._problems = set(problems)
 
-    def _configured(self, _params: object = None) -> None:
+    def _initialized(self, _params: object) -> None:
+        self._changes.watch_workspace()
+        self._configured()
+
+    def _folders_changed(self, _params: object) -> None:
+        self._scoring.look_again()
+        self._changes.announce("workspace")
+        self._configured()
+
+    def _configured(self) -> None:
         self._sync.announce(lambda listener: listener.configured())
 
     def _exit(self, _params: object) -> None:

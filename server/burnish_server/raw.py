@@ -32,12 +32,16 @@ class RawOptions:
 
 @dataclass(frozen=True)
 class Step:
-    """One token, with the text that it made certain. The last step has an `ending`."""
+    """One token, with the text that it made certain. The last step has an `ending`.
+
+    `start` is where the token's own text begins in all that was written.
+    """
 
     text: str
     token: int | None = None
     scores: Scores | None = None
     ending: Ending | None = None
+    start: int = 0
 
 
 def write(engine: Engine, prompt: Sequence[int], options: RawOptions) -> Iterator[Step]:
@@ -57,12 +61,12 @@ def write(engine: Engine, prompt: Sequence[int], options: RawOptions) -> Iterato
             return
         tokens.append(token)
         counts[token] += 1
-        text += decoder.decode(piece)
+        start, text = len(text), text + decoder.decode(piece)
         if (end := _end(text, options)) is not None:
-            yield Step(text[sent:end], token, scores, "word")
+            yield Step(text[sent:end], token, scores, "word", start)
             return
         certain = len(text) - _undecided(text, options)
-        yield Step(text[sent:certain], token, scores)
+        yield Step(text[sent:certain], token, scores, start=start)
         sent = max(sent, certain)
     yield Step(text[sent:], ending="limit")
 

@@ -43,7 +43,7 @@ def steerable(tiny_qwen, tmp_path_factory):
 def model(steerable, monkeypatch):
     monkeypatch.setenv("BURNISH_MODEL", str(steerable))
     monkeypatch.setenv("OMP_NUM_THREADS", "1")
-    monkeypatch.setattr("burnish_server.engine.tuning.useful_threads", lambda: 1)
+    monkeypatch.setattr("burnish_server.engine.tuning.physical_cores", lambda: 1)
     return resolve_model()
 
 

@@ -5,7 +5,8 @@ from dataclasses import fields
 from hypothesis import given
 
 from burnish.errors import BurnishError
-from burnish.project.settings import ignore_rule, settings_for
+from burnish.project.settings import settings_for
+from burnish.project.settings_edit import ignore_rule
 from burnish_lsp.settings import Settings, updated
 from tests.fuzz.damage import altered, as_toml, briefly, damaged, however_saved
 
@@ -28,7 +29,7 @@ EDITOR = {
 def read(folder, data):
     (folder / "burnish.toml").write_bytes(data)
     settings, file = settings_for(folder), folder / "old" / "a.py"
-    return settings.fail_under, settings.excludes(file), settings.options_for(file)
+    return settings.fail_under, settings.exclude.lines, settings.options_for(file)
 
 
 @however_saved
@@ -46,7 +47,7 @@ def test_a_damaged_file_is_named_or_can_have_a_rule_turned_off(tmp_path, data):
     except BurnishError as error:
         assert "burnish.toml" in str(error) and str(error).isprintable()
         return
-    _, text = ignore_rule(tmp_path / "a.py", "code-injection")
+    text = ignore_rule(tmp_path / "a.py", "code-injection").after
     after = read(tmp_path, text.encode())
     assert after[:2] == before[:2]
     assert after[2].ignore == before[2].ignore | {"code-injection"}

@@ -127,6 +127,22 @@ def test_turning_a_rule_off_writes_the_projects_file_and_applies(start, tmp_path
     assert any("could not turn" in p["message"] for p in editor.received("window/showMessage"))
 
 
+@pytest.mark.parametrize("is_applied", [True, False])
+def test_an_editor_that_applies_edits_is_asked_to_turn_the_rule_off(start, tmp_path, is_applied):
+    file, text = tmp_path / "pyproject.toml", '[project]\nname = "é😀"'
+    file.write_text(text, "utf-8")
+    editor = start(tmp_path, capabilities={"workspace": {"applyEdit": True}})
+    editor.answers["workspace/applyEdit"] = {"applied": is_applied}
+    uri = editor.open((tmp_path / "app.py").as_uri(), WEAK)
+    editor.execute(named(actions(editor, uri, 1, 12), " off ")["command"])
+    [asked] = editor.received("workspace/applyEdit")
+    after = applied(text, asked["edit"]["changes"][file.as_uri()])
+    assert after == f'{text}\n\n[tool.burnish]\nignore = ["{rule_of(WEAK)}"]\n'
+    assert (file.read_text("utf-8"), list(tmp_path.iterdir())) == (text, [file])
+    [told] = editor.received("window/showMessage")
+    assert ("Save that file" if is_applied else "could not turn") in told["message"]
+
+
 def test_the_server_says_that_it_resolves_actions(start):
     assert start(capabilities=RESOLVES).capabilities["codeActionProvider"]["resolveProvider"]
 

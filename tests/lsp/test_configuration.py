@@ -1,5 +1,7 @@
 """Editor settings and project files apply while the server runs."""
 
+import time
+
 import pytest
 
 from burnish_lsp.settings import Settings, updated
@@ -80,6 +82,18 @@ def test_a_projects_file_applies_at_once_and_a_bad_one_gives_one_message(start, 
 
     file.unlink()
     wait_for(2)
+
+
+def test_a_folder_that_is_deleted_and_brought_back_is_still_watched(start, tmp_path):
+    (tmp_path / "pkg").mkdir()
+    editor = start(tmp_path)
+    uri = editor.open((tmp_path / "pkg" / "a.py").as_uri(), WEAK)
+    editor.settled(uri)
+    (tmp_path / "pkg").rmdir()
+    (tmp_path / "pkg").mkdir()
+    time.sleep(1.5)  # so that only a new watch can notice what follows
+    (tmp_path / "pkg" / "burnish.toml").write_text('ignore = ["S307"]')
+    editor.until(lambda: editor.scores[uri]["score"] == 100)
 
 
 def test_each_root_has_its_own_settings(start, tmp_path):

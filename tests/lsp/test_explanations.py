@@ -65,3 +65,18 @@ def test_a_click_on_a_lens_explains_it_and_goes_to_the_worst_finding(start, uri)
     assert clean == "double scores 100 of 100."
     assert [p["selection"] for p in editor.received("window/showDocument")] == [span(3, 11)] * 2
     assert "CWE-95 (https://" in hover(editor, uri, 3, 12)
+
+
+def test_a_files_lens_goes_to_its_worst_function_and_names_its_commonest_weakness(start, uri):
+    editor = start(capabilities={"window": {"showDocument": {"support": True}}})
+    grave = "def first(text):\n    return eval(text)\n"
+    calls = ("os.system(text)", "pickle.loads(text)", "yaml.load(text)", "hashlib.md5(text)")
+    worst = "def worst(text):\n" + "".join(f"    print({call})\n" for call in calls)
+    unused = "".join(f"import unused_{number}\n" for number in range(5))
+    head = f"{unused}import hashlib, os, pickle, yaml\n{grave}def risky(a=[]):\n    a.append(1)\n"
+    editor.open(uri, head + worst)
+    editor.settled(uri)
+    editor.execute(editor.about("codeLens", uri)[0]["command"])
+    [shown] = editor.until(lambda: editor.received("window/showDocument"))
+    assert shown["selection"]["start"]["line"] > head.count("\n")
+    assert "5 × " in editor.received("window/showMessage")[0]["message"]

@@ -177,7 +177,7 @@ def test_the_old_bundle_holds_what_a_new_one_does(old, tmp_path):
 def test_the_settings_and_the_recipe_mean_the_same(old):
     settings = settings_for(old)
     options = settings.options_for(old / "scripts" / "a.py")
-    assert (settings.fail_under, settings.excludes(old / "a_pb2.py")) == (70, True)
+    assert (settings.fail_under, settings.exclude.cover(Path("a_pb2.py"))) == (70, True)
     assert (options.ignore, options.thresholds.complexity) == ({"complex-function"}, 20)
     assert options.severities == (("unused-import", "info"),)
     recipe = load_recipe(str(old / "recipe.toml"))

@@ -5,10 +5,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from burnish.errors import BurnishError
-from burnish.project.settings import ignore_rule, settings_for
+from burnish.project.discovery import is_excluded
+from burnish.project.settings import settings_for
+from burnish.project.settings_edit import ignore_rule
 from burnish.quality.catalogue import find_rule
 from burnish.quality.options import Options
-from tests.score.project import write
+from tests.score.project import burnish_score, write
 
 EVAL = find_rule("S307").id
 TUNED = """\
@@ -42,7 +44,13 @@ def test_options_follow_the_path(tmp_path, text):
     assert (usual.thresholds.complexity, legacy.thresholds.complexity) == (12, 30)
     assert legacy.thresholds.function_lines == 70
     paths = ["x/generated/a.py", "scratch.py", "x/scratch.py", "x/a_pb2.py", "generated.py"]
-    assert [settings.excludes(tmp_path / p) for p in paths] == [True, True, False, True, False]
+    assert [is_excluded(tmp_path / p, [tmp_path]) for p in paths] == [
+        True,
+        True,
+        False,
+        True,
+        False,
+    ]
 
 
 def test_the_nearest_settings_count_and_other_tools_files_do_not(tmp_path):
@@ -129,23 +137,42 @@ def test_any_table_gives_options_or_a_message(tmp_path_factory, table):
         ("pyproject.toml", "# Why.\n[tool.burnish.thresholds]\nnesting = 3\n[tool.other]\na = 1\n"),
         ("pyproject.toml", "# Why.\n[tool.burnish]\n[a]\n[tool.burnish.thresholds]\nnesting = 3\n"),
         ("pyproject.toml", "# Why.\n[tool]\nburnish.fail-under = 3\n"),
+        ("pyproject.toml", "# Why.\r\n[project]\r\nname = 'a'"),
+        ("pyproject.toml", "# Why.\n[tool.black]\n"),
+        (
+            "burnish.toml",
+            '# Why.\nignore = ["S307"]\n[[overrides]]\npaths = ["src"]\nenable = ["S307"]',
+        ),
     ],
 )
 def test_turning_a_rule_off_changes_nothing_else(tmp_path, name, text):
     write(tmp_path, {name: text})
     module = tmp_path / "src/a.py"
     before = settings_for(module).options_for(module)
-    file, after = ignore_rule(module, EVAL)
-    assert file == tmp_path / name
+    edit = ignore_rule(module, EVAL)
+    after = edit.after
+    assert edit.file == tmp_path / name
     assert after.startswith("# Why.")
     assert after.count("\r\n") == (after.count("\n") if "\r" in text else 0)
     write(tmp_path, {name: after})
     options = settings_for(module).options_for(module)
     assert (options.ignore, options.thresholds) == (before.ignore | {EVAL}, before.thresholds)
-    assert ignore_rule(module, EVAL)[1] == after
+    assert ignore_rule(module, EVAL).after == after
 
 
 def test_a_project_without_settings_gets_them_at_its_top(tmp_path):
-    write(tmp_path, {"pyproject.toml": "[project]"})
-    file, text = ignore_rule(tmp_path / "src/a.py", EVAL)
-    assert (file, tomllib.loads(text)) == (tmp_path / "burnish.toml", {"ignore": [EVAL]})
+    write(tmp_path, {"setup.py": ""})
+    edit = ignore_rule(tmp_path / "src/a.py", EVAL)
+    assert (edit.file, tomllib.loads(edit.after)) == (tmp_path / "burnish.toml", {"ignore": [EVAL]})
+
+
+@pytest.mark.parametrize("text", ["[project", "tool = {black = 1}", "tool = 3"])
+def test_a_pyproject_that_cannot_take_the_table_is_named(tmp_path, text):
+    write(tmp_path, {"pyproject.toml": text})
+    with pytest.raises(BurnishError, match=r"pyproject\.toml"):
+        ignore_rule(tmp_path / "a.py", EVAL)
+
+
+def test_a_table_that_burnish_toml_hides_is_named(tmp_path):
+    write(tmp_path, {"pyproject.toml": "[tool.burnish]\n", "burnish.toml": "", "a.py": ""})
+    assert "pyproject.toml is not read" in burnish_score(tmp_path).stderr

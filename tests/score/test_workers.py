@@ -6,7 +6,7 @@ import psutil
 import pytest
 
 from burnish.errors import BurnishError
-from burnish.project.workers import default_workers, free_memory, map_batches
+from burnish.project.workers import default_workers, map_batches
 
 FUNCTION = f"{__name__}:act"
 
@@ -53,13 +53,3 @@ def test_each_core_gets_a_worker_if_memory_allows(monkeypatch, cores, megabytes,
     monkeypatch.setattr("burnish.project.workers.usable_cores", lambda: cores)
     monkeypatch.setattr("burnish.project.workers.free_memory", lambda: megabytes * 10**6)
     assert default_workers() == workers
-
-
-def test_a_containers_limit_bounds_the_free_memory(monkeypatch, tmp_path):
-    monkeypatch.setattr("burnish.project.workers._CGROUP", tmp_path)
-    (tmp_path / "memory.current").write_bytes(b"700\n")
-    (tmp_path / "memory.stat").write_bytes(b"anon 500\ninactive_file 200\n")
-    (tmp_path / "memory.max").write_bytes(b"1000\n")
-    assert free_memory() == 500
-    (tmp_path / "memory.max").write_bytes(b"max\n")
-    assert free_memory() > 10**6

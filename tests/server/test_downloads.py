@@ -9,8 +9,15 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from burnish.store.model_catalogue import FALLBACK, LARGE, MEDIUM, SMALL
-from burnish_server.models.hardware import model_for
+from burnish.store.model_catalogue import (
+    FALLBACK,
+    LARGE,
+    MEDIUM,
+    SMALL,
+    model_for,
+    too_large_to_train,
+)
+from burnish.system.gpu import shared_gpu_memory
 from tests.serving import BURNISH, serving, until
 
 pytestmark = pytest.mark.model
@@ -112,12 +119,28 @@ def test_a_broken_off_download_resumes_and_a_damaged_one_is_not_kept(hub):
     hub.files[QWEN] = content = os.urandom(2_000_000)
     hub.mangle = lambda sent: sent[::-1]
     assert "arrived damaged" in pull(SMALL.name).stderr
-    hub.mangle = lambda sent: sent[:1_200_000]
-    assert pull(SMALL.name).returncode == 2
-    path = pull(SMALL.name).stdout.partition(": ")[2].strip()
-    assert hub.starts == [0, 0, 1_200_000]
+    hub.starts.clear()
+    hub.mangle = lambda sent: sent[:400_000]
+    path = pull().stdout.removeprefix(f"{SMALL.name} is ready: ").strip()
+    assert hub.starts == list(range(0, 2_000_000, 400_000))
     with open(path, "rb") as file:  # noqa: PTH123
         assert file.read() == content
+
+
+def test_a_download_that_keeps_breaking_does_not_change_the_model(hub):
+    hub.files[QWEN] = os.urandom(2_000_000)
+    hub.mangle = lambda sent: sent[:500_000] if len(sent) == 2_000_000 else b""
+    done = pull()
+    assert (done.returncode, FALLBACK.name in done.stderr) == (2, False)
+    hub.mangle = lambda sent: sent
+    assert pull().stdout.startswith(f"{SMALL.name} is ready")
+    assert hub.starts[-1] == 500_000
+
+
+def test_a_projector_is_not_taken_for_the_model(hub):
+    names = ("mmproj-coder-Q8_0.gguf", "coder.imatrix.gguf", "the-coder-Q4_K_M.gguf")
+    hub.files |= {f"/team/coder/resolve/main/{name}": b"x" for name in names}
+    assert pull("team/coder").stdout.strip().endswith(names[-1])
 
 
 def test_a_hub_id_may_name_gguf_files(hub):
@@ -126,7 +149,18 @@ def test_a_hub_id_may_name_gguf_files(hub):
 
 
 def test_a_larger_gpu_gets_a_larger_model():
-    assert [model_for(size * 2**30) for size in (0, 8, 12, 80)] == [SMALL, SMALL, MEDIUM, LARGE]
+    mebibytes = (0, 2048, 4096, 8188, 12282, 81559)
+    assert [model_for(size * 2**20) for size in mebibytes] == [SMALL] * 2 + [MEDIUM] * 2 + [
+        LARGE
+    ] * 2
+    macs = [model_for(shared_gpu_memory(size * 2**30)) for size in (8, 16, 128)]
+    assert macs == [SMALL, MEDIUM, MEDIUM]
+
+
+def test_a_model_that_is_served_but_cannot_be_trained_is_named():
+    assert f"models use {MEDIUM.name}" in too_large_to_train(LARGE, 12282 * 2**20)
+    assert f"models use {SMALL.name}" in too_large_to_train(MEDIUM, 4096 * 2**20)
+    assert too_large_to_train(LARGE, 81559 * 2**20) is too_large_to_train(SMALL, 0) is None
 
 
 def test_a_model_chosen_during_the_first_download_is_served(hub, home, tiny_qwen_gguf):
@@ -141,7 +175,10 @@ def test_a_model_chosen_during_the_first_download_is_served(hub, home, tiny_qwen
 
 def test_a_broken_off_download_gives_the_terminal_its_cursor_back(hub, monkeypatch):
     monkeypatch.setenv("TTY_COMPATIBLE", "1")
-    hub.files[QWEN], hub.mangle = bytes(3_000_000), lambda content: content[:2_000_000]
+    hub.files[QWEN], hub.mangle = (
+        bytes(3_000_000),
+        lambda content: content[:2_000_000] * (len(content) > 2_000_000),
+    )
     shown = pull(SMALL.name).stderr
     assert shown.count("\x1b[?25l") == shown.count("\x1b[?25h") == 1
 

@@ -1,5 +1,7 @@
 import json
+import re
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import httpx
 import openai
@@ -55,6 +57,50 @@ def test_the_standard_routes_are_not_guarded(server):
     prompt = "a = eval(x)\nb = eval(y)\nc ="
     made = server.post("/v1/completions", prompt=prompt, temperature=0, max_tokens=2)
     assert made["choices"][0]["text"].startswith(" eval(")
+
+
+def test_each_token_has_its_own_offset(client):
+    fields = {"model": "m", "prompt": ADD, "max_tokens": 4, "temperature": 0, "stop": [" a - "]}
+    [choice] = client.completions.create(**fields, echo=True, logprobs=1).choices
+    tokens = choice.logprobs.tokens
+    assert choice.logprobs.text_offset == [len("".join(tokens[:at])) for at in range(len(tokens))]
+
+
+def test_too_many_stop_strings_are_refused_with_the_limit(server):
+    response = server.http.post("/v1/completions", json={"prompt": "x", "stop": ["a"] * 33})
+    assert "at most 32 items" in response.json()["error"]["message"]
+
+
+@pytest.mark.parametrize("count", [100_000, 1_000_000])
+@pytest.mark.parametrize(
+    ("route", "body"),
+    [
+        ("/v1/completions", lambda count: {"prompt": [None] * count}),
+        ("/v1/completions", lambda count: {"prompt": [[None]] * (count // 2)}),
+        ("/infill", lambda count: {"input_extra": [{}] * count, "response_fields": [0] * count}),
+        ("/burnish/suggest", lambda count: {"prefix": "", "pieces": [0] * count}),
+    ],
+)
+def test_a_long_malformed_list_is_refused_at_no_cost_in_memory(server, route, body, count):
+    def peak():
+        status = Path(f"/proc/{server.process.pid}/status").read_text()
+        return 1024 * int(re.search(r"VmHWM:\s*(\d+)", status)[1])
+
+    before = peak()
+    response = server.http.post(route, content=json.dumps(body(count), separators=",:"))
+    assert (response.status_code, peak() - before < 10**8) == (400, True)
+
+
+def test_commas_in_a_string_are_not_counted_as_values(server):
+    assert server.suggest('x = "\\",[{"\n' * 50_000 + "y = ¦")["model"]
+
+
+def test_infill_ends_the_prefix_with_the_prompt(tiny_qwen_gguf, start_server):
+    server = start_server(tiny_qwen_gguf)
+    usual = {"input_suffix": "\nprint(y)\n", "n_predict": 12, "top_k": 1}
+    split = server.post("/infill", input_prefix="x = 1\n", prompt="y = ", **usual)
+    joined = server.post("/infill", input_prefix="x = 1\ny = ", **usual)
+    assert (joined["content"], joined["timings"]["prompt_n"] <= 1) == (split["content"], True)
 
 
 def test_infill_answers_llama_vim(server):

@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import time
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -221,6 +222,36 @@ def test_each_silence_has_its_reason(editor, tmp_path):
     assert texts(editor, uri, 1, 11) == ["a + b"]
     editor.configure({"suggestions": {"exclude": ["generated/**"]}})
     assert (texts(editor, uri, 1, 11), "exclude" in why(editor)) == ([], True)
+
+
+def test_the_reason_and_the_status_are_those_of_the_file_asked_about(editor, tmp_path):
+    (tmp_path / ".gitignore").write_text("c.py")
+    editor.configure({"suggestions": {"exclude": ["/b.py", "/other.py"]}})
+    a, b, c = (editor.open((tmp_path / f"{name}.py").as_uri(), ADD) for name in "abc")
+    texts(editor, a, 0, 5)
+    reasons = [editor.request("burnish/whyNoSuggestion", {"uri": it})["reason"] for it in (a, b, c)]
+    assert all(map(str.__contains__, reasons, ["after the cursor", "exclude", "in this file yet"]))
+    assert [editor.request("burnish/fileStatus", {"uri": it}) for it in (a, b, c)] == [
+        {"excludedBy": [], "recordable": True},
+        {"excludedBy": ["/b.py"], "recordable": False},
+        {"excludedBy": [], "recordable": False},
+    ]
+
+
+def test_a_server_that_hangs_is_reported_and_replaced(tiny_qwen):
+    with Editor(settings=ON | {"model": str(tiny_qwen)}) as editor:
+        uri = editor.open("untitled:a", ADD)
+        wait_for(editor, "ready")
+        first = psutil.Process(running_server().pid)
+        first.suspend()
+        try:
+            assert items(editor, uri, 1, 11) == []
+            assert "gave no answer" in wait_for(editor, "failed")["detail"]
+            wait_for(editor, "ready")
+            assert running_server().pid != first.pid
+        finally:
+            with suppress(psutil.NoSuchProcess):
+                first.kill()
 
 
 def test_switched_off_nothing_is_started_or_recorded(home):

@@ -39,7 +39,7 @@ def recipe(teachable, tmp_path, monkeypatch):
     monkeypatch.setenv("BURNISH_MODEL", str(teachable))
     # On a model this small, threads only wait for each other.
     monkeypatch.setenv("OMP_NUM_THREADS", "1")
-    monkeypatch.setattr("burnish_server.engine.tuning.useful_threads", lambda: 1)
+    monkeypatch.setattr("burnish_server.engine.tuning.physical_cores", lambda: 1)
     threads = torch.get_num_threads()
     torch.set_num_threads(1)
 

@@ -135,10 +135,10 @@ def _carry_out(run: Run, parts: Split, sandbox: Sandbox | None, progress: Progre
         checkpoint = _fit(run, model, parts, sandbox, progress)
         decision = promote(checkpoint, Contest(run, model, parts.held_out, sandbox, progress))
     except KeyboardInterrupt:
-        raise BurnishError(
-            f"stopped after step {run.step}. `burnish train --resume` goes on from there.",
-            exit_status=_INTERRUPTED,
-        ) from None
+        message = f"stopped after step {run.step}. `burnish train --resume` goes on from there."
+        if not run.step:
+            message = "stopped before its first step had ended, so there is no checkpoint."
+        raise BurnishError(message, exit_status=_INTERRUPTED) from None
     except BurnishError as error:
         if run.recipe.kind == "personal":
             save_failure(str(error))

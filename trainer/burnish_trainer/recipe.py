@@ -57,6 +57,7 @@ class Recipe(_Table):
     device: Literal["auto", "cuda", "mps", "cpu"] = "auto"
     dtype: Literal["auto", "float32", "bfloat16"] = "auto"
     save_memory: bool | None = None
+    memory_share: float | None = Field(None, gt=0, le=1)
     checkpoint_seconds: float = Field(60, ge=0)
 
     @property

@@ -9,7 +9,7 @@ import json
 import secrets
 import shutil
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -18,6 +18,7 @@ from pydantic import BaseModel, ValidationError, field_validator
 from burnish.errors import BurnishError
 from burnish.store.digests import sha256_of
 from burnish.store.home import flush_to_disk, home_folder, write_atomically
+from burnish.store.runs import paused_runs, unfinished_run_state
 from burnish_trainer.recipe import Recipe, Weights
 
 _START_ANEW = "Start a new run with `burnish train`."
@@ -98,7 +99,7 @@ class Run(BaseModel):
         """Note the result. Checkpoints go, with those of the unfinished runs of its kind."""
         self.result = result
         self.save()
-        spared = {run.id for run in _paused_runs() if run.recipe.kind != self.recipe.kind}
+        spared = {run.folder.name for run in paused_runs() if run.kind != self.recipe.kind}
         for folder in home_folder("runs").glob("*/checkpoint-*"):
             if folder.parent.name not in spared:
                 shutil.rmtree(folder)
@@ -123,7 +124,8 @@ def unfinished_run() -> Run:
     latest = max(home_folder("runs").glob("*/run.json"), default=None)
     run = read_run(latest, _START_ANEW) if latest else None
     if run and run.result is not None:
-        run = max(_paused_runs(), key=lambda paused: paused.id, default=None)
+        paused = unfinished_run_state()
+        run = read_run(paused.folder / "run.json", _START_ANEW) if paused else None
     if run is None:
         raise BurnishError("there is no unfinished run to resume. `burnish train` starts one.")
     if run.checkpoint and not run.checkpoint.is_dir():
@@ -131,15 +133,6 @@ def unfinished_run() -> Run:
     if run.checkpoint_digest not in (None, _digest(_checkpoint_files(run.checkpoint))):
         raise BurnishError(f"{run.checkpoint} is damaged. {_START_ANEW}")
     return run
-
-
-def _paused_runs() -> Iterator[Run]:
-    """The runs that have a checkpoint and no result."""
-    for folder in {found.parent for found in home_folder("runs").glob("*/checkpoint-*")}:
-        with suppress(OSError, BurnishError):
-            run = read_run(folder / "run.json", _START_ANEW)
-            if run.result is None:
-                yield run
 
 
 def _checkpoint_files(checkpoint: Path | None) -> list[Path]:

@@ -45,8 +45,8 @@ def _print(adapters: list[Adapter], active: set[str], as_json: bool) -> None:
             f"{'*' if adapter.id in active else ' '} {adapter.id}  {local_time(adapter.created)}  "
             f"{adapter.base}  {_learned(adapter)}"
         )
-        if sentence := (adapter.gate or {}).get("sentence"):
-            say(f"    {sentence}")
+        if adapter.verdict:
+            say(f"    {adapter.verdict}")
 
 
 @app.command()
@@ -66,13 +66,17 @@ def use(id_: _Id) -> None:
 
 
 @app.command()
-def rollback() -> None:
+def rollback(
+    leaving: Annotated[
+        str | None, typer.Option("--from", metavar="ID", help="Only if this one is active.")
+    ] = None,
+) -> None:
     """Go back to what was served before the present adapter."""
     registry = Registry()
     base = _base_in_use(registry)
     if base is None:
         raise BurnishError("no adapter has been active yet, so there is nothing to roll back.")
-    adapter = registry.rollback(base)
+    adapter = registry.rollback(base, leaving)
     say(_serving(base, adapter.id if adapter else None))
 
 

@@ -13,14 +13,17 @@ app = typer.Typer(add_completion=False)
 @app.command()
 def doctor(
     as_json: JsonFlag = False,
-    download: Annotated[
-        bool, typer.Option("--download", help="Fetch the model first, if it is not here.")
+    repair: Annotated[
+        bool,
+        typer.Option(
+            "--repair", help="Fetch a missing model, and try the GPU again after a crash."
+        ),
     ] = False,
 ) -> None:
     """Check each part of Burnish, and say how to fix what is wrong."""
     from burnish.health.examine import examine
 
-    parts = examine(download=download)
+    parts = examine(repair=repair)
     healthy = all(part.state != "failed" for part in parts.values())
     if as_json:
         say_json({"ok": healthy, "parts": [{"name": n, **asdict(p)} for n, p in parts.items()]})

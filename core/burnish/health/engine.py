@@ -11,6 +11,7 @@ from burnish.errors import BurnishError
 from burnish.extras import missing_modules
 from burnish.health import serving
 from burnish.health.part import Part
+from burnish.store.home import home_folder
 from burnish.store.model_choice import current_model
 from burnish.store.server_file import running_server
 from burnish.wording import counted
@@ -20,13 +21,15 @@ _TOKENS = 4
 _SERVER_SECONDS = 30
 
 
-def engine(*, download: bool = False) -> Part:
-    """Write a few tokens. Without `download`, this uses no network."""
+def engine(*, repair: bool = False) -> Part:
+    """Write a few tokens. Only `repair` uses the network, and forgets what crashes turned off."""
     if missing_modules("serve"):
         return Part("warning", "not tried, as the serve extra is not installed")
-    if not download and not serving.has_model():
-        return Part("warning", "not tried, as no model is here", "`burnish doctor --download`")
-    trial = _ask_server() or _run_probe(download)
+    if not repair and not serving.has_model():
+        return Part("warning", "not tried, as no model is here", "`burnish doctor --repair`")
+    for remembered in home_folder("models").glob("fallback-*.json") if repair else ():
+        remembered.unlink(missing_ok=True)
+    trial = _ask_server() or _run_probe(download=repair)
     if "error" in trial:
         raise BurnishError(trial["error"])
     if not trial["tokens"]:
@@ -54,7 +57,7 @@ def _ask_server() -> dict[str, Any] | None:
     return None
 
 
-def _run_probe(download: bool) -> dict[str, Any]:
+def _run_probe(*, download: bool) -> dict[str, Any]:
     done = subprocess.run(
         [sys.executable, "-P", "-m", "burnish_server.probe", _PROMPT, str(_TOKENS)],
         env=os.environ | ({} if download else {"HF_HUB_OFFLINE": "1"}),

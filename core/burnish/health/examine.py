@@ -13,7 +13,7 @@ CHECKS: dict[str, Callable[[], Part]] = {
     "settings": scoring.settings,
     "home": learning.home,
     "serve extra": partial(serving.extra, "serve"),
-    "train extra": partial(serving.extra, "train"),
+    "train extra": serving.training,
     "engine": engine,
     "model": serving.model,
     "server": serving.server,
@@ -23,9 +23,9 @@ CHECKS: dict[str, Callable[[], Part]] = {
 }
 
 
-def examine(*, download: bool = False) -> dict[str, Part]:
-    """The state of each part, by name. With `download`, a model that is missing is fetched."""
-    checks = CHECKS | {"engine": partial(engine, download=download)}
+def examine(*, repair: bool = False) -> dict[str, Part]:
+    """The state of each part, by name. `repair` is for the engine's check."""
+    checks = CHECKS | {"engine": partial(engine, repair=repair)}
     return {name: _run(check) for name, check in checks.items()}
 
 

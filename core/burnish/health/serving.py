@@ -1,12 +1,16 @@
 """The parts that suggestions need."""
 
+import re
+import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 from burnish.extras import Extra, install_line, missing_modules
 from burnish.health.part import Part
-from burnish.store.model_catalogue import CATALOGUE
+from burnish.store.model_catalogue import CATALOGUE, too_large_to_train
 from burnish.store.model_choice import AUTO, current_model, read_choice, requested_model
 from burnish.store.server_file import running_server, server_log
+from burnish.system.gpu import describe_training, gpu_memory, nvidia_cards, why_no_gpu_here
 
 _PURPOSE: dict[Extra, str] = {"serve": "suggestions", "train": "training"}
 _PULL = "`burnish models pull` fetches it now."
@@ -19,6 +23,21 @@ def extra(name: Extra) -> Part:
         detail = f"no {_PURPOSE[name]} here without {', '.join(missing)}"
         return Part("warning", detail, install_line(name))
     return Part("ok", f"installed, for {_PURPOSE[name]}")
+
+
+def training() -> Part:
+    """Whether training is installed, and where it would run."""
+    part, torch = extra("train"), find_spec("torch")
+    if part.state != "ok" or not (torch and torch.origin):
+        return part
+    # Importing torch takes seconds.
+    version = Path(torch.origin).with_name("version.py").read_text("utf-8")
+    has_cuda = re.search(r"(?m)^cuda\b.*= ['\"]", version) is not None
+    cards, refusal = [card.name for card in nvidia_cards()], why_no_gpu_here()
+    detail = f"{part.detail} {describe_training(refusal, has_cuda, cards, sys.platform)}"
+    if cards and not (has_cuda or refusal):
+        return Part("warning", detail, "Or install a torch with CUDA, as pytorch.org describes.")
+    return Part("ok", detail)
 
 
 def model() -> Part:
@@ -36,6 +55,8 @@ def model() -> Part:
     if requested_model() == AUTO and choice.wanted:
         detail = f"{name}, in place of {choice.wanted}: {choice.reason}"
         return Part("warning", detail, f"`burnish models use {choice.wanted}` tries again.")
+    if name in CATALOGUE and (warning := too_large_to_train(CATALOGUE[name], gpu_memory())):
+        return Part("warning", *warning.split(". ", 1))
     return Part("ok", name)
 
 

@@ -42,6 +42,15 @@ class _Scope:
         )
         return _Scope(self.folder / name, ignores, excludes, self.by_gitignore).with_own_patterns()
 
+    def descend(self, folder: Path) -> "_Scope | None":
+        """None if a folder on the way is hidden."""
+        scope = self
+        for name in folder.relative_to(self.folder).parts:
+            if scope.hides(name, is_folder=True):
+                return None
+            scope = scope.enter(name)
+        return scope
+
     def with_own_patterns(self) -> "_Scope":
         ignores, excludes = self.ignores, self.excludes
         if is_present(self.folder / ".git"):
@@ -78,6 +87,21 @@ def is_ignored(path: Path, *, by_gitignore: bool = True) -> bool:
     return scope is None or scope.hides(whole.name, is_directory(whole))
 
 
+def is_excluded(path: Path, roots: Iterable[Path]) -> bool:
+    """Whether the settings keep a search of these folders from a file. Git has no say in this."""
+    whole = absolute(path)
+    around = [root for root in map(absolute, roots) if root in whole.parents]
+    if not around:
+        return is_ignored(whole, by_gitignore=False)
+    return all(_is_hidden_from(root, whole) for root in around)
+
+
+def _is_hidden_from(root: Path, file: Path) -> bool:
+    scope = _scope_of(root, False) or _Scope(root, by_gitignore=False).with_own_patterns()
+    inner = scope.descend(file.parent)
+    return inner is None or inner.hides(file.name, is_directory(file))
+
+
 def with_settings(files: Iterable[Path]) -> Iterator[tuple[Path, Settings]]:
     """Each file with its settings, which are read once a folder."""
     known: dict[Path, Settings] = {}
@@ -104,11 +128,7 @@ def _scope_of(folder: Path, by_gitignore: bool = True) -> _Scope | None:
     settings = settings_for(top)
     way = "".join(f"{part}/" for part in top.relative_to(settings.root).parts)
     scope = _Scope(top, (), ((way, settings.exclude),), by_gitignore).with_own_patterns()
-    for name in folder.relative_to(top).parts:
-        if scope.hides(name, is_folder=True):
-            return None
-        scope = scope.enter(name)
-    return scope
+    return scope.descend(folder)
 
 
 def _walk(top: Path, top_scope: _Scope) -> Iterator[Path]:

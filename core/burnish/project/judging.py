@@ -27,7 +27,9 @@ def judge(contents: Sequence[Content]) -> list[Scored]:
         try:
             sources[index] = parse_source(content.data, PurePath(content.name))
         except BurnishError as error:
-            results[index] = Scored(Report(content.name, error=str(error)))
+            results[index] = Scored(
+                Report(content.name, error=str(error)), content.data.count(b"\n")
+            )
     files = [(source.code, contents[i].name, contents[i].options) for i, source in sources.items()]
     for (index, source), report in zip(sources.items(), score_many(files), strict=True):
         if source.joined and source.cells:

@@ -7,6 +7,7 @@ from pathlib import Path
 from burnish.project.discovery import python_files
 from burnish.project.scored import Scored
 from burnish.project.scoring import Effort, Job, jobs_for, score_jobs
+from burnish.project.settings import hidden_table
 
 
 @dataclass(frozen=True)
@@ -74,6 +75,11 @@ def run(request: Request, effort: Effort) -> Outcome:
         f"{settings.file}: `{line}` in `exclude` matches nothing. Write it as in .gitignore."
         for settings in used
         for line in settings.exclude.malformed
+    ]
+    warnings += [
+        f"[tool.burnish] in {hidden} is not read, as {settings.file} is. Keep one of them."
+        for settings in used
+        if (hidden := hidden_table(settings))
     ]
     return Outcome(results, too_low, fixed, warnings)
 

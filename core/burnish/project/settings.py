@@ -8,7 +8,7 @@ from pathlib import Path, PurePath
 from typing import Any
 
 from burnish.errors import BurnishError
-from burnish.project.paths import absolute, is_directory, is_present, is_regular_file
+from burnish.project.paths import absolute, is_present, is_regular_file
 from burnish.project.patterns import Patterns
 from burnish.project.tuning import (
     TUNING_KEYS,
@@ -52,10 +52,6 @@ class Settings:
                 options = tuning.applied_to(options)
         return options
 
-    def excludes(self, path: Path) -> bool:
-        """Whether `exclude` names this file or folder, or a folder above it."""
-        return self.exclude.cover(self._relative(path), is_directory(path))
-
     def name_of(self, path: Path) -> str:
         """The path to score a file under, so that neither the working folder nor the folders
         above the project decide whether it is a test."""
@@ -83,39 +79,22 @@ def settings_in(folder: Path) -> Settings | None:
     """The settings that this very folder holds."""
     for name in (OWN_FILE, PYPROJECT):
         file = folder / name
-        if is_regular_file(file) and (settings := _parse(file, read_file(file))):
+        if is_regular_file(file) and (settings := parse_settings(file, read_file(file))):
             return settings
     return None
 
 
-def ignore_rule(path: Path, rule: str) -> tuple[Path, str]:
-    """The settings file of `path`, and its text with a rule turned off. Writes nothing.
-
-    The file may not exist yet. The text keeps its comments and line ends, and has no BOM.
-    """
-    import tomlkit
-
-    settings = settings_for(path)
-    file = settings.file or _new_file(settings.root, path)
-    before = read_file(file).decode("utf-8-sig") if is_present(file) else ""
-    document = tomlkit.parse(before.replace("\r\n", "\n"))
-    table: Any = document
-    if file.name == PYPROJECT or "tool" in document:
-        table = table["tool"]["burnish"]
-    if "ignore" not in table:
-        table["ignore"] = [rule]
-    elif rule not in table["ignore"]:
-        table["ignore"].append(rule)
-    return file, document.as_string().replace("\n", "\r\n" if "\r\n" in before else "\n")
-
-
-def _new_file(root: Path, path: Path) -> Path:
-    in_no_project = root == root.parent
-    return (absolute(path).parent if in_no_project else root) / OWN_FILE
+def hidden_table(settings: Settings) -> Path | None:
+    """A pyproject.toml whose `[tool.burnish]` is not read, as a burnish.toml stands beside it."""
+    other = settings.root / PYPROJECT
+    if settings.file in (None, other) or not is_regular_file(other):
+        return None
+    return other if re.search(rb"(?m)^\[+tool\.burnish\b", read_file(other)) else None
 
 
 @lru_cache(maxsize=64)
-def _parse(file: Path, data: bytes) -> Settings | None:
+def parse_settings(file: Path, data: bytes) -> Settings | None:
+    """The settings in a file's content. None for a pyproject.toml that has none of Burnish's."""
     # Another tool's pyproject.toml may be a template or a broken fixture: not ours to report.
     if file.name == PYPROJECT and not re.search(
         rb"burnish['\"\s]*[.=\]]", data.replace(b"\0", b"")

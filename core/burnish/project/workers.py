@@ -4,7 +4,6 @@
 the project being scored may have a `signal.py` or a `random.py` of its own.
 """
 
-import math
 import os
 import pickle
 import pkgutil
@@ -19,41 +18,18 @@ from typing import IO, Any, TypeVar
 
 import burnish
 from burnish.errors import BurnishError
+from burnish.system.resources import free_memory, usable_cores
 
 Batch = TypeVar("Batch")
 
 _GRACE_SECONDS = 5
 # A worker with its ruff and its ty.
 _WORKER_BYTES = 190_000_000
-_CGROUP = Path("/sys/fs/cgroup")
 
 
 def default_workers() -> int:
     """One for each core, as far as memory allows."""
     return max(1, min(usable_cores(), free_memory() // _WORKER_BYTES))
-
-
-def free_memory() -> int:
-    """The bytes that new processes can take without swapping, or passing a container's limit."""
-    import psutil  # Not at the top: each worker imports this module.
-
-    free: int = psutil.virtual_memory().available
-    with suppress(OSError, ValueError, KeyError):
-        limit = int((_CGROUP / "memory.max").read_bytes())
-        used = int((_CGROUP / "memory.current").read_bytes())
-        kinds = dict(map(bytes.split, (_CGROUP / "memory.stat").read_bytes().splitlines()))
-        free = min(free, limit - used + int(kinds[b"inactive_file"]))
-    return free
-
-
-def usable_cores() -> int:
-    """The cores that this process may run on."""
-    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-    # A container sees all of its host's cores, however small its share. No limit reads "max".
-    with suppress(OSError, ValueError):
-        quota, period = map(int, (_CGROUP / "cpu.max").read_bytes().split())
-        cores = min(cores, math.ceil(quota / period))
-    return cores
 
 
 def map_batches(

@@ -8,7 +8,15 @@ from importlib.resources import files
 from burnish.project.scored import Scored
 from burnish.quality.catalogue import all_rules
 from burnish.reports.page_head import PAGE_HEAD
-from burnish.reports.summary import FAIR, GOOD, place, summarize, worst_files, worst_functions
+from burnish.reports.summary import (
+    FAIR,
+    GOOD,
+    describe_unjudged,
+    place,
+    summarize,
+    worst_files,
+    worst_functions,
+)
 from burnish.reports.treemap import Box, Tile, lay_out
 from burnish.wording import counted, printable
 
@@ -54,7 +62,7 @@ def _figures(results: Sequence[Scored]) -> Iterator[str]:
     sentences = [
         f"{counted(summary.judged, 'file')}, {counted(summary.lines, 'line')}.",
         f"{found}: {kinds}." if kinds else "No findings.",
-        f"{counted(summary.unjudged, 'file')} could not be judged." if summary.unjudged else "",
+        describe_unjudged(summary.unjudged) if summary.unjudged else "",
     ]
     yield f"<h1>Burnish report</h1><p>{' '.join(sentences).strip()}</p>"
     if summary.score is not None:

@@ -10,6 +10,7 @@ from burnish.project.paths import absolute
 from burnish.project.scored import Scored, cell_of
 from burnish.quality.finding import DIMENSIONS, WEIGHTS, Dimension, Finding, Severity
 from burnish.quality.report import FunctionScore
+from burnish.wording import counted
 
 GOOD = 90
 FAIR = 70
@@ -17,7 +18,10 @@ FAIR = 70
 
 @dataclass(frozen=True)
 class Summary:
-    """Scores are means over the judged files, weighted by lines. Severities: the worst first."""
+    """Scores are means over the files, weighted by lines. Severities: the worst first.
+
+    A file that was not judged counts as 0, so that breaking a weak file is no gain.
+    """
 
     score: int | None
     dimensions: dict[Dimension, int]
@@ -31,11 +35,14 @@ def summarize(results: Sequence[Scored]) -> Summary:
     """The figures of a project, or of any part of it."""
     judged = [scored for scored in results if scored.report.score is not None]
     lines = sum(scored.lines for scored in judged)
+    # A file that could not be read has no count of lines, and weighs as much as the usual one.
+    usual = lines // max(len(judged), 1)
+    weight = sum(scored.lines or usual for scored in results)
 
     def mean(dimension: Dimension | None) -> int:
         total = sum(scored.lines * _score(scored, dimension) for scored in judged)
         # 100 is kept for code with no finding.
-        return min(round(total / lines), 99) if total < 100 * lines else 100
+        return min(round(total / weight), 99) if total < 100 * weight else 100
 
     found = Counter(finding.severity for scored in results for finding in scored.report.findings)
     return Summary(
@@ -46,6 +53,11 @@ def summarize(results: Sequence[Scored]) -> Summary:
         unjudged=len(results) - len(judged),
         lines=lines,
     )
+
+
+def describe_unjudged(count: int) -> str:
+    """What the files with no score do to the project's."""
+    return f"{counted(count, 'file')} could not be judged, and count{'s' * (count == 1)} as 0."
 
 
 def worst_functions(results: Sequence[Scored], most: int) -> list[tuple[Scored, FunctionScore]]:

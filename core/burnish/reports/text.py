@@ -4,7 +4,15 @@ from collections.abc import Iterator, Sequence
 
 from burnish.project.scored import Scored, safe_fixes
 from burnish.quality.finding import Severity
-from burnish.reports.summary import FAIR, GOOD, place, summarize, worst_files, worst_functions
+from burnish.reports.summary import (
+    FAIR,
+    GOOD,
+    describe_unjudged,
+    place,
+    summarize,
+    worst_files,
+    worst_functions,
+)
 from burnish.reports.terminal import BLUE, BOLD, BRIGHT_RED, CYAN, DIM, GREEN, RED, YELLOW, style
 from burnish.wording import counted, printable
 
@@ -61,7 +69,7 @@ def _totals(results: Sequence[Scored]) -> Iterator[str]:
     if fixable := sum(map(safe_fixes, results)):
         yield f"--fix can fix up to {fixable:,} of them."
     if summary.unjudged:
-        yield style(f"{counted(summary.unjudged, 'file')} could not be judged.", RED)
+        yield style(describe_unjudged(summary.unjudged), RED)
     if not results:
         yield "No Python files to score."
 

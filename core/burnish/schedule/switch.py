@@ -23,8 +23,17 @@ SCHEDULERS: dict[str, Scheduler] = {
 _PREFERRED = {"darwin": ["launchd"], "win32": ["Task Scheduler"]}
 # A scheduler starts its jobs without the variables of the user's shell.
 _CARRIED = (
-    *("BURNISH_FEEDBACK_MB", "CUDA_VISIBLE_DEVICES", "XDG_CACHE_HOME"),
+    *(
+        "BURNISH_FEEDBACK_MB",
+        "BURNISH_GPU",
+        "BURNISH_SHIPPED_ADAPTERS",
+        "CUDA_VISIBLE_DEVICES",
+        "XDG_CACHE_HOME",
+    ),
     *("HF_ENDPOINT", "HF_HOME", "HF_HUB_CACHE", "HF_HUB_OFFLINE"),
+    *("HTTPS_PROXY", "HTTP_PROXY", "ALL_PROXY", "NO_PROXY"),
+    *("https_proxy", "http_proxy", "all_proxy", "no_proxy"),
+    *("SSL_CERT_FILE", "SSL_CERT_DIR", "REQUESTS_CA_BUNDLE"),
 )
 
 

@@ -20,6 +20,8 @@ _TASK = """<?xml version="1.0" encoding="UTF-16"?>
   </Triggers>
   <Settings>
     <MultipleInstancesPolicy>IgnoreNew</MultipleInstancesPolicy>
+    <DisallowStartIfOnBatteries>true</DisallowStartIfOnBatteries>
+    <StopIfGoingOnBatteries>false</StopIfGoingOnBatteries>
     <Priority>9</Priority>
   </Settings>
   <Actions><Exec><Command>{program}</Command><Arguments>{arguments}</Arguments></Exec></Actions>
@@ -37,15 +39,20 @@ def is_installed(job: Job) -> bool:
     return succeeds("schtasks", "/Query", "/TN", job.name)
 
 
+def task_definition(job: Job, program: str) -> str:
+    """The task's XML. By default Windows would kill a run when the power is unplugged."""
+    return _TASK.format(
+        description=DESCRIPTION,
+        minutes=EVERY_MINUTES,
+        program=escape(program),
+        arguments=escape(subprocess.list2cmdline(job.command[1:])),
+    )
+
+
 def install(job: Job) -> None:
     """Create the task, in place of any earlier one."""
     windowless = Path(job.command[0]).with_name("pythonw.exe")
-    task = _TASK.format(
-        description=DESCRIPTION,
-        minutes=EVERY_MINUTES,
-        program=escape(str(windowless) if windowless.exists() else job.command[0]),
-        arguments=escape(subprocess.list2cmdline(job.command[1:])),
-    )
+    task = task_definition(job, str(windowless) if windowless.exists() else job.command[0])
     with TemporaryDirectory() as folder:
         file = Path(folder) / "task.xml"
         file.write_text(task, encoding="utf-16")

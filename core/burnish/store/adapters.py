@@ -56,6 +56,16 @@ class Adapter:
         return self.id.startswith(PREFIX)
 
     @property
+    def verdict(self) -> str | None:
+        """What the gate found, in words that stay true whichever adapter is active."""
+        gate = self.gate or {}
+        if self.is_shipped or "evidence" not in gate:
+            return gate.get("sentence")
+        if fault := gate.get("fault"):
+            return f"The gate refused it, as {fault}: {gate['evidence']}."
+        return f"It passed the gate: {gate['evidence']}."
+
+    @property
     def gguf(self) -> Path:
         """What the engine loads. A shipped adapter's is made when its model is first used."""
         if self.is_shipped:
@@ -167,9 +177,21 @@ class Registry:
             if not is_served:
                 append_changes(self.history_file, [Change(time.time(), base, id_, rollback=False)])
 
-    def rollback(self, base: str) -> Adapter | None:
-        """Go back to the choice before the present one, skipping adapters that are gone."""
+    def earlier(self, base: str) -> builtins.list[str | None]:
+        """The choices that one rollback after another would bring back. None is the bare model."""
+        return [id_ for id_ in reversed(self._choices(base)[:-1]) if id_ is None or self.find(id_)]
+
+    def rollback(self, base: str, leaving: str | None = None) -> Adapter | None:
+        """Go back to the choice before the present one, skipping adapters that are gone.
+
+        With `leaving`, an id or "none", only if that is the present choice.
+        """
         with self._lock():
+            if leaving not in (None, present := self.chosen(base) or "none"):
+                raise BurnishError(
+                    f"nothing was rolled back, as the adapter of {base} is now {present}, "
+                    f"not {leaving}. `burnish adapters list` shows them."
+                )
             steps = []
             for id_ in reversed(self._choices(base)[:-1]):
                 steps.append(Change(time.time(), base, id_, rollback=True))

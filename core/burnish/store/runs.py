@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator, Set
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
+from pathlib import Path
 from typing import Literal
 
 from filelock import BaseFileLock, FileLock, Timeout
@@ -28,6 +29,16 @@ class RunResult:
     outcome: Outcome
     summary: str
     mark: int
+
+
+@dataclass(frozen=True)
+class RunState:
+    """As much of a run as can be read without the trainer. `step` is that of its checkpoint."""
+
+    folder: Path
+    kind: str
+    step: int
+    is_finished: bool
 
 
 @contextmanager
@@ -78,6 +89,29 @@ def last_result() -> RunResult | None:
 def run_ids() -> list[str]:
     """The runs that have a folder, oldest first."""
     return sorted(state.parent.name for state in home_folder().glob("runs/*/run.json"))
+
+
+def unfinished_run_state() -> RunState | None:
+    """The latest run or, if that has its result, one of the other kind that it interrupted."""
+    latest = next(filter(None, map(_state_of, reversed(run_ids()))), None)
+    if latest and not latest.is_finished:
+        return latest
+    return max(paused_runs(), key=lambda run: run.folder, default=None)
+
+
+def paused_runs() -> list[RunState]:
+    """The runs that have a checkpoint and no result."""
+    ids = {found.parent.name for found in home_folder().glob("runs/*/checkpoint-*")}
+    return [run for run in map(_state_of, ids) if run and not run.is_finished]
+
+
+def _state_of(id_: str) -> RunState | None:
+    folder = home_folder() / "runs" / id_
+    with suppress(OSError, ValueError, KeyError, TypeError):
+        run = json.loads((folder / "run.json").read_bytes())
+        kind = "personal" if run["recipe"]["tasks"] == "feedback" else "quality"
+        return RunState(folder, kind, int(run["step"]), run["result"] is not None)
+    return None
 
 
 def drop_checkpoints(record_ids: Set[str]) -> None:

@@ -41,6 +41,35 @@ def gpu_allowed() -> bool:
     return why_no_gpu_here() is None
 
 
+def gpu_memory() -> int:
+    """The bytes that a model may take on the largest GPU, or 0."""
+    import psutil
+
+    if not gpu_allowed():
+        return 0
+    if sys.platform == "darwin":
+        return shared_gpu_memory(psutil.virtual_memory().total)
+    return max((card.memory for card in nvidia_cards()), default=0)
+
+
+def shared_gpu_memory(total: int) -> int:
+    """On Apple silicon all programs share it. The cap keeps out models that read too slowly."""
+    return min(8 * 2**30, total // 3)
+
+
+def describe_training(refusal: str | None, torch_cuda: bool, cards: list[str], system: str) -> str:
+    """Where training would run and, if that is not on a GPU that the machine has, why."""
+    if refusal:
+        return f"on the CPU: {refusal}"
+    if system == "darwin":
+        return "on the GPU (Metal)"
+    if cards and torch_cuda:
+        return f"on the GPU (CUDA, {cards[0]})"
+    if cards:
+        return f"on the CPU: torch has no CUDA for the {cards[0]}; Install or Repair adds it"
+    return "on the CPU: there is no NVIDIA card"
+
+
 @cache
 def nvidia_cards() -> list[Card]:
     """The cards that NVIDIA's driver lists, the largest first."""

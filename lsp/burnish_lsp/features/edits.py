@@ -27,7 +27,7 @@ def workspace_edit(
     server: BurnishServer, changes: Iterable[tuple[Document, Iterable[Edit]]]
 ) -> types.WorkspaceEdit:
     """With versions where the client checks them, so that a late edit cannot garble new text."""
-    listed = [(document, _text_edits(server, document, edits)) for document, edits in changes]
+    listed = [(document, text_edits(server, document, edits)) for document, edits in changes]
     listed = [(document, edits) for document, edits in listed if edits]
     if not server.client_can("workspace.workspace_edit.document_changes"):
         return types.WorkspaceEdit({document.uri: edits for document, edits in listed})
@@ -40,9 +40,10 @@ def workspace_edit(
     )
 
 
-def _text_edits(
+def text_edits(
     server: BurnishServer, document: Document, edits: Iterable[Edit]
 ) -> list[types.TextEdit]:
+    """In the client's columns, and with the document's line ends."""
     return [
         types.TextEdit(
             server.positions.range_of(document.lines, edit),

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from lsprotocol import types
 
-from burnish.quality.finding import Finding, worst_first
+from burnish.quality.finding import WEIGHTS, Finding, worst_first
 from burnish.wording import counted
 from burnish_lsp.documents import Document
 from burnish_lsp.features.refresh import Refresher
@@ -75,14 +75,15 @@ class Lenses:
         namesakes = (function for function in view.report.functions if function.name == name)
         if function := min(namesakes, key=lambda f: abs(f.line - near), default=None):
             findings = view.findings_by_function()[function.line]
-            summary = f"{function.name} scores {function.score} of 100."
+            summary, worst = f"{function.name} scores {function.score} of 100.", findings
         else:
             findings, summary = view.report.findings, _file_summary(view)
+            worst = _worst_part(view)
         if view.report.error is not None:
             summary = f"{not_judged(view.report.error).rstrip('.')}. {summary}".strip()
         self._server.tell(f"{summary} {_causes(findings)}".strip(), types.MessageType.Info)
-        if findings and self._server.client_can("window.show_document.support"):
-            self._go_to(view, worst_first(findings)[0])
+        if worst and self._server.client_can("window.show_document.support"):
+            self._go_to(view, worst_first(worst)[0])
 
     def _go_to(self, view: View, finding: Finding) -> None:
         uri = view.module.locate(finding.line)[0].uri
@@ -128,11 +129,25 @@ def _file_summary(view: View) -> str:
     return f"This file {verb} {view.report.score} of 100: {dimensions}."
 
 
+def _worst_part(view: View) -> list[Finding]:
+    """The findings of the function with the lowest score, unless those in none weigh more."""
+    grouped = view.findings_by_function()
+    weak = (function for function in view.report.functions if grouped[function.line])
+    lowest = min(weak, key=lambda function: function.score, default=None)
+    owned = {id(finding) for group in grouped.values() for finding in group}
+    loose = [finding for finding in view.report.findings if id(finding) not in owned]
+    parts = (grouped[lowest.line] if lowest else [], loose)
+    return max(parts, key=lambda part: sum(WEIGHTS[finding.severity] for finding in part))
+
+
 def _causes(findings: Sequence[Finding]) -> str:
     if not findings:
         return ""
     kinds = tally(findings)
-    named = [kind if times == 1 else f"{times} × {kind}" for kind, times in kinds[:KINDS_NAMED]]
-    if rest := sum(times for _, times in kinds[KINDS_NAMED:]):
+    # The gravest kinds, and the commonest of the others.
+    others = sorted(kinds[KINDS_NAMED - 1 :], key=lambda kind: -kind[1])
+    shown = kinds[: KINDS_NAMED - 1] + others[:1]
+    named = [kind if times == 1 else f"{times} × {kind}" for kind, times in shown]
+    if rest := sum(times for _, times in others[1:]):
         named.append(f"and {rest} more")
     return f"Findings: {'; '.join(named)}."

@@ -1,19 +1,22 @@
-"""The command that turns a rule off in the project's settings file.
+"""The command that turns a rule off, as an edit of the project's settings file."""
 
-The server writes the file itself: an edit sent to the editor would wait there, unsaved, with no
-effect on any score.
-"""
-
-import shutil
-from pathlib import Path
+from typing import TYPE_CHECKING
 
 from lsprotocol import types
+from pygls.exceptions import JsonRpcException
 
 from burnish.errors import BurnishError
-from burnish.project.settings import ignore_rule
+from burnish.project.settings import settings_for
+from burnish.project.sources import recoded
 from burnish.quality.catalogue import find_rule
+from burnish.system.files import rewrite
+from burnish_lsp.documents import Document
+from burnish_lsp.features.edits import edits_to, text_edits
 from burnish_lsp.scores.scoreboard import Scoreboard
 from burnish_lsp.server import BurnishServer
+
+if TYPE_CHECKING:
+    from burnish.project.settings_edit import SettingsEdit
 
 TURN_OFF = "burnish.turnRuleOff"
 
@@ -31,34 +34,59 @@ class RuleSwitch:
         self._scores = scores
         server.on_command(TURN_OFF, self._turn_off)
 
-    def _turn_off(self, owner: str, name: str) -> None:
+    async def _turn_off(self, owner: str, name: str) -> None:
         try:
-            file = self._write(owner, name)
-        except (BurnishError, OSError) as error:
+            outcome = await self._change(owner, name)
+        except (BurnishError, OSError, JsonRpcException) as error:
             self._server.tell(f"Burnish could not turn {name} off: {error}")
             return
         self._scores.surroundings.doubt()
         self._scores.touch_all()
-        self._server.tell(f"Burnish added {name} to `ignore` in {file}.", types.MessageType.Info)
+        self._server.tell(outcome, types.MessageType.Info)
 
-    def _write(self, owner: str, name: str) -> Path:
+    async def _change(self, owner: str, name: str) -> str:
+        from burnish.project.settings_edit import ignore_rule  # slow to import, and seldom needed
+
         anchor, rule = self._scores.anchor(owner), find_rule(name)
         if rule is None:
             raise BurnishError("there is no such rule. `burnish rules` lists them.")
         if anchor is None:
             raise BurnishError("this buffer is in no project. Save it, or open a folder.")
-        file, text = ignore_rule(anchor, rule.id)
-        _replace(file.resolve(), text)
-        return file
+        edit = ignore_rule(anchor, rule.id)
+        if edit.before == edit.after:
+            return f"{rule.id} is already off in {edit.file}."
+        if not self._server.client_can("workspace.apply_edit"):
+            stored = edit.file.read_bytes() if edit.before else b""
+            rewrite(edit.file, recoded(stored, edit.after))
+            return f"{rule.id} is now off: it is under `ignore` in {edit.file}."
+        await self._apply(edit, f"Turn {rule.id} off")
+        if rule.id in settings_for(anchor).options_for(anchor).ignore:
+            return f"{rule.id} is now off. Undo in {edit.file} takes that back."
+        return f"{rule.id} is now under `ignore` in {edit.file}. Save that file to turn it off."
 
-
-def _replace(file: Path, text: str) -> None:
-    """A full disk must not cost the user their pyproject.toml."""
-    draft = file.with_name(f".{file.name}.burnish")
-    try:
-        draft.write_bytes(text.encode())
-        if file.exists():
-            shutil.copymode(file, draft)
-        draft.replace(file)
-    finally:
-        draft.unlink(missing_ok=True)
+    async def _apply(self, edit: "SettingsEdit", label: str) -> None:
+        """Through the editor, so that its undo takes the change back."""
+        server, document = self._server, Document(edit.file.as_uri(), edit.before, 0)
+        edits = text_edits(server, document, edits_to(document, edit.after))
+        change = types.WorkspaceEdit({document.uri: edits})
+        is_new = not edit.file.exists()
+        operations = server.client_can("workspace.workspace_edit.resource_operations") or ()
+        if is_new and types.ResourceOperationKind.Create in operations:
+            target = types.OptionalVersionedTextDocumentIdentifier(document.uri)
+            steps = (types.CreateFile(document.uri), types.TextDocumentEdit(target, edits))
+            change = types.WorkspaceEdit(document_changes=steps)
+        elif is_new:
+            edit.file.touch()
+        answer = await server.workspace_apply_edit_async(
+            types.ApplyWorkspaceEditParams(change, label)
+        )
+        if not (answer and answer.applied):
+            reason = answer and answer.failure_reason
+            raise BurnishError(reason or f"the editor did not change {edit.file}.")
+        if server.client_can("window.show_document.support"):
+            start = edits[0].range.start
+            server.window_show_document(
+                types.ShowDocumentParams(
+                    document.uri, take_focus=True, selection=types.Range(start, start)
+                )
+            )

@@ -10,19 +10,22 @@ from typing import Any
 
 from burnish.errors import BurnishError
 from burnish.priority import give_way
+from burnish.project.content import is_notebook
 from burnish.project.scored import Scored, cell_of
 from burnish.project.scoring import score_paths
 from burnish.reports.summary import summarize, worst_files, worst_functions
 from burnish.schedule.status import schedule_status
 from burnish.store.adapters import Registry
 from burnish.store.feedback import FeedbackStore
+from burnish.store.model_choice import current_model
+from burnish.store.runs import unfinished_run_state
 from burnish.store.statistics import daily
 
 MOST_LISTED = 20
 
 
-def overview(roots: Sequence[Path]) -> dict[str, Any]:
-    """A part that cannot be read is empty, and `problems` says why."""
+def overview(part: str, roots: Sequence[Path]) -> dict[str, Any]:
+    """What cannot be read is empty, and `problems` says why."""
     problems: list[str] = []
 
     def attempt(read: Callable[[], Any], otherwise: object) -> Any:
@@ -32,16 +35,23 @@ def overview(roots: Sequence[Path]) -> dict[str, Any]:
             problems.append(str(error))
             return otherwise
 
-    # By path, as one root may lie inside another.
-    results = {s.path: s for root in roots for s in attempt(partial(score_paths, [root]), [])}
-    return {
-        "workspace": _workspace(list(results.values()), roots),
-        "daily": attempt(lambda: [_in_camel_case(asdict(day)) for day in daily()], []),
-        "adapters": attempt(_adapters, []),
-        "paused": attempt(_paused, None),
-        "schedule": attempt(lambda: _in_camel_case(asdict(schedule_status())), None),
-        "problems": list(dict.fromkeys(problems)),
-    }
+    answer: dict[str, Any] = {}
+    if part != "learning":
+        # By path, as one root may lie inside another.
+        found = {s.path: s for root in roots for s in attempt(partial(score_paths, [root]), [])}
+        answer["workspace"] = _workspace(list(found.values()), roots)
+        if problems:  # A mean that leaves a folder out would pass for a gain.
+            answer["workspace"] |= {"score": None, "dimensions": None}
+    if part != "workspace":
+        answer |= {
+            "daily": attempt(lambda: [_in_camel_case(asdict(day)) for day in daily()], []),
+            "adapters": attempt(_adapters, []),
+            "serving": attempt(_serving, None),
+            "unfinished": attempt(_unfinished, None),
+            "paused": attempt(_paused, None),
+            "schedule": attempt(lambda: _in_camel_case(asdict(schedule_status())), None),
+        }
+    return answer | {"problems": list(dict.fromkeys(problems))}
 
 
 def _workspace(results: Sequence[Scored], roots: Sequence[Path]) -> dict[str, Any]:
@@ -57,6 +67,11 @@ def _workspace(results: Sequence[Scored], roots: Sequence[Path]) -> dict[str, An
         | {"name": f.name, "line": f.line - 1, "cell": cell_of(f), "score": f.score}
         for scored, f in worst_functions(results, MOST_LISTED)
     ]
+    not_judged = [
+        _named(it.path, roots) | {"error": it.report.error, "line": _line_of_error(it)}
+        for it in results
+        if it.report.score is None
+    ]
     return {
         "score": summary.score,
         "dimensions": summary.dimensions or None,
@@ -65,7 +80,12 @@ def _workspace(results: Sequence[Scored], roots: Sequence[Path]) -> dict[str, An
         "findings": sum(summary.severities.values()),
         "files": files[:MOST_LISTED],
         "functions": functions,
+        "notJudged": not_judged[:MOST_LISTED],
     }
+
+
+def _line_of_error(scored: Scored) -> int:
+    return 0 if is_notebook(scored.path) else (scored.report.error_line or 1) - 1
 
 
 def _named(path: Path, roots: Sequence[Path]) -> dict[str, Any]:
@@ -79,12 +99,30 @@ def _adapters() -> list[dict[str, Any]]:
     registry = Registry()
     adapters = sorted(registry.list(), key=lambda adapter: -adapter.created)
     active = {base: registry.active(base) for base in {adapter.base for adapter in adapters}}
-    shown = ("id", "base", "kind", "created", "parent", "gate")
+    shown = ("id", "base", "kind", "created", "parent", "gate", "verdict")
     return [
         {name: getattr(adapter, name) for name in shown}
         | {"active": active[adapter.base] == adapter}
         for adapter in adapters
     ]
+
+
+def _serving() -> dict[str, Any] | None:
+    """The model in use, its adapter, and the one that a rollback would bring back."""
+    if (base := current_model()) is None:
+        return None
+    registry = Registry()
+    earlier = registry.earlier(base)
+    rollback = {"adapter": earlier[0]} if earlier else None
+    return {"model": base, "adapter": registry.chosen(base), "rollback": rollback}
+
+
+def _unfinished() -> dict[str, Any] | None:
+    run = unfinished_run_state()
+    can_go_on = run and (not run.step or (run.folder / f"checkpoint-{run.step}").is_dir())
+    return (
+        {"id": run.folder.name, "kind": run.kind, "step": run.step} if run and can_go_on else None
+    )
 
 
 def _paused() -> bool:
@@ -106,7 +144,7 @@ def _camel(name: str) -> str:
 def main() -> None:
     """Give way to the editor's own analysis, and print."""
     give_way()
-    json.dump(overview([Path(root) for root in sys.argv[1:]]), sys.stdout)
+    json.dump(overview(sys.argv[1], [Path(root) for root in sys.argv[2:]]), sys.stdout)
 
 
 if __name__ == "__main__":

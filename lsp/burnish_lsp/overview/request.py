@@ -4,40 +4,48 @@ import asyncio
 import json
 import os
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from pygls.exceptions import JsonRpcInternalError
+from pygls.exceptions import JsonRpcInternalError, JsonRpcInvalidParams
 
 from burnish_lsp.server import BurnishServer
 
 OVERVIEW = "burnish/overview"
+_PARTS = ("all", "workspace", "learning")
 # -P keeps the working folder, which is the user's project, off the module search path.
 _COLLECT = (sys.executable, "-P", "-m", "burnish_lsp.overview.collect")
 
 
 class Overview:
-    """One child at a time. Requests that come while it runs share the next one."""
+    """One child at a time. Requests for a part that come while it runs share the next one."""
 
-    def __init__(self, server: BurnishServer) -> None:
+    def __init__(self, server: BurnishServer, on_request: Callable[[], None]) -> None:
         self._server = server
-        self._turn = asyncio.Lock()
-        self._next: asyncio.Task[Any] | None = None
+        self._on_request = on_request
+        self._turns = {part: asyncio.Lock() for part in _PARTS}
+        self._next: dict[str, asyncio.Task[Any]] = {}
         server.on(OVERVIEW, self._overview)
 
-    async def _overview(self, _params: object) -> Any:
-        self._next = self._next or asyncio.create_task(self._collect())
-        return await asyncio.shield(self._next)
+    async def _overview(self, params: object) -> Any:
+        part = getattr(params, "part", None) or "all"
+        if part not in _PARTS:
+            raise JsonRpcInvalidParams("part is workspace or learning, or is left out.")
+        self._on_request()
+        if part not in self._next:
+            self._next[part] = asyncio.create_task(self._collect(part))
+        return await asyncio.shield(self._next[part])
 
-    async def _collect(self) -> Any:
-        async with self._turn:
-            self._next = None
+    async def _collect(self, part: str) -> Any:
+        async with self._turns[part]:
+            del self._next[part]
             roots = map(str, self._server.roots)
-            # The editor's setting decides which model's shipped adapter is listed.
-            model = self._server.settings.model.strip()
+            # The adapters that count are those of the model that is served, or is to be.
+            model = self._server.served_model or self._server.settings.model.strip()
             environment = os.environ | ({"BURNISH_MODEL": model} if model else {})
             child = await asyncio.create_subprocess_exec(
-                *_COLLECT, *roots, stdout=asyncio.subprocess.PIPE, env=environment
+                *_COLLECT, part, *roots, stdout=asyncio.subprocess.PIPE, env=environment
             )
             try:
                 output, _ = await child.communicate()

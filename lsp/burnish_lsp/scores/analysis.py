@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePath
 
 from burnish.errors import BurnishError
+from burnish.project.discovery import is_excluded
 from burnish.project.installed import is_installed
 from burnish.project.settings import settings_for
 from burnish.quality.finding import Finding
@@ -40,6 +41,7 @@ class Request:
     module: Module
     settings: Settings
     anchor: Path | None
+    roots: list[Path]
     configurations: int
     commits: int
     settled: bool
@@ -126,18 +128,17 @@ class Analysis:
             self._terms = _Terms(module.path.name, excluded=INSTALLED)
             return self._terms
         try:
+            if module.path and is_excluded(anchor, request.roots):
+                self._terms = _Terms(module.path.name, excluded=EXCLUDED)
+                return self._terms
             project = settings_for(anchor)
         except BurnishError as error:
             self._complain(str(error))
             return self._terms or _Terms(PurePath(_name_without_file(module)).name)
         self._complain(None)
-        if module.path:
-            excluded = EXCLUDED if project.excludes(anchor) else None
-            terms = _Terms(project.name_of(anchor), project.options_for(anchor), excluded)
-        else:
-            terms = _Terms(_name_without_file(module), project.options_for(anchor))
-        self._terms = terms
-        return terms
+        name = project.name_of(anchor) if module.path else _name_without_file(module)
+        self._terms = _Terms(name, project.options_for(anchor))
+        return self._terms
 
     def _report(self, request: Request, terms: _Terms) -> tuple[Report, frozenset[int]]:
         """The report to show, and the lines of the functions whose scores in it are stale."""

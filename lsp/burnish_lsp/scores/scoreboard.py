@@ -98,6 +98,7 @@ class Scoreboard:
             Module(owner, documents.version(owner), documents.parts(owner)),
             self._server.settings,
             anchor,
+            self._server.roots,
             self.surroundings.configurations,
             self.surroundings.commits,
             settled,

@@ -28,6 +28,7 @@ class Surroundings:
         self._changed = changed
         self._loop = asyncio.get_running_loop()
         self._places: dict[str, set[Place]] = {}
+        self._paths: dict[str, Path] = {}
         self._watcher: Watcher | None = None
         self._timer: asyncio.TimerHandle | None = None
 
@@ -35,6 +36,7 @@ class Surroundings:
         """Watch what a module depends on. Not needed for first results, so imported late."""
         from burnish_lsp.scores.watch import Watcher, places_for
 
+        self._paths[owner] = path
         try:
             places = places_for(path, self._server.roots)
             if places != self._places.get(owner):
@@ -46,6 +48,7 @@ class Surroundings:
 
     def leave(self, owner: str) -> None:
         """Stop watching what only this module depends on."""
+        self._paths.pop(owner, None)
         if self._places.pop(owner, None):
             self._watch()
 
@@ -65,11 +68,17 @@ class Surroundings:
         if self._watcher:
             self._watcher.watch_only(set().union(*self._places.values()))
 
-    def _notice_from_thread(self, cause: "Cause") -> None:
+    def _notice_from_thread(self, cause: "Cause", names: set[str]) -> None:
         with suppress(RuntimeError):  # the loop has closed
-            self._loop.call_soon_threadsafe(self._notice, cause)
+            self._loop.call_soon_threadsafe(self._notice, cause, names)
 
-    def _notice(self, cause: "Cause") -> None:
+    def _notice(self, cause: "Cause", names: set[str]) -> None:
+        if cause == "folders":
+            if all(names.isdisjoint(path.parts) for path in self._paths.values()):
+                return
+            # A watch ends with its folder, even if another then takes that name.
+            self._places.clear()
+            self._watch()
         if cause == "commit":
             self.commits += 1
         else:

@@ -11,18 +11,22 @@ from watchdog import events
 from watchdog.observers import Observer
 from watchdog.observers.api import ObservedWatch
 
+from burnish.system.git import git_folders
+
 log = logging.getLogger(__name__)
 
-Cause = Literal["configuration", "commit"]
+Cause = Literal["configuration", "commit", "folders"]
 
 CONFIGURATION_FILES = frozenset(("burnish.toml", "pyproject.toml", "ruff.toml", ".ruff.toml"))
 # Reading a file is an event too, and would wake this process for nothing.
-_WRITES: list[type[events.FileSystemEvent]] = [
+WRITES: list[type[events.FileSystemEvent]] = [
     events.FileCreatedEvent,
     events.FileModifiedEvent,
     events.FileMovedEvent,
     events.FileDeletedEvent,
     events.DirCreatedEvent,
+    events.DirDeletedEvent,
+    events.DirMovedEvent,
 ]
 
 
@@ -44,28 +48,20 @@ def places_for(path: Path, roots: list[Path]) -> set[Place]:
     folders = [f for f in path.parents if any(f.is_relative_to(limit) for limit in limits)]
     places = {Place(folder) for folder in (path.parent, *folders)}
     if top:
-        places |= _repository_places(top / ".git")
+        places |= _repository_places(top)
     return {place for place in places if place.folder.is_dir()}
 
 
-def _repository_places(git: Path) -> set[Place]:
-    """In a work tree or a submodule `.git` is a file that points to the folder."""
-    if git.is_file():
-        git = _pointed_to(git)
-    shared = _pointed_to(git / "commondir") if (git / "commondir").is_file() else git
+def _repository_places(top: Path) -> set[Place]:
+    own, shared = (folder.resolve() for folder in git_folders(top))
     trees = (shared / "refs" / "heads", shared / "reftable")
-    return {Place(git), *(Place(tree, refs=True) for tree in trees)}
-
-
-def _pointed_to(pointer: Path) -> Path:
-    target = os.fsdecode(pointer.read_bytes()).removeprefix("gitdir:").strip()
-    return (pointer.parent / target).resolve()
+    return {Place(own), *(Place(tree, refs=True) for tree in trees)}
 
 
 class Watcher:
-    """Calls `notice` from another thread."""
+    """Calls `notice` from another thread, with the names that the event has."""
 
-    def __init__(self, notice: Callable[[Cause], None]) -> None:
+    def __init__(self, notice: Callable[[Cause, set[str]], None]) -> None:
         self._notice = notice
         self._observer = Observer()
         self._watches: dict[Place, ObservedWatch | None] = {}
@@ -87,7 +83,7 @@ class Watcher:
         handler = _Handler(place, self._notice)
         try:
             return self._observer.schedule(
-                handler, str(place.folder), recursive=place.refs, event_filter=_WRITES
+                handler, str(place.folder), recursive=place.refs, event_filter=WRITES
             )
         except OSError as error:
             log.warning("Cannot watch %s, so changes apply on saving: %s", place.folder, error)
@@ -95,13 +91,15 @@ class Watcher:
 
 
 class _Handler(events.FileSystemEventHandler):
-    def __init__(self, place: Place, notice: Callable[[Cause], None]) -> None:
+    def __init__(self, place: Place, notice: Callable[[Cause, set[str]], None]) -> None:
         self._place = place
         self._notice = notice
 
     def on_any_event(self, event: events.FileSystemEvent) -> None:
         names = {Path(os.fsdecode(path)).name for path in (event.src_path, event.dest_path)}
         if self._place.refs or names & {"HEAD", ".git"}:
-            self._notice("commit")
+            self._notice("commit", names)
+        elif event.is_directory:
+            self._notice("folders", names)
         elif names & CONFIGURATION_FILES:
-            self._notice("configuration")
+            self._notice("configuration", names)

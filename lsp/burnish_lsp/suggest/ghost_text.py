@@ -7,16 +7,19 @@ from typing import Any
 from lsprotocol import types
 
 from burnish.errors import BurnishError
+from burnish.project.privacy import Exclusions, may_record
 from burnish_lsp.documents import Document
 from burnish_lsp.server import BurnishServer
 from burnish_lsp.suggest.exclusion_check import ExclusionCheck
 from burnish_lsp.suggest.model_state import ModelState
 from burnish_lsp.suggest.offer import Offer
+from burnish_lsp.suggest.places import path_of
 from burnish_lsp.suggest.suggestions import Silence, Suggestions
 
 ACCEPTED = "burnish.accepted"
 
 _OFF = "Suggestions are off. Turn on the setting burnish.suggestions.enabled."
+_NOT_ASKED = "No suggestion has been asked for in this file yet."
 _SHOWN = "The last request was answered with a suggestion."
 
 
@@ -28,11 +31,13 @@ class GhostText:
         self._model = ModelState(server)
         self._suggestions = Suggestions(server, self._model)
         self._exclusion_check = ExclusionCheck(server)
-        self._silence = "No suggestion has been asked for yet."
+        self._silences: dict[str, str] = {}
+        self._active = ""
         self._waking: asyncio.TimerHandle | None = None
         options = types.InlineCompletionOptions()
         server.on(types.TEXT_DOCUMENT_INLINE_COMPLETION, self._complete, options)
         server.on("burnish/whyNoSuggestion", self._why)
+        server.on("burnish/fileStatus", self._file_status)
         server.on("burnish/snooze", self._snooze)
         server.on("burnish/cursor", self._cursor)
         server.on_command(ACCEPTED, self._accepted)
@@ -49,6 +54,7 @@ class GhostText:
 
     def closed(self, uri: str) -> None:
         self._suggestions.closed(uri)
+        self._silences.pop(uri, None)
 
     def configured(self) -> None:
         self._exclusion_check.follow(self._suggestions.places.exclusions)
@@ -71,14 +77,15 @@ class GhostText:
     def _why_not(self, document: Document | None, *, by_hand: bool = False) -> str:
         if not self._server.settings.suggestions_enabled:
             return _OFF
-        if self._model.snoozed and not by_hand:
+        if self._model.snoozed_until and not by_hand:
             return "Suggestions are snoozed. Asking by hand still works."
         if document and self._suggestions.places.is_excluded(document):
             return "This file matches the setting burnish.suggestions.exclude."
         return ""
 
     async def _complete(self, params: types.InlineCompletionParams) -> types.InlineCompletionList:
-        document = self._server.documents.get(params.text_document.uri)
+        self._active = uri = params.text_document.uri
+        document = self._server.documents.get(uri)
         by_hand = params.context.trigger_kind == types.InlineCompletionTriggerKind.Invoked
         try:
             if document is None:
@@ -86,14 +93,14 @@ class GhostText:
             if reason := self._why_not(document, by_hand=by_hand):
                 raise Silence(reason)
             where, typed, lead = self._widget(document, params)
-            self._silence = "You typed on, or moved, before the model had answered."
+            self._silences[uri] = "You typed on, or moved, before the model had answered."
             offers = await self._suggestions.at(document, params.position, lead, by_hand=by_hand)
         except Silence as silence:
-            self._silence = str(silence)
+            self._silences[uri] = str(silence)
         except BurnishError as error:
-            self._silence = f"No suggestion, because {error}"
+            self._silences[uri] = f"No suggestion, because {error}"
         else:
-            self._silence = _SHOWN
+            self._silences[uri] = _SHOWN
             return self._items(document, params.position, where, typed, offers)
         return types.InlineCompletionList([])
 
@@ -137,25 +144,40 @@ class GhostText:
     def _accepted(self, record_id: str) -> None:
         self._suggestions.accepted(record_id)
 
-    def _why(self, *_params: Any) -> dict[str, str]:
-        reason = self._why_not(None)
+    def _why(self, params: Any) -> dict[str, str]:
+        uri = getattr(params, "uri", self._active)
+        reason = self._why_not(self._server.documents.get(uri))
         if not reason and not self._model.is_ready:
             reason = self._suggestions.why_not_ready()
-        return {"reason": reason or self._silence}
+        return {"reason": reason or self._silences.get(uri, _NOT_ASKED)}
+
+    async def _file_status(self, params: Any) -> dict[str, object] | None:
+        if (document := self._server.documents.get(params.uri)) is None:
+            return None
+        places = self._suggestions.places
+        exclusions = places.exclusions
+        singly = (Exclusions((glob,), exclusions.roots) for glob in exclusions.globs)
+        patterns = [it.globs[0] for it in singly if it.cover(path_of(document))]
+        return {
+            "excludedBy": patterns if places.is_excluded(document) else [],
+            "recordable": await asyncio.to_thread(may_record, document.path, exclusions),
+        }
 
     def _snooze(self, params: Any) -> dict[str, float]:
-        minutes = max(0.0, float(params.minutes))
+        seconds = 60 * max(0.0, float(params.minutes))
+        until = time.time() + seconds
         if self._waking:
             self._waking.cancel()
-        self._set_snoozed(minutes > 0)
-        self._waking = asyncio.get_running_loop().call_later(60 * minutes, self._set_snoozed, False)
-        return {"until": time.time() + 60 * minutes}
+        self._snooze_until(until if seconds else None)
+        self._waking = asyncio.get_running_loop().call_later(seconds, self._snooze_until, None)
+        return {"until": until}
 
-    def _set_snoozed(self, snoozed: bool) -> None:
-        self._model.snoozed = snoozed
+    def _snooze_until(self, moment: float | None) -> None:
+        self._model.snoozed_until = moment
         self._model.show()
 
     def _cursor(self, params: Any) -> None:
+        self._active = params.uri
         document = self._server.documents.get(params.uri)
         if document and not self._why_not(document):
             position = types.Position(params.position.line, params.position.character)

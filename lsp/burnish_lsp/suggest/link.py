@@ -4,13 +4,14 @@ import asyncio
 import json
 import time
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import aclosing, suppress
 from dataclasses import dataclass, field
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from burnish.errors import BurnishError
 from burnish.extras import require_extra
+from burnish_lsp.suggest.liveness import HEALTH_SECONDS, HungError, Liveness, kill_server
 
 if TYPE_CHECKING:
     import httpx
@@ -47,6 +48,7 @@ class Link:
         self._client: httpx.AsyncClient | None = None
         self._launch: Launch | None = None
         self._wanted = asyncio.Event()
+        self._liveness = Liveness()
         self._task = asyncio.create_task(self._keep_up())
 
     def want(self) -> None:
@@ -61,7 +63,8 @@ class Link:
             raise BurnishError("the inference server is not running.")
         content = json.dumps(body, ensure_ascii=False).encode(errors="replace")
         try:
-            response = await self._client.post(route, content=content)
+            with self._liveness.waiting():
+                response = await self._client.post(route, content=content)
             answer: Json = _checked(response).json()
         except (httpx.HTTPError, ValueError) as error:
             raise BurnishError(f"the inference server did not answer ({_cause(error)}).") from error
@@ -94,7 +97,6 @@ class Link:
         import httpx
 
         server = self.target if self.target.url else await self._local_server()
-        status: Json = {}
         try:
             async with (
                 httpx.AsyncClient(
@@ -104,21 +106,45 @@ class Link:
                     # A proxy must never see code that was meant for this machine.
                     trust_env=server.url.startswith("https:"),
                 ) as self._client,
-                self._client.stream("GET", "/burnish/events") as response,
+                asyncio.TaskGroup() as tasks,
             ):
-                if response.is_error:
-                    await response.aread()
-                async for line in _checked(response).aiter_lines():
-                    if line.startswith("data: "):
-                        event = json.loads(line.removeprefix("data: "))
-                        status = event.get("status", status)
-                        self._on_event(event)
-        # An impossible port comes out of the socket library, in a group.
-        except (httpx.HTTPError, httpx.InvalidURL, ValueError, ExceptionGroup) as error:
+                watching = tasks.create_task(self._liveness.watch(self._client))
+                status = await self._read_events(self._client)
+                watching.cancel()
+        except (httpx.InvalidURL, ValueError, ExceptionGroup) as error:
+            cause = _innermost(error)
+            if isinstance(cause, BurnishError):
+                raise cause from None
+            if isinstance(cause, HungError):
+                raise BurnishError(self._replace_hung(server)) from error
             await asyncio.sleep(0.5)  # A server that is ending has yet to log why.
-            raise BurnishError(self._why_lost(error)) from error
+            raise BurnishError(self._why_lost(cause)) from error
         if status.get("state") == "failed":
             raise BurnishError(status["detail"])
+
+    async def _read_events(self, client: "httpx.AsyncClient") -> Json:
+        """Gives the last status."""
+        status: Json = {}
+        with self._liveness.waiting():
+            response = await client.send(
+                client.build_request("GET", "/burnish/events"), stream=True
+            )
+        async with aclosing(response):
+            if response.is_error:
+                await response.aread()
+            async for line in _checked(response).aiter_lines():
+                if line.startswith("data: "):
+                    event = json.loads(line.removeprefix("data: "))
+                    status = event.get("status", status)
+                    self._on_event(event)
+        return status
+
+    def _replace_hung(self, server: Target) -> str:
+        silence = f"gave no answer for {HEALTH_SECONDS} seconds"
+        if self.target.url:
+            return f"{server.url} {silence}. Start it again on its machine."
+        kill_server(server.url)
+        return f"the inference server {silence}, so it was ended. A new one is starting."
 
     def _why_lost(self, error: Exception) -> str:
         if self.target.url:
@@ -165,7 +191,11 @@ def _checked(response: "httpx.Response") -> "httpx.Response":
     raise BurnishError(f"the inference server refused: {message}")
 
 
-def _cause(error: Exception) -> str:
+def _innermost(error: Exception) -> Exception:
     while isinstance(error, ExceptionGroup):
         error = error.exceptions[0]
+    return error
+
+
+def _cause(error: Exception) -> str:
     return str(error).rstrip(".") or type(error).__name__

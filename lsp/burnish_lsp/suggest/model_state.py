@@ -18,7 +18,9 @@ from burnish_lsp.suggest.link import Json, Link, Target
 log = logging.getLogger(__name__)
 
 _THINKING_AFTER = 0.25
-_BLANK: Json = {"state": "off", "detail": "", "progress": None, "model": None, "adapter": None}
+_BLANK: Json = {"state": "off", "detail": ""} | dict.fromkeys(
+    ("progress", "model", "adapter", "device")
+)
 
 
 class ModelState:
@@ -34,7 +36,7 @@ class ModelState:
         self._told: set[str] = set()
         self._settled = asyncio.Event()
         self._tasks: set[asyncio.Task[None]] = set()
-        self.snoozed = False
+        self.snoozed_until: float | None = None
 
     @property
     def is_ready(self) -> bool:
@@ -84,11 +86,12 @@ class ModelState:
     def show(self, state: str | None = None) -> None:
         """Send the status if it has changed."""
         status = self.status | {"state": state or self.status["state"]}
-        if self.snoozed:
+        snoozed_until = self.snoozed_until if self._server.settings.suggestions_enabled else None
+        if snoozed_until:
             status |= {"state": "off", "detail": "Suggestions are snoozed."}
         remote = bool(self.link and self.link.target.url)
         lacking = status["state"] == "failed" and not remote and bool(missing_modules("serve"))
-        status |= {"remote": remote, "missingExtra": lacking}
+        status |= {"remote": remote, "missingExtra": lacking, "snoozedUntil": snoozed_until}
         if status != self._shown:
             self._shown = status
             self._server.protocol.notify("burnish/status", status)
@@ -114,6 +117,8 @@ class ModelState:
         if "status" not in event:
             return
         self.status = _BLANK | event["status"]
+        is_local = self.link and not self.link.target.url
+        self._server.served_model = self.status["model"] if is_local else None
         self.show()
         state = self.status["state"]
         (self._settled.clear if state == "loading" else self._settled.set)()
@@ -132,7 +137,7 @@ class ModelState:
 
             verdict = ""
             with suppress(BurnishError):
-                verdict = (Registry().get(adapter).gate or {}).get("sentence", "")
+                verdict = Registry().get(adapter).verdict or ""
             message = f"Suggestions now come from the adapter {adapter}. {verdict}"
             self._server.tell(message.strip(), types.MessageType.Info)
 

@@ -26,6 +26,11 @@ _MAX_REMEMBERED = 2000
 _MAX_FILES = 40
 
 
+def path_of(document: Document) -> PurePath:
+    """What a pattern is matched against. A buffer with no file goes by its name."""
+    return document.path or PurePath(name_of(document.owner))
+
+
 class Places:
     """Knows which files were used lately, and keeps the pieces chosen for the present region."""
 
@@ -47,7 +52,7 @@ class Places:
 
     def is_excluded(self, document: Document) -> bool:
         """Whether the settings turn suggestions off in this document."""
-        return self.exclusions.cover(document.path or PurePath(name_of(document.owner)))
+        return self.exclusions.cover(path_of(document))
 
     def sources(self, pieces: Iterable[Piece]) -> tuple[tuple[str, ...], ...]:
         """The files that each piece was taken from."""

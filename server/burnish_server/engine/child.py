@@ -9,6 +9,7 @@ import sys
 from typing import BinaryIO
 
 from burnish.errors import BurnishError
+from burnish_server.engine.cuda import load_cuda_libraries
 
 
 def main() -> None:
@@ -23,6 +24,7 @@ def main() -> None:
 
 
 def _serve(requests: BinaryIO, answers: BinaryIO) -> None:
+    load_cuda_libraries()
     from burnish_server.engine.native import Llama
 
     llama = Llama()

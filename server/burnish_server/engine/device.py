@@ -10,14 +10,19 @@ from burnish_server.engine.options import Build
 from burnish_server.engine.process import EngineProcess
 
 
+def engine_build() -> Build:
+    """Start the engine, with no model. Raises Crash if this build does not run here."""
+    with closing(EngineProcess(gpu=True)) as process:
+        return process.llama.build()
+
+
 @cache
 def has_gpu() -> bool:
     """Whether this build of llama.cpp has a GPU that it may run on."""
     if not gpu_allowed():
         return False
     try:
-        with closing(EngineProcess(gpu=True)) as process:
-            return process.llama.build().has_gpu
+        return engine_build().has_gpu
     except Crash:  # loading a model will say why
         return False
 

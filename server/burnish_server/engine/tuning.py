@@ -1,18 +1,17 @@
 """Threads, flash attention, batch size and context size, chosen by timing them on this machine."""
 
 import json
-import math
 import os
 import time
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import psutil
 
 from burnish.store.home import write_atomically
+from burnish.system.resources import physical_cores
 from burnish_server.engine.fallback import machine_file
 from burnish_server.engine.model import LoadedModel
 from burnish_server.engine.options import ContextOptions
@@ -57,18 +56,9 @@ class Timing:
         return self.prompt + _STEPS_A_PROMPT * self.step
 
 
-def useful_threads() -> int:
-    """The physical cores that this process may use."""
-    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else math.inf
-    with suppress(OSError, ValueError):
-        quota, period = Path("/sys/fs/cgroup/cpu.max").read_text(encoding="ascii").split()
-        allowed = min(allowed, int(quota) // int(period))
-    return max(1, int(min(allowed, psutil.cpu_count(logical=False) or os.cpu_count() or 1)))
-
-
 def untuned(model: LoadedModel) -> Tuning:
     """What is best on most machines, with no more threads than `BURNISH_THREADS` allows."""
-    threads = useful_threads()
+    threads = physical_cores()
     with suppress(KeyError, ValueError):
         threads = max(1, min(threads, int(os.environ["BURNISH_THREADS"])))
     return Tuning(ContextOptions(threads, batch=512 if model.on_gpu else 64))
@@ -76,7 +66,7 @@ def untuned(model: LoadedModel) -> Tuning:
 
 def tuned(model: LoadedModel) -> Tuning:
     """The measured best for this model, machine and build. It is measured once and kept."""
-    path = machine_file("tuning", model.path, useful_threads(), model.features, model.on_gpu)
+    path = machine_file("tuning", model.path, physical_cores(), model.features, model.on_gpu)
     with suppress(OSError, ValueError, KeyError, TypeError):
         stored = json.loads(path.read_bytes())
         return Tuning(ContextOptions(**stored["options"]), stored["budget"], stored["draft"])

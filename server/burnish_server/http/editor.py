@@ -32,7 +32,7 @@ class PlaceBody(Body):
     path: Annotated[str, Field(max_length=LONGEST_PATH)] = ""
     prefix: str
     suffix: str = ""
-    pieces: Annotated[tuple[Piece, ...], Field(max_length=MOST_PIECES)] = ()
+    pieces: Annotated[tuple[Piece, ...], Field(max_length=MOST_PIECES, fail_fast=True)] = ()
     document: Annotated[str, Field(max_length=LONGEST_DOCUMENT)] = ""
 
     def context(self) -> Context:

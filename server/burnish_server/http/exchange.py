@@ -2,11 +2,13 @@
 
 import asyncio
 import json
+import re
 from collections.abc import AsyncGenerator, AsyncIterator, Callable, Iterable
 from contextlib import aclosing
-from typing import Any, TypeVar
+from itertools import islice
+from typing import Annotated, Any, TypeVar
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, FailFast, ValidationError
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import StreamingResponse
 
@@ -18,11 +20,15 @@ from burnish_server.runtime.worker import MAX_WAITING, Job, QueueFull
 from burnish_server.suggest.suggester import Suggester
 
 MAX_BODY_BYTES = 8 * 2**20
+MAX_VALUES = 140_000
+_STRING_OR_MARK = re.compile(rb'"(?:[^"\\]++|\\.)*+"?|([,\[{])', re.DOTALL)
 FORESEEN = (Refusal, BurnishError, Cancelled, ClientDisconnect)
 
 Json = dict[str, Any]
 T = TypeVar("T")
 B = TypeVar("B", bound="Body")
+# Its check ends at the first faulty item.
+Items = Annotated[list[T], FailFast()]
 
 
 class Body(BaseModel):
@@ -47,13 +53,26 @@ async def read_body(request: Request, shape: type[B]) -> B:
                 f"is over {MAX_BODY_BYTES // 2**20} MB. Send a shorter prompt, prefix or suffix."
             )
             raise Refusal(413, limit, "body")
+    if _has_too_many_values(data):
+        raise Refusal(400, f"has over {MAX_VALUES:,} values. Send shorter lists.", "body")
     try:
         return shape.model_validate_json(data)
     except ValidationError as error:
-        fault = error.errors(include_input=False)[0]
-        inner = [str(part) for part in fault["loc"][1:] if _is_a_key(part)]
+        # A union has a fault for each of its types. The one that got furthest is what was meant.
+        faults = error.errors(include_input=False, include_url=False, include_context=False)
+        own = [fault for fault in faults if fault["loc"][:1] == faults[0]["loc"][:1]]
+        fault = max(own, key=lambda it: (not it["type"].endswith("_type"), len(it["loc"])))
+        inner = [str(part) for part in faults[0]["loc"][1:] if _is_a_key(part)]
         field = ".".join([*map(str, fault["loc"][:1]), *inner])
         raise Refusal(400, f"{fault['msg']}.", field or "body") from None
+
+
+def _has_too_many_values(data: bytearray) -> bool:
+    """Parsed, a value takes a hundred times the room of its text, and a faulty one far more."""
+    if sum(map(data.count, b",[{")) <= MAX_VALUES:
+        return False
+    marks = (found for found in _STRING_OR_MARK.finditer(data) if found.lastindex)
+    return next(islice(marks, MAX_VALUES, None), None) is not None
 
 
 def _is_a_key(part: int | str) -> bool:

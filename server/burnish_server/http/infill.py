@@ -12,7 +12,7 @@ from burnish.prompt.context import Piece
 from burnish.prompt.formats import Parts, format_for
 from burnish.prompt.window import first_tokens, last_tokens
 from burnish_server.engine.engine import Engine
-from burnish_server.http.exchange import Body, Json, on_model, read_body, stream_from_model
+from burnish_server.http.exchange import Body, Items, Json, on_model, read_body, stream_from_model
 from burnish_server.http.openai import Stops
 from burnish_server.raw import RawOptions, write
 from burnish_server.sampling import Sampling
@@ -27,11 +27,13 @@ class Chunk(Body):
 
 
 class InfillBody(Body):
-    """`prompt` is the text of the cursor's line, up to the cursor."""
+    """`prompt` is the text of the cursor's line, up to the cursor. It ends the prefix."""
 
     input_prefix: str
     input_suffix: str
-    input_extra: Annotated[list[Chunk], Field(max_length=MOST_CHUNKS)] = Field(default_factory=list)
+    input_extra: Annotated[Items[Chunk], Field(max_length=MOST_CHUNKS)] = Field(
+        default_factory=list
+    )
     prompt: str = ""
     n_predict: Annotated[int, Field(ge=-1)] = -1
     n_indent: Annotated[int, Field(ge=0)] = 0
@@ -43,7 +45,7 @@ class InfillBody(Body):
     seed: int = -1
     stop: Stops = Field(default_factory=list)
     stream: bool = False
-    response_fields: list[str] = Field(default_factory=list)
+    response_fields: Items[str] = Field(default_factory=list)
 
 
 async def infill(request: Request) -> Response:
@@ -101,11 +103,11 @@ def _parts(engine: Engine, body: InfillBody) -> tuple[Parts, bool]:
             break
         pieces.insert(0, Piece(chunk.filename, chunk.text))
     prefix = last_tokens(body.input_prefix, vocabulary, room * 3 // 8)
-    middle = last_tokens(body.prompt, vocabulary, room // 4)
+    line = last_tokens(body.prompt, vocabulary, room // 4)
     suffix = first_tokens(body.input_suffix, vocabulary, room // 8)
     given = (body.input_prefix, body.prompt, body.input_suffix, len(body.input_extra))
-    parts = Parts("filename" if pieces else "", prefix, middle, suffix, pieces)
-    return parts, given != (prefix, middle, suffix, len(pieces))
+    parts = Parts("filename" if pieces else "", prefix + line, "", suffix, pieces)
+    return parts, given != (prefix, line, suffix, len(pieces))
 
 
 def _line_rule(body: InfillBody) -> Callable[[str], int | None]:

@@ -1,5 +1,6 @@
 """`/v1/models` and `/v1/completions`, as OpenAI's clients expect them."""
 
+import codecs
 import secrets
 import time
 from collections.abc import Iterable, Iterator
@@ -12,7 +13,15 @@ from starlette.responses import JSONResponse, Response
 from burnish.prompt.formats import Parts, format_for
 from burnish.prompt.vocabulary import Vocabulary
 from burnish_server.engine.engine import Engine
-from burnish_server.http.exchange import Body, Json, host_of, on_model, read_body, stream_from_model
+from burnish_server.http.exchange import (
+    Body,
+    Items,
+    Json,
+    host_of,
+    on_model,
+    read_body,
+    stream_from_model,
+)
 from burnish_server.http.refusal import Refusal
 from burnish_server.raw import RawOptions, Step, write
 from burnish_server.sampling import Sampling, likeliest
@@ -25,7 +34,7 @@ MOST_LOGPROBS = 20
 _MOST_CHARACTERS_A_TOKEN = 32
 
 Stop = Annotated[str, Field(max_length=LONGEST_STOP)]
-Stops = Annotated[list[Stop], Field(max_length=MOST_STOPS)]
+Stops = Annotated[Items[Stop], Field(max_length=MOST_STOPS)]
 Penalty = Annotated[float, Field(ge=-2, le=2)]
 
 
@@ -36,7 +45,7 @@ class StreamOptions(Body):
 class CompletionBody(Body):
     """`model` may be anything: the server has one."""
 
-    prompt: str | list[str] | list[int] | list[list[int]]
+    prompt: str | Items[str] | Items[int] | Items[Items[int]]
     model: str | None = None
     suffix: str | None = None
     max_tokens: Annotated[int, Field(ge=0)] | None = 16
@@ -97,8 +106,7 @@ def _chunks(engine: Engine, body: CompletionBody) -> Iterator[Json]:
             yield _chunk(engine.vocabulary, step, index, offset, body.logprobs)
             offset += len(step.text)
         for step in write(engine, prompt, _options(body, engine, index)):
-            yield _chunk(engine.vocabulary, step, index, offset, body.logprobs)
-            offset += len(step.text)
+            yield _chunk(engine.vocabulary, step, index, offset + step.start, body.logprobs)
             written += step.token is not None
     read = sum(map(len, prompts))
     usage = {"prompt_tokens": read, "completion_tokens": written, "total_tokens": read + written}
@@ -153,10 +161,14 @@ def _options(body: CompletionBody, engine: Engine, index: int) -> RawOptions:
 
 
 def _echo(engine: Engine, prompt: list[int], body: CompletionBody) -> Iterator[Step]:
-    yield Step(engine.vocabulary.decode(prompt).decode(errors="replace"))
-    for index, token in enumerate(prompt if body.logprobs is not None else ()):
+    if body.logprobs is None:
+        yield Step(engine.vocabulary.decode(prompt).decode(errors="replace"))
+        return
+    decoder = codecs.getincrementaldecoder("utf-8")(errors="replace")
+    for index, token in enumerate(prompt):
         scores = engine.predict(prompt[:index], prompt[index:-1].copy) if index else None
-        yield Step("", token, scores)
+        text = decoder.decode(engine.vocabulary.pieces[token], final=index == len(prompt) - 1)
+        yield Step(text, token, scores)
 
 
 def _chunk(vocabulary: Vocabulary, step: Step, index: int, offset: int, top: int | None) -> Json:

@@ -7,8 +7,9 @@ from pathlib import Path
 
 from burnish.store.adapters import Registry
 from burnish.store.home import home_folder
-from burnish.store.model_catalogue import CATALOGUE, FALLBACK
+from burnish.store.model_catalogue import CATALOGUE, FALLBACK, model_for, too_large_to_train
 from burnish.store.model_choice import AUTO, read_choice, requested_model, write_choice
+from burnish.system.gpu import gpu_memory
 from burnish_server.convert.shipped import convert_shipped
 from burnish_server.models.download import DownloadError, describe
 from burnish_server.models.files import gguf_file
@@ -68,12 +69,16 @@ def offer_quality_run(name: str, reporter: Reporter) -> None:
 
 
 def _choose(reporter: Reporter) -> str:
-    from burnish_server.models.hardware import gpu_memory, model_for
+    from burnish_server.engine.device import has_gpu
 
-    wanted = model_for(gpu_memory()).name
+    entry = model_for(memory := gpu_memory() if has_gpu() else 0)
+    wanted = entry.name
     try:
         gguf_file(wanted, reporter)
     except DownloadError as error:
+        # A break or a full disk passes, and the download then goes on from where it was.
+        if not error.is_refusal:
+            raise
         reporter.notice(
             f"Using {FALLBACK.name}, because {wanted} could not be downloaded: {error.reason}. "
             "Burnish will try again on another day."
@@ -83,4 +88,6 @@ def _choose(reporter: Reporter) -> str:
         write_choice(replace(choice, tried=date.today().isoformat()))
         return FALLBACK.name
     write_choice(replace(read_choice(), auto=wanted))
+    if warning := too_large_to_train(entry, memory):
+        reporter.notice(warning)
     return wanted

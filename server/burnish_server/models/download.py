@@ -7,9 +7,12 @@ file that outlives the process, and handed to the client as a finished blob.
 import errno
 import os
 import shutil
-from collections.abc import Iterator, Sequence
+import time
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 import huggingface_hub as hub
 from filelock import FileLock
@@ -21,21 +24,29 @@ from burnish.store.digests import sha256_of
 from burnish_server.models.progress import Reporter
 from burnish_server.models.seals import SHA256, is_intact, retire, seal
 
+T = TypeVar("T")
+
 _TIMEOUT = 30
 _REPORT_EVERY = 2**20
+_REFUSALS = (401, 403, 404, 410, 451)
+_PAUSES = (0.2, 1.0, 3.0)
 _CHECK_THE_HUB = "Check the name and the connection"
 _MAKE_ROOM = "Free some disk space, or set HF_HOME to a folder on another disk,"
 
 
 class DownloadError(BurnishError):
-    """`reason` says why, in a few words."""
+    """`reason` says why, in a few words. `status` is the hub's, if it answered."""
 
-    def __init__(self, repo: str, reason: str, step: str = _CHECK_THE_HUB) -> None:
+    def __init__(
+        self, repo: str, reason: str, step: str = _CHECK_THE_HUB, status: int | None = None
+    ) -> None:
         super().__init__(
             f"cannot download {repo}: {reason}. {step} and try again "
             "(a download resumes), or name a model file or folder on this machine."
         )
         self.reason = reason
+        self.is_refusal = status in _REFUSALS
+        self.may_pass = step == _CHECK_THE_HUB and not self.is_refusal
 
 
 def cached_file(repo: str, name: str) -> Path | None:
@@ -52,8 +63,8 @@ def cached_file(repo: str, name: str) -> Path | None:
 
 def list_files(repo: str) -> list[str]:
     """The names of a repository's files."""
-    with _using_the_hub(repo):
-        return [file.rfilename for file in hub.model_info(repo, timeout=_TIMEOUT).siblings or []]
+    info = _persisting(repo, partial(hub.model_info, repo, timeout=_TIMEOUT))
+    return [file.rfilename for file in info.siblings or []]
 
 
 def describe(repo: str, name: str) -> hub.HfFileMetadata:
@@ -65,19 +76,39 @@ def describe(repo: str, name: str) -> hub.HfFileMetadata:
 def download(repo: str, names: Sequence[str], reporter: Reporter) -> list[Path]:
     """Fetch those of the files that the cache lacks or holds damaged, saying their size first."""
     paths = {name: _intact_file(repo, name, reporter) for name in names}
-    missing = {name: describe(repo, name) for name, path in paths.items() if path is None}
+    wanted = [name for name, path in paths.items() if path is None]
+    missing = {name: _persisting(repo, partial(describe, repo, name)) for name in wanted}
     if missing:
         size = sum(file.size or 0 for file in missing.values())
         reporter.stage("downloading", f"Downloading {repo} ({size / 1e6:,.0f} MB)")
     for name, file in missing.items():
-        with _using_the_hub(repo):
-            paths[name] = _fetch(repo, name, file, reporter)
+        paths[name] = _persisting(repo, partial(_fetch, repo, name, file, reporter))
     return [path for path in paths.values() if path]
 
 
 def repo_folder(repo: str) -> Path:
     """A repository's folder in the cache."""
     return Path(hub_settings.HF_HUB_CACHE) / "--".join(["models", *repo.split("/")])
+
+
+def _persisting(repo: str, request: Callable[[], T]) -> T:
+    """Try again after a break, for as long as more of a file arrives, and a few times after."""
+
+    def arrived() -> int:
+        return sum(file.stat().st_size for file in repo_folder(repo).glob("blobs/*.partial"))
+
+    pauses, most = iter(_PAUSES), 0
+    while True:
+        try:
+            with _using_the_hub(repo):
+                return request()
+        except DownloadError as error:
+            if (size := arrived()) > most:
+                pauses, most = iter(_PAUSES), size
+            pause = next(pauses, None)
+            if pause is None or not error.may_pass or hub_settings.HF_HUB_OFFLINE:
+                raise
+            time.sleep(pause)
 
 
 def _intact_file(repo: str, name: str, reporter: Reporter) -> Path | None:
@@ -108,25 +139,27 @@ def _fetch(repo: str, name: str, file: hub.HfFileMetadata, reporter: Reporter) -
 
 def _fetch_blob(repo: str, name: str, blob: Path, size: int, reporter: Reporter) -> None:
     blob.parent.mkdir(parents=True, exist_ok=True)
-    partial = blob.with_suffix(".partial")
+    draft = blob.with_suffix(".partial")
     with FileLock(blob.with_suffix(".lock")):
         if blob.exists() and sha256_of(blob) == blob.name:
             return
-        partial.touch()
-        if (needed := size - partial.stat().st_size) > shutil.disk_usage(blob.parent).free:
+        draft.touch()
+        if (needed := size - draft.stat().st_size) > shutil.disk_usage(blob.parent).free:
             reason = f"{blob.parent} lacks room for {needed / 1e6:,.0f} MB"
             raise DownloadError(repo, reason, _MAKE_ROOM)
         if needed > 0:
-            _append_rest(hub.hf_hub_url(repo, name), partial, size, reporter)
-        if sha256_of(partial) != blob.name:
-            partial.unlink()
+            _append_rest(hub.hf_hub_url(repo, name), draft, size, reporter)
+        if draft.stat().st_size < size:
+            raise DownloadError(repo, f"the connection ended in the middle of {name}")
+        if sha256_of(draft) != blob.name:
+            draft.unlink()
             raise DownloadError(repo, f"{name} arrived damaged")
-        partial.replace(blob)
+        draft.replace(blob)
 
 
-def _append_rest(url: str, partial: Path, size: int, reporter: Reporter) -> None:
+def _append_rest(url: str, draft: Path, size: int, reporter: Reporter) -> None:
     headers = hub_tools.build_hf_headers() | {"Accept-Encoding": "identity"}
-    if have := partial.stat().st_size:
+    if have := draft.stat().st_size:
         headers["Range"] = f"bytes={have}-"
     timeout = max(_TIMEOUT, hub_settings.HF_HUB_DOWNLOAD_TIMEOUT)
     session = hub.get_session()
@@ -134,7 +167,7 @@ def _append_rest(url: str, partial: Path, size: int, reporter: Reporter) -> None
         "GET", url, headers=headers, timeout=timeout, follow_redirects=True
     ) as reply:
         hub_tools.hf_raise_for_status(reply)
-        with partial.open("ab" if reply.status_code == 206 else "wb") as out:
+        with draft.open("ab" if reply.status_code == 206 else "wb") as out:
             reported = 0
             for chunk in reply.iter_bytes():
                 out.write(chunk)
@@ -160,4 +193,6 @@ def _using_the_hub(repo: str) -> Iterator[None]:
         reason = f"the hub answered {status}" if status else str(error).partition("\n")[0]
         is_full = getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
         step = _MAKE_ROOM if is_full else _CHECK_THE_HUB
-        raise DownloadError(repo, reason.rstrip(".") or type(error).__name__, step) from error
+        raise DownloadError(
+            repo, reason.rstrip(".") or type(error).__name__, step, status
+        ) from error

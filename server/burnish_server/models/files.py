@@ -19,6 +19,8 @@ from burnish_server.models.seals import is_intact, retire, seal
 _HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*")
 _DESCRIPTION = ("config.json", "tokenizer.json", "tokenizer_config.json")
 _FIRST_PART = re.compile(r"(.+)-00001-of-(\d{5})\.gguf")
+# A projector for images, or statistics for quantising, is in the same format.
+_NO_MODEL = re.compile(r"(?i)mmproj|(?:^|[/._-])imatrix[^/-]*$")
 _INDEX = "model.safetensors.index.json"
 # Below this size, quantising would save no time that one could notice.
 _QUANTIZE_FROM_BYTES = 100_000_000
@@ -85,7 +87,7 @@ def _ready_made(name: str, reporter: Reporter) -> Path | None:
     if _cached_weights(name):
         return None
     cached = [file.name for file in repo_folder(name).glob("snapshots/*/*.gguf")]
-    chosen = _best_gguf(cached or list_files(name))
+    chosen = _best_gguf(cached) or _best_gguf(list_files(name))
     return download(name, _parts(chosen), reporter)[0] if chosen else None
 
 
@@ -98,7 +100,7 @@ def _parts(name: str) -> list[str]:
 
 
 def _best_gguf(names: list[str]) -> str | None:
-    files = sorted(name for name in names if name.endswith(".gguf"))
+    files = sorted(it for it in names if it.endswith(".gguf") and not _NO_MODEL.search(it))
     return next((name for name in files if "q8_0" in name.lower()), files[0] if files else None)
 
 

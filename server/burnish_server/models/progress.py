@@ -11,6 +11,8 @@ from rich.progress import BarColumn, DownloadColumn, Progress, TimeRemainingColu
 
 Stage = Literal["downloading", "loading"]
 
+_LINES_A_DOWNLOAD = 20
+
 
 class Reporter(Protocol):
     """A terminal, or the editors that a server has."""
@@ -32,20 +34,26 @@ def tell_terminal(text: str) -> None:
 
 
 class TerminalReporter:
-    """Lines and a progress bar on stderr."""
+    """Lines on stderr and, if that is a terminal, a progress bar."""
 
     def __init__(self) -> None:
-        self._detail = ""
+        self._console = Console(stderr=True)
+        self._detail, self._step = "", 0
         self._bar: Progress | None = None
 
     def stage(self, stage: Stage, detail: str) -> None:
-        self._detail = stage.capitalize()
+        self._detail, self._step = stage.capitalize(), 0
         self.notice(detail)
 
     def advance(self, done: int, total: int) -> None:
+        if not self._console.is_terminal:
+            if (step := _LINES_A_DOWNLOAD * done // total) != self._step:
+                self._step = step
+                tell_terminal(f"{self._detail}: {done / 1e6:,.1f}/{total / 1e6:,.1f} MB")
+            return
         if self._bar is None:
             columns = (escape(self._detail), BarColumn(), DownloadColumn(), TimeRemainingColumn())
-            self._bar = Progress(*columns, console=Console(stderr=True))
+            self._bar = Progress(*columns, console=self._console)
             self._bar.add_task("", total=total, completed=done)
             self._bar.start()
             # A bar hides the terminal's cursor, and a download may be broken off.

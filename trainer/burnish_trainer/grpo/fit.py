@@ -22,10 +22,10 @@ from burnish.prompt.vocabulary import Vocabulary
 from burnish.wording import counted
 from burnish_server.engine.vocabulary import LlamaVocabulary
 from burnish_trainer.grpo.anchors import anchors
-from burnish_trainer.grpo.hardware import Hardware, choose_device, choose_hardware
+from burnish_trainer.grpo.hardware import Hardware, choose_device, choose_hardware, release_memory
 from burnish_trainer.grpo.imitation import ImitatingTrainer
 from burnish_trainer.grpo.rollout import Rollout, reward_function
-from burnish_trainer.grpo.supervisor import Supervisor
+from burnish_trainer.grpo.supervisor import StepAbandoned, Supervisor
 from burnish_trainer.job import Job
 from burnish_trainer.progress import Progress
 from burnish_trainer.prompts import prompt_for
@@ -40,6 +40,7 @@ def lead(job: Job, sandbox: Sandbox | None, progress: Progress) -> None:
     with _joined(job.run.recipe):
         broadcast_object_list([job])
         _fit(job, sandbox, progress)
+    release_memory()
 
 
 def assist(recipe: Recipe, sandbox: Sandbox | None, progress: Progress) -> None:
@@ -47,6 +48,7 @@ def assist(recipe: Recipe, sandbox: Sandbox | None, progress: Progress) -> None:
     with _joined(recipe):
         (job,) = broadcast_object_list([None])
         _fit(job, sandbox, progress)
+    release_memory()
 
 
 @contextmanager
@@ -196,8 +198,12 @@ def _train(
             f"Training on {hardware.device} in {hardware.dtype}: up to {counted(steps, 'step')} "
             f"of {groups * recipe.samples} samples, or {recipe.minutes:g} minutes.",
         )
-    with supervisor.catching_signals():
-        trainer.train(resume_from_checkpoint=run.checkpoint and str(run.checkpoint))
+    with supervisor.catching_signals(alone=state.num_processes == 1):
+        try:
+            trainer.train(resume_from_checkpoint=run.checkpoint and str(run.checkpoint))
+        except StepAbandoned:
+            if trainer.state.global_step > run.step:
+                trainer.save_checkpoint()
 
 
 def _memory_advice(job: Job, hardware: Hardware) -> str:

@@ -1,18 +1,22 @@
 """Choose the device, the number type and the batch that this machine can train with."""
 
+import gc
 from dataclasses import dataclass
 from typing import Any
 
-import psutil
 import torch
 
 from burnish.errors import BurnishError
+from burnish.system.gpu import why_no_gpu_here
+from burnish.system.resources import free_memory
 from burnish_trainer.recipe import Recipe
 
 # Groups of feedback share most of their prompt, so more of them cost little.
 _SAMPLES_A_STEP = {"personal": 96, "quality": 32}
 _USUAL_SAMPLE_TOKENS = 32
-_USABLE_SHARE = 0.8
+# Other programs need the machine's memory, and seldom a card's.
+_MEMORY_SHARE = {"cpu": 0.5, "mps": 0.5, "cuda": 0.8}
+_SAVING = 4
 _GB = 1e9
 
 
@@ -28,6 +32,13 @@ class Hardware:
 
 def choose_device(recipe: Recipe) -> str:
     """The recipe's device, or the best one present."""
+    if refusal := why_no_gpu_here():
+        if recipe.device not in ("auto", "cpu"):
+            raise BurnishError(
+                f"the recipe asks for the device '{recipe.device}', but {refusal}. "
+                'Set device = "auto".'
+            )
+        return "cpu"
     present = {
         "cuda": torch.cuda.is_available(),
         "mps": torch.backends.mps.is_available(),
@@ -49,16 +60,28 @@ def choose_hardware(recipe: Recipe, config: Any, prompt_tokens: int) -> Hardware
     dtype = _fastest_dtype(device) if recipe.dtype == "auto" else recipe.dtype
     size = getattr(torch, dtype).itemsize
     weights, free = _parameters(config) * size, _free_memory(device)
-    if weights > free:
+    share = recipe.memory_share or _MEMORY_SHARE[device]
+    group = _group_bytes(config, recipe, prompt_tokens, size)
+    # With activations computed again, about one layer's are held at a time.
+    if (least := weights + group // _SAVING) > free * share:
         raise BurnishError(
-            f"the model needs {weights / _GB:.1f} GB as {dtype}, and {free / _GB:.1f} GB of "
-            f"{device} memory is free. Close other programs, or choose a smaller model with "
-            "`burnish models use`."
+            f"training needs {least / _GB:.1f} GB as {dtype}, and may take {share:.0%} of the "
+            f"{free / _GB:.1f} GB of {device} memory that is free. Close other programs, raise "
+            "`memory_share` in a recipe, or choose a smaller model with `burnish models use`."
         )
-    room = (free * _USABLE_SHARE - weights) / _group_bytes(config, recipe, prompt_tokens, size)
+    room = (free * share - weights) / group
     groups = recipe.groups or max(1, min(_SAMPLES_A_STEP[recipe.kind] // recipe.samples, int(room)))
     save_memory = room < groups if recipe.save_memory is None else recipe.save_memory
     return Hardware(device, dtype, groups, save_memory)
+
+
+def release_memory() -> None:
+    """Give back what torch has cached, so that the engine finds room on the GPU."""
+    gc.collect()
+    if torch.cuda.is_initialized():
+        torch.cuda.empty_cache()
+    elif torch.backends.mps.is_available():
+        torch.mps.empty_cache()
 
 
 def _fastest_dtype(device: str) -> str:
@@ -76,7 +99,7 @@ def _fastest_dtype(device: str) -> str:
 def _free_memory(device: str) -> int:
     if device == "cuda":
         return int(torch.cuda.mem_get_info()[0])
-    return int(psutil.virtual_memory().available)
+    return free_memory()
 
 
 def _parameters(config: Any) -> int:

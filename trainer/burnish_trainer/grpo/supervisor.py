@@ -1,6 +1,8 @@
 """Between steps: lower the rate, report, keep checkpoints, and stop on time or on a signal."""
 
+import _thread
 import signal
+import threading
 import time
 from collections import defaultdict, deque
 from collections.abc import Iterator
@@ -8,6 +10,7 @@ from contextlib import contextmanager
 from statistics import fmean
 from typing import Any
 
+import torch
 from accelerate.utils import gather_object
 from transformers import TrainerCallback
 
@@ -16,6 +19,11 @@ from burnish_trainer.runs import Run
 
 _STEPS_AVERAGED = 20
 _LAST_RATE = 0.05
+_SECONDS_TO_END_A_STEP = 3
+
+
+class StepAbandoned(KeyboardInterrupt):
+    """The weights are still those of the step before."""
 
 
 class Supervisor(TrainerCallback):
@@ -31,20 +39,34 @@ class Supervisor(TrainerCallback):
         self._first_step = run.step
         self._seconds_before = self._seconds_agreed = run.seconds
         self._began = self._saved = time.monotonic()
-        self._signalled = False
+        self._signalled = self._is_alone = False
+        # As the step began, for as long as that has changed no weight.
+        self._random_state: Any = None
         self.imitating = False
         self._rate = 0.0
         self._metrics: list[dict[str, float | None]] = []
         self._recent: dict[str, deque[float]] = defaultdict(lambda: deque(maxlen=_STEPS_AVERAGED))
 
     @contextmanager
-    def catching_signals(self) -> Iterator[None]:
-        """Let Ctrl-C or a termination wait for the step's checkpoint. A second one does not."""
+    def catching_signals(self, *, alone: bool) -> Iterator[None]:
+        """Let Ctrl-C or a termination wait a moment for the step to end, and then abandon it.
+
+        Several processes must agree, so they wait for the step. A second signal waits for nothing.
+        """
+        timer = threading.Timer(_SECONDS_TO_END_A_STEP, _thread.interrupt_main)
+        self._is_alone = alone
 
         def note(*_: object) -> None:
-            if self._signalled:
+            if not self._signalled:
+                self._signalled = True
+                if alone:
+                    timer.start()
+            elif not alone:
                 raise KeyboardInterrupt
-            self._signalled = True
+            elif self._random_state is not None:
+                torch.set_rng_state(self._random_state)
+                self._random_state = None
+                raise StepAbandoned
 
         previous = {
             number: signal.signal(number, note) for number in (signal.SIGINT, signal.SIGTERM)
@@ -52,6 +74,7 @@ class Supervisor(TrainerCallback):
         try:
             yield
         finally:
+            timer.cancel()
             for number, handler in previous.items():
                 signal.signal(number, handler)
 
@@ -60,6 +83,9 @@ class Supervisor(TrainerCallback):
 
     def on_step_begin(self, _args: Any, state: Any, *_: Any, optimizer: Any, **__: Any) -> None:
         """The rate falls through each part of the run. The nearer limit says how far that is."""
+        if self._signalled and self._is_alone:
+            raise StepAbandoned
+        self._random_state = torch.get_rng_state()
         recipe = self._run.recipe
         done = max(state.global_step / state.max_steps, self._seconds_agreed / 60 / recipe.minutes)
         if state.global_step % recipe.updates == 0:
@@ -68,6 +94,9 @@ class Supervisor(TrainerCallback):
         left = (end - done) / (end - start) if done < end else 0.0
         for weights in optimizer.param_groups:
             weights["lr"] = recipe.learning_rate * max(_LAST_RATE, left)
+
+    def on_pre_optimizer_step(self, *_: Any, **__: Any) -> None:
+        self._random_state = None
 
     def on_optimizer_step(self, *_: Any, optimizer: Any, **__: Any) -> None:
         """Note the rate that was used: the trainer would log its own scheduler's, a constant."""

@@ -39,6 +39,11 @@ class SharedPromptTrainer(GRPOTrainer):
             model.zero_grad(set_to_none=True)
         return loss
 
+    def save_checkpoint(self) -> None:
+        """Keep the last whole step, outside of the loop."""
+        self._save_checkpoint(self.model, None)
+        self.callback_handler.on_save(self.args, self.state, self.control)
+
     def _save_checkpoint(self, model: Any, trial: Any) -> None:
         try:
             super()._save_checkpoint(model, trial)

@@ -1,12 +1,12 @@
 """A few warm workers that share a batch of programs."""
 
-import os
 import subprocess
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from queue import Empty, LifoQueue
 from typing import Self
 
+from burnish.system.resources import usable_cores
 from burnish_trainer.sandbox.job import Limits, Outcome, Program, SandboxUnavailable
 from burnish_trainer.sandbox.worker import Worker
 
@@ -65,7 +65,7 @@ class Sandbox:
 
 def open_sandbox(limits: Limits = _DEFAULT_LIMITS, workers: int | None = None) -> Sandbox:
     """Return a sandbox that was seen to work, or raise `SandboxUnavailable` with the reason."""
-    sandbox = Sandbox(limits, workers or min(_MOST_WORKERS, os.cpu_count() or 1))
+    sandbox = Sandbox(limits, workers or min(_MOST_WORKERS, usable_cores()))
     [trial] = sandbox.run([_TRIAL])
     if trial.passed:
         return sandbox
