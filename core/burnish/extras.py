@@ -1,11 +1,13 @@
 """The optional parts of the distribution, and the line that installs each."""
 
 import json
+import re
 import shlex
 import subprocess
 import sys
 from importlib.metadata import distribution
 from importlib.util import find_spec
+from pathlib import Path
 from typing import Any, Literal
 from urllib.parse import urlsplit
 
@@ -23,6 +25,15 @@ _MODULES: dict[Extra, tuple[str, ...]] = {
 def missing_modules(extra: Extra) -> list[str]:
     """The modules of an extra that are not installed. Imports none of them."""
     return [name for name in _MODULES[extra] if find_spec(name) is None]
+
+
+def has_cpu_torch() -> bool:
+    """Whether torch is installed, and was built for no CUDA. Importing it would take seconds."""
+    torch = find_spec("torch")
+    if not (torch and torch.origin):
+        return False
+    version = Path(torch.origin).with_name("version.py").read_text("utf-8")
+    return re.search(r"(?m)^cuda\b.*= None", version) is not None
 
 
 def install_line(extra: Extra) -> str:

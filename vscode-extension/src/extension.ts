@@ -1,5 +1,6 @@
 /** The extension's entry point: it makes the parts and joins them. */
 import * as vscode from "vscode";
+import { Adapters } from "./actions/adapters";
 import { CommandLine } from "./actions/commandLine";
 import { Doctor } from "./actions/doctor";
 import { forget } from "./actions/forget";
@@ -7,13 +8,18 @@ import { Training } from "./actions/training";
 import { Jobs } from "./jobs";
 import { notify, registerCommands } from "./notices";
 import { Connection } from "./server/connection";
+import { SettingsEdits } from "./server/settingsEdit";
+import { serverSettings } from "./settings";
 import { Installer } from "./setup/installer";
 import { showStatusBar } from "./status/bar";
 import { showMenu } from "./status/menu";
-import { excludeFiles, SuggestionControls, turnSuggestions } from "./suggestions/controls";
+import { ActiveFile } from "./suggestions/activeFile";
+import { SuggestionControls, turnSuggestionsOff } from "./suggestions/controls";
 import { reportCursor } from "./suggestions/cursor";
+import { excludeFiles, includeFiles } from "./suggestions/exclusions";
 import { QualityHint } from "./suggestions/hint";
 import { askAboutRivals } from "./suggestions/rivals";
+import { Snooze } from "./suggestions/snooze";
 import { OverviewView } from "./view/provider";
 import { openWalkthrough } from "./walkthrough";
 
@@ -22,38 +28,55 @@ let end: (() => Promise<void>) | undefined;
 export function activate(context: vscode.ExtensionContext): void {
   const log = vscode.window.createOutputChannel("Burnish", { log: true });
   const jobs = new Jobs();
-  const installer = new Installer(context, jobs, log);
-  const connection = new Connection(() => installer.programToStart(), log);
+  const connection = new Connection(
+    () => installer.programToStart(),
+    // No server may start on an engine that is half installed.
+    () => serverSettings(jobs.progress("engine") !== undefined),
+    log,
+  );
   const commandLine = new CommandLine(() => installer.requireProgram(), log);
-  const training = new Training(commandLine, installer, jobs);
+  const installer: Installer = new Installer(context, jobs, log, {
+    commandLine,
+    stopServer: () => connection.halt(),
+    startServer: () => connection.restart(),
+  });
+  const training = new Training(commandLine, installer, connection, jobs);
+  const adapters = new Adapters(commandLine, connection);
   const doctor = new Doctor(commandLine, connection, jobs);
   const hint = new QualityHint(connection);
-  const controls = new SuggestionControls(connection, hint);
+  const activeFile = new ActiveFile(connection);
+  const snooze = new Snooze(connection, context.workspaceState);
+  const controls = new SuggestionControls(connection, hint, activeFile, snooze);
   const view = new OverviewView(context.extensionUri, connection, jobs);
-  connection.middleware = hint.middleware;
+  const settingsEdits = new SettingsEdits();
+  connection.middleware = { ...hint.middleware, ...settingsEdits.middleware };
 
-  const tell = async (...args: string[]) => notify("info", await commandLine.result(...args));
+  const tell = async (args: string[], undo: string) =>
+    notify("info", await commandLine.result(args), { Undo: `burnish.${undo}` });
+  const named = (id: unknown) => (typeof id === "string" ? id : undefined);
   const commands = registerCommands(log, {
-    showMenu: () => showMenu(connection, controls.snoozed),
+    showMenu: () => showMenu(connection, activeFile.status),
     install: () => installer.install(),
     installEngine: () => installer.installEngine(),
     suggest: () => controls.suggest(),
     dismissSuggestion: () => hint.dismiss(),
     whyNoSuggestion: () => controls.explainSilence(),
-    snooze: () => controls.snooze(),
-    endSnooze: () => controls.snoozeFor(0),
-    turnSuggestionsOff: () => turnSuggestions(false),
-    turnSuggestionsOn: () => turnSuggestions(true),
+    snooze: () => snooze.start(),
+    endSnooze: () => snooze.end(),
+    turnSuggestionsOff,
+    turnSuggestionsOn: () => controls.turnOn(),
     excludeFiles,
+    includeFiles: () => includeFiles(activeFile),
     train: () => training.train("--recipe", "personal"),
     trainQuality: () => training.train("--recipe", "quality"),
     resumeTraining: () => training.train("--resume"),
-    cancelTraining: () => jobs.cancel("training"),
+    cancelTraining: () => training.cancel(),
     turnScheduleOn: () => training.scheduleOn(),
-    turnScheduleOff: () => tell("schedule", "off"),
-    rollBackAdapter: () => tell("adapters", "rollback"),
-    pauseRecording: () => tell("feedback", "pause"),
-    resumeRecording: () => tell("feedback", "resume"),
+    turnScheduleOff: () => tell(["schedule", "off"], "turnScheduleOn"),
+    rollBackAdapter: (shown: unknown) => adapters.rollBack(named(shown)),
+    useAdapter: (id: unknown) => adapters.use(named(id)),
+    pauseRecording: () => tell(["feedback", "pause"], "resumeRecording"),
+    resumeRecording: () => tell(["feedback", "resume"], "pauseRecording"),
     forgetRecords: () => forget(commandLine),
     refreshView: () => view.refresh(),
     doctor: () => doctor.examine(),
@@ -67,11 +90,13 @@ export function activate(context: vscode.ExtensionContext): void {
     doctor,
     hint,
     view,
-    showStatusBar(connection, jobs),
+    activeFile,
+    settingsEdits,
+    showStatusBar(connection, jobs, activeFile),
     reportCursor(connection),
     askAboutRivals(connection, context.globalState),
-    commandLine.onFinished(() => view.refresh()),
-    keepRunning(connection, installer),
+    jobs.onChange(() => connection.sendSettings()),
+    keepRunning(connection, installer, commandLine),
   );
   end = () => {
     jobs.dispose();
@@ -85,9 +110,12 @@ export function deactivate(): Promise<void> | undefined {
 }
 
 /** Follow the settings and the installation, and offer what is missing. */
-function keepRunning(connection: Connection, installer: Installer): vscode.Disposable {
+function keepRunning(
+  connection: Connection,
+  installer: Installer,
+  commandLine: CommandLine,
+): vscode.Disposable {
   return vscode.Disposable.from(
-    installer.onInstalled(() => connection.restart()),
     connection.onState(({ kind }) => {
       void vscode.commands.executeCommand("setContext", "burnish.running", kind === "running");
       if (kind === "missing") installer.offerScoring();
@@ -95,8 +123,14 @@ function keepRunning(connection: Connection, installer: Installer): vscode.Dispo
     connection.onStatus(({ missingExtra }) => {
       if (missingExtra) installer.offerEngine();
     }),
-    vscode.workspace.onDidChangeConfiguration((change) => {
-      if (change.affectsConfiguration("burnish.path")) void connection.restart();
+    vscode.workspace.onDidChangeConfiguration(async (change) => {
+      const affects = (key: string) => change.affectsConfiguration(key);
+      if (affects("burnish.gpu")) {
+        // The inference server has its variables from the language server that started it.
+        await connection.halt();
+        await commandLine.run(["serve", "--stop"]).catch(() => undefined);
+      }
+      if (["burnish.path", "burnish.gpu", "http.proxy"].some(affects)) await connection.restart();
       else connection.sendSettings();
     }),
     vscode.workspace.onDidGrantWorkspaceTrust(() => connection.restart()),

@@ -2,8 +2,8 @@
 import * as vscode from "vscode";
 import { messageOf, withoutLinks } from "./plainText";
 
-/** Button labels, each with the command that it runs. */
-type Buttons = Record<string, string>;
+/** Button labels, each with the command or the function that it runs. */
+type Buttons = Record<string, string | (() => unknown)>;
 
 const ONE_LINE = 50;
 const SHOW = {
@@ -19,8 +19,9 @@ export function notify(level: Level, text: string, buttons: Buttons = {}): void 
   // Without a button, VS Code shows only the first line.
   if (labels.length === 0 && text.length > ONE_LINE) labels.push("OK");
   void vscode.window[SHOW[level]](withoutLinks(text), ...labels).then((label) => {
-    const command = label && buttons[label];
-    if (command) void vscode.commands.executeCommand(command);
+    const action = label ? buttons[label] : undefined;
+    if (typeof action === "string") void vscode.commands.executeCommand(action);
+    else if (action) void reportingFailure(action);
   });
 }
 

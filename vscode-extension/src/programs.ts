@@ -3,6 +3,12 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { homedir } from "node:os";
 import { createInterface } from "node:readline";
 
+/** A program, with the arguments that come before any others. */
+export interface Program {
+  file: string;
+  args: string[];
+}
+
 export interface RunOptions {
   cwd?: string;
   env?: NodeJS.ProcessEnv;
@@ -18,7 +24,7 @@ export interface Finished {
 }
 
 /** How long an interrupted program may take to save its work before it is killed. */
-const GRACE_MS = 20_000;
+const GRACE_MS = 120_000;
 
 /** Where programs run by default. Not the workspace, whose files could stand in for modules or models. */
 export function neutralFolder(): string {
@@ -91,10 +97,9 @@ function signalGroup(pid: number, signal: NodeJS.Signals): void {
   }
 }
 
-/** What a failed program gave as its reason: Burnish's message, pip's, or else its last line. */
+/** What a failed program gave as its reason: Burnish's message, or else its last line. */
 export function complaint({ status, stdout, stderr }: Finished): string {
   const own = /^burnish: ([^]+)/m.exec(stderr)?.[1];
-  const pips = [...stderr.matchAll(/^error: (.+)/gim)].at(-1)?.[1];
   const last = (stderr.trim() || stdout.trim()).split("\n").at(-1);
-  return (own ?? pips ?? last)?.trim() || `It ended with status ${String(status)}.`;
+  return (own ?? last)?.trim() || `It ended with status ${String(status)}.`;
 }

@@ -22,8 +22,16 @@ export interface ModelStatus {
   progress: number | null;
   model: string | null;
   adapter: string | null;
+  device: string | null;
   remote: boolean;
   missingExtra: boolean;
+  snoozedUntil: number | null;
+}
+
+/** The answer to `burnish/fileStatus` */
+export interface FileStatus {
+  excludedBy: string[];
+  recordable: boolean;
 }
 
 /** `burnish/hint` */
@@ -48,6 +56,7 @@ export interface WorkspaceScores {
   findings: number;
   files: { uri: string; path: string; score: number; findings: number }[];
   functions: (Place & { path: string; name: string; score: number })[];
+  notJudged: (Place & { path: string; error: string })[];
 }
 
 export interface Day {
@@ -63,7 +72,8 @@ export interface Adapter {
   base: string;
   created: number;
   active: boolean;
-  gate: { promoted?: boolean; sentence?: string } | null;
+  gate: { promoted?: boolean } | null;
+  verdict: string | null;
 }
 
 export interface Schedule {
@@ -71,15 +81,26 @@ export interface Schedule {
   /** Whether any process is training, the schedule's included. */
   training: boolean;
   waitingFor: string[];
-  last: { summary: string } | null;
+  last: { time: number; outcome: "promoted" | "refused" | "failed"; summary: string } | null;
 }
 
-/** The answer to `burnish/overview`. A part that could not be read is named in `problems`. */
-export interface Overview {
-  workspace: WorkspaceScores | null;
+/** What could not be read is null or empty, and `problems` says why. */
+export interface Learning {
   daily: Day[];
   adapters: Adapter[];
+  serving: {
+    model: string;
+    adapter: string | null;
+    rollback: { adapter: string | null } | null;
+  } | null;
+  unfinished: { id: string; kind: string; step: number } | null;
   paused: boolean | null;
   schedule: Schedule | null;
   problems: string[];
+}
+
+/** The answer to `burnish/overview` for each part. `burnish/changed` names one of them. */
+export interface Overview {
+  workspace: { workspace: WorkspaceScores; problems: string[] };
+  learning: Learning;
 }

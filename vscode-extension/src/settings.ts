@@ -15,12 +15,12 @@ interface Settings {
   "server.url": string;
   "server.token": string;
   "suggestions.enabled": boolean;
-  "suggestions.exclude": string[];
   "diagnostics.enabled": boolean;
   "diagnostics.changedOnly": boolean;
   "diagnostics.hideRuff": "auto" | "always" | "never";
   "lenses.enabled": boolean;
   "setup.python": string;
+  "setup.packageIndex": string;
   "setup.engineIndex": string;
 }
 
@@ -43,7 +43,18 @@ export function pathSetting(key: "path" | "model" | "setup.python"): string {
 
 /** The variables that every program started by the extension gets, beside the editor's own. */
 export function childEnvironment(): NodeJS.ProcessEnv {
-  return setting("gpu") ? {} : { BURNISH_GPU: "0" };
+  const proxy = vscode.workspace.getConfiguration("http").get<string>("proxy");
+  return {
+    ...(!setting("gpu") && { BURNISH_GPU: "0" }),
+    ...(proxy && { HTTPS_PROXY: proxy, https_proxy: proxy }),
+  };
+}
+
+/** The patterns of `burnish.suggestions.exclude` in the user's settings, or in the workspace's. */
+export function exclusionsIn(target: vscode.ConfigurationTarget): string[] {
+  const values = vscode.workspace.getConfiguration("burnish").inspect("suggestions.exclude");
+  const isUsers = target === vscode.ConfigurationTarget.Global;
+  return [(isUsers ? values?.globalValue : values?.workspaceValue) ?? []].flat().map(String);
 }
 
 /** Write where the value in force comes from, or else the change would have no effect. */
@@ -55,7 +66,8 @@ export async function changeSetting(section: string, key: string, value: unknown
 }
 
 /** The settings as the language server takes them. It checks their values. */
-export function serverSettings(): object {
+export function serverSettings(engineIsChanging: boolean): object {
+  const { Global, Workspace } = vscode.ConfigurationTarget;
   const ruff = vscode.workspace.getConfiguration("ruff");
   const ruffIsLinting =
     vscode.extensions.getExtension(RUFF_EXTENSION) !== undefined &&
@@ -68,8 +80,9 @@ export function serverSettings(): object {
       model: pathSetting("model"),
       server: { url: setting("server.url"), token: setting("server.token") },
       suggestions: {
-        enabled: setting("suggestions.enabled"),
-        exclude: setting("suggestions.exclude"),
+        enabled: !engineIsChanging && setting("suggestions.enabled"),
+        // The last pattern that matches decides, so no workspace can lift one of the user's.
+        exclude: [...exclusionsIn(Workspace), ...exclusionsIn(Global)],
       },
       diagnostics: {
         enabled: setting("diagnostics.enabled"),

@@ -5,7 +5,7 @@ import sys
 from importlib.util import find_spec
 from pathlib import Path
 
-from burnish.extras import Extra, install_line, missing_modules
+from burnish.extras import Extra, has_cpu_torch, install_line, missing_modules
 from burnish.health.part import Part
 from burnish.store.model_catalogue import CATALOGUE, too_large_to_train
 from burnish.store.model_choice import AUTO, current_model, read_choice, requested_model
@@ -27,12 +27,9 @@ def extra(name: Extra) -> Part:
 
 def training() -> Part:
     """Whether training is installed, and where it would run."""
-    part, torch = extra("train"), find_spec("torch")
-    if part.state != "ok" or not (torch and torch.origin):
+    if (part := extra("train")).state != "ok":
         return part
-    # Importing torch takes seconds.
-    version = Path(torch.origin).with_name("version.py").read_text("utf-8")
-    has_cuda = re.search(r"(?m)^cuda\b.*= ['\"]", version) is not None
+    has_cuda = not has_cpu_torch()
     cards, refusal = [card.name for card in nvidia_cards()], why_no_gpu_here()
     detail = f"{part.detail} {describe_training(refusal, has_cuda, cards, sys.platform)}"
     if cards and not (has_cuda or refusal):

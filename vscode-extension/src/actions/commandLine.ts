@@ -1,41 +1,33 @@
 /** The `burnish` command, run for the editor. */
-import * as vscode from "vscode";
+import type * as vscode from "vscode";
 import { capitalised } from "../plainText";
-import { complaint, type Finished, run, type RunOptions } from "../programs";
+import { complaint, type Finished, type Program, run, type RunOptions } from "../programs";
 import { childEnvironment, pathSetting } from "../settings";
 
 export class CommandLine {
-  private readonly finished = new vscode.EventEmitter<void>();
-  /** Fires after each command, which may have changed records, adapters or the schedule. */
-  readonly onFinished = this.finished.event;
-
   constructor(
-    readonly program: () => Promise<string>,
+    readonly program: () => Promise<Program>,
     private readonly log: vscode.LogOutputChannel,
   ) {}
 
-  async run(args: string[], { cwd, signal, onLine }: RunOptions = {}): Promise<Finished> {
+  async run(args: string[], { cwd, env, signal, onLine }: RunOptions = {}): Promise<Finished> {
     const program = await this.program();
     const model = pathSetting("model");
     this.log.info(`Running burnish ${args.join(" ")}`);
-    try {
-      return await run(program, args, {
-        cwd,
-        env: { ...childEnvironment(), ...(model && { BURNISH_MODEL: model }) },
-        signal,
-        onLine: (line) => {
-          this.log.info(line);
-          onLine?.(line);
-        },
-      });
-    } finally {
-      this.finished.fire();
-    }
+    return run(program.file, [...program.args, ...args], {
+      cwd,
+      env: { ...childEnvironment(), ...(model && { BURNISH_MODEL: model }), ...env },
+      signal,
+      onLine: (line) => {
+        this.log.info(line);
+        onLine?.(line);
+      },
+    });
   }
 
   /** What the command printed. Throws its complaint if it failed. */
-  async result(...args: string[]): Promise<string> {
-    const finished = await this.run(args);
+  async result(args: string[], env?: NodeJS.ProcessEnv): Promise<string> {
+    const finished = await this.run(args, { env });
     if (finished.status !== 0) throw new Error(capitalised(complaint(finished)));
     return (finished.stdout || finished.stderr).trim();
   }

@@ -51,9 +51,9 @@ export class Doctor implements vscode.Disposable {
   private async checks(signal: AbortSignal): Promise<string> {
     try {
       const program = await this.commandLine.program();
-      // The exit status is 1 when a part needs mending, and the report then says which.
+      // The exit status is 1 when a part needs fixing, and the report then says which.
       const finished = await this.commandLine.run(["doctor"], { cwd: trustedFolder(), signal });
-      return `Program: ${program}\n\n${finished.stdout.trimEnd() || complaint(finished)}`;
+      return `Program: ${program.file}\n\n${finished.stdout.trimEnd() || complaint(finished)}`;
     } catch (error) {
       signal.throwIfAborted();
       return messageOf(error);

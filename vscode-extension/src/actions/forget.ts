@@ -26,6 +26,6 @@ export async function forget(commandLine: CommandLine): Promise<void> {
   if (!chosen) return;
   const detail = `${chosen.description ?? ""}\nThis cannot be undone. Adapters keep what they have learned.`;
   if (await confirm(`Forget ${chosen.label.toLowerCase()}?`, detail.trim(), "Forget")) {
-    notify("info", await commandLine.result("feedback", "forget", "--yes", ...chosen.args));
+    notify("info", await commandLine.result(["feedback", "forget", "--yes", ...chosen.args]));
   }
 }

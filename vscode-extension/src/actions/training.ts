@@ -3,6 +3,7 @@ import type { Job, Jobs } from "../jobs";
 import { notify } from "../notices";
 import { capitalised } from "../plainText";
 import { complaint, type Finished } from "../programs";
+import type { Connection } from "../server/connection";
 import type { Installer } from "../setup/installer";
 import type { CommandLine } from "./commandLine";
 import { trainingProgress } from "./trainingProgress";
@@ -14,6 +15,7 @@ export class Training {
   constructor(
     private readonly commandLine: CommandLine,
     private readonly installer: Installer,
+    private readonly connection: Connection,
     private readonly jobs: Jobs,
   ) {}
 
@@ -37,10 +39,18 @@ export class Training {
     await this.jobs.run("schedule", "Scheduling training", (job) =>
       this.installer.addExtra(program, "train", job),
     );
-    notify("info", await this.commandLine.result("schedule", "on"));
+    notify("info", await this.commandLine.result(["schedule", "on"]), {
+      Undo: "burnish.turnScheduleOff",
+    });
+  }
+
+  cancel(): void {
+    if (this.jobs.progress("training")) this.jobs.cancel("training");
+    else notify("info", "This window is not training.");
   }
 
   private async runTrainer(args: string[], { signal, report }: Job): Promise<Finished> {
+    const earlier = args.includes("--resume") ? undefined : await this.unfinished();
     try {
       return await this.commandLine.run(["train", ...args, "--progress", "json"], {
         signal,
@@ -51,11 +61,23 @@ export class Training {
       });
     } finally {
       // Not at the moment of cancelling: a run cannot be resumed until its process has gone.
-      if (signal.aborted) {
-        notify("info", "Training is cancelled. Its last checkpoint is kept.", {
-          Resume: "burnish.resumeTraining",
-        });
-      }
+      if (signal.aborted) await this.tellOfCancelling(earlier?.id);
     }
+  }
+
+  /** What is kept is read from the run's folder: the trainer may have been killed. */
+  private async tellOfCancelling(earlierRun: string | undefined): Promise<void> {
+    const run = await this.unfinished();
+    if (run?.step && run.id !== earlierRun) {
+      notify("info", `Training is cancelled. Its checkpoint of step ${run.step} is kept.`, {
+        Resume: "burnish.resumeTraining",
+      });
+    } else {
+      notify("info", "Training is cancelled. It had no checkpoint yet.");
+    }
+  }
+
+  private async unfinished() {
+    return (await this.connection.overview("learning").catch(() => undefined))?.unfinished;
   }
 }

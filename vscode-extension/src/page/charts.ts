@@ -57,10 +57,10 @@ function chart(
 ): HTMLElement {
   const days = (points.at(-1)?.offset ?? 0) + 1;
   const slot = 100 / Math.max(days, FEWEST_DAYS);
-  const top = Math.max(1, ...points.map(valueOf));
+  const top = Math.max(...points.map(valueOf));
   const left = (point: Point) => 100 - (days - point.offset) * slot;
   const columns = points.map((point) => {
-    const height = Math.max(1, (HEIGHT * valueOf(point)) / top);
+    const height = Math.max(1, (HEIGHT * valueOf(point)) / (top || 1));
     const box = {
       x: `${left(point) + 0.15 * slot}%`,
       width: `${0.7 * slot}%`,

@@ -52,19 +52,26 @@ export function button(
   ...children: Child[]
 ): HTMLElement {
   const element = html("button", attributes, ...children);
-  element.addEventListener("click", () => send(message));
+  // The second click of a double one might land on the button that has taken this one's place.
+  element.addEventListener("click", ({ detail }) => detail < 2 && send(message));
   return element;
+}
+
+interface ActionOptions {
+  key?: string;
+  primary?: boolean;
+  argument?: string;
 }
 
 /** The two buttons of a toggle share a `key`. */
 export function action(
   label: string,
   command: PageCommand,
-  { key = command, primary = false }: { key?: string; primary?: boolean } = {},
+  { key = command, primary = false, argument }: ActionOptions = {},
 ): HTMLElement {
   return button(
     { class: primary ? "action primary" : "action", "data-key": key },
-    { type: "command", command },
+    { type: "command", command, argument },
     label,
   );
 }

@@ -1,25 +1,35 @@
 /** Training, its schedule, the adapters that it made, and the record that it learns from. */
-import type { Adapter, Overview, Schedule } from "../protocol";
+import type { Adapter, Learning, Schedule } from "../protocol";
 import type { PageState } from "../view/messages";
 import { action, actions, bar, type Child, html, note, section, shortList } from "./elements";
 
 const FIRST_ADAPTERS = 3;
 
+const day = (seconds: number) =>
+  new Date(1000 * seconds).toLocaleDateString("en", { dateStyle: "medium" });
+
 export function trainingSection(
-  { schedule }: Overview,
+  { schedule, unfinished }: Learning,
   training: PageState["training"],
 ): HTMLElement {
+  const elsewhere = !training && schedule?.training;
+  const paused = !training && !elsewhere && unfinished;
   return section(
     "training",
     "Training",
-    training
-      ? html("p", { class: "progress" }, training.message)
-      : schedule?.training && note("A run is under way outside this window."),
+    training && html("p", { class: "progress" }, training.message),
     training?.fraction !== undefined && bar(100 * training.fraction, "column"),
+    elsewhere && note("A run is under way outside this window."),
+    paused &&
+      note(
+        `A ${paused.kind} run stopped ` +
+          (paused.step ? `after step ${paused.step}.` : "before its first checkpoint."),
+      ),
     actions(
       training
         ? action("Cancel", "cancelTraining", { key: "train" })
-        : action("Train now", "train", { primary: true }),
+        : !elsewhere && action("Train now", "train", { primary: !paused }),
+      paused && action("Resume", "resumeTraining", { primary: true }),
       schedule?.enabled
         ? action("Stop the schedule", "turnScheduleOff", { key: "schedule" })
         : action("Schedule", "turnScheduleOn", { key: "schedule" }),
@@ -28,49 +38,66 @@ export function trainingSection(
   );
 }
 
+/** The gate's own words stand with the adapter. */
 function scheduleNotes({ enabled, waitingFor, last }: Schedule): Child[] {
   const next =
     waitingFor.length > 0
       ? `The next run waits for ${waitingFor.join("; ")}.`
       : "The next run is due.";
-  return [enabled && note(next), last && note(`Last run: ${last.summary}`)];
+  const outcomes = last && {
+    promoted: "passed the gate.",
+    refused: "did not pass the gate.",
+    failed: `failed: ${last.summary}`,
+  };
+  return [
+    enabled && note(next),
+    outcomes && note(`The last run, on ${day(last.time)}, ${outcomes[last.outcome]}`),
+  ];
 }
 
-export function adapterSection({ adapters }: Overview, training: boolean): HTMLElement {
-  const anyActive = adapters.some((adapter) => adapter.active);
+export function adapterSection({ adapters, serving }: Learning, training: boolean): HTMLElement {
+  const active = serving?.adapter;
+  const target = serving?.rollback;
+  const cards = adapters.map((adapter) => card(adapter, serving));
   return section(
     "adapters",
     "Adapters",
-    !anyActive &&
-      note("The base model is suggesting. Training for quality needs none of your records."),
-    ...shortList("adapters", adapters.map(card), FIRST_ADAPTERS),
+    !active && note("The base model is in use. Training for quality needs none of your records."),
+    ...shortList("adapters", cards, FIRST_ADAPTERS),
     actions(
-      anyActive
-        ? action("Roll back", "rollBackAdapter", { key: "adapter" })
-        : !training && action("Train for quality", "trainQuality", { key: "adapter" }),
+      target &&
+        action(`Roll back to ${target.adapter ?? "the base model"}`, "rollBackAdapter", {
+          argument: active ?? "none",
+        }),
+      active && target?.adapter && action("Use the base model", "useAdapter", { argument: "none" }),
+      !active && !training && action("Train for quality", "trainQuality"),
     ),
   );
 }
 
-function card({ id, base, created, active, gate }: Adapter): HTMLElement {
-  const date = new Date(1000 * created).toLocaleDateString("en", { dateStyle: "medium" });
-  const verdict = gate?.promoted === false ? "refused" : gate && "passed";
-  const tag = active ? "active" : verdict;
+/** Each base model has an active adapter of its own, and only one model is being served. */
+function card(
+  { id, base, created, active, gate, verdict }: Adapter,
+  serving: Learning["serving"],
+): HTMLElement {
+  const fits = !serving || base === serving.model;
+  const judged = gate?.promoted === false ? "refused" : gate ? "passed" : "not gated";
   return html(
     "div",
-    { class: active ? "adapter active" : "adapter" },
+    { class: active && fits ? "adapter active" : "adapter" },
     html(
       "div",
       { class: "spread" },
-      html("strong", { class: "name", title: id }, id),
-      tag && html("span", { class: "tag" }, tag),
+      html("strong", {}, id),
+      html("span", { class: "tag" }, active && fits ? "active" : judged),
     ),
-    note(`${base} · ${date}`),
-    html("p", {}, gate?.sentence ?? "It has not been through this machine's gate."),
+    note(`${base} · ${day(created)}`),
+    verdict && html("p", {}, verdict),
+    fits && !active && actions(action("Use", "useAdapter", { key: `use ${id}`, argument: id })),
   );
 }
 
-export function recordSection({ paused }: Overview): HTMLElement {
+export function recordSection({ paused }: Learning): HTMLElement {
   return section(
     "records",
     "Your records",
@@ -81,7 +108,7 @@ export function recordSection({ paused }: Overview): HTMLElement {
     ),
     actions(
       paused
-        ? action("Resume", "resumeRecording", { key: "pauseRecording" })
+        ? action("Resume recording", "resumeRecording", { key: "pauseRecording" })
         : action("Pause", "pauseRecording"),
       action("Forget…", "forgetRecords"),
     ),

@@ -7,11 +7,11 @@ import { scoreSections } from "./scores";
 
 const REMEDIES = { install: "Install Burnish", restart: "Restart" };
 
-function content({ overview, notice, training }: PageState): Child[] {
-  if (!overview) {
-    const remedy = notice?.remedy;
+function content({ workspace, learning, notice, training }: PageState): Child[] {
+  if (notice) {
+    const { text, remedy } = notice;
     return [
-      note(notice?.text ?? "Scoring the workspace…"),
+      note(text),
       remedy &&
         actions(
           action(REMEDIES[remedy], remedy, { primary: true }),
@@ -19,13 +19,18 @@ function content({ overview, notice, training }: PageState): Child[] {
         ),
     ];
   }
+  const problems = new Set([...(workspace?.problems ?? []), ...(learning?.problems ?? [])]);
   return [
-    ...overview.problems.map((problem) => html("p", { class: "problem" }, problem)),
-    ...scoreSections(overview.workspace),
-    suggestionSection(overview.daily),
-    trainingSection(overview, training),
-    adapterSection(overview, training !== undefined),
-    recordSection(overview),
+    ...[...problems].map((problem) => html("p", { class: "problem" }, problem)),
+    ...(workspace ? scoreSections(workspace) : [note("Scoring the workspace…")]),
+    ...(learning
+      ? [
+          suggestionSection(learning.daily),
+          trainingSection(learning, training),
+          adapterSection(learning, training !== undefined),
+          recordSection(learning),
+        ]
+      : []),
   ];
 }
 

@@ -1,6 +1,12 @@
 /** The workspace's score, its dimensions, and its worst files and functions. */
 import { capitalised, counted } from "../plainText";
-import { DIMENSIONS, type Dimensions, type Place, type WorkspaceScores } from "../protocol";
+import {
+  DIMENSIONS,
+  type Dimensions,
+  type Overview,
+  type Place,
+  type WorkspaceScores,
+} from "../protocol";
 import { bar, button, type Child, html, note, section, shortList } from "./elements";
 
 const FIRST_ROWS = 5;
@@ -10,18 +16,25 @@ function tone(score: number): string {
   return score >= 70 ? "fair" : "poor";
 }
 
-export function scoreSections(workspace: WorkspaceScores | null): Child[] {
-  if (!workspace) return [];
+export function scoreSections({ workspace, problems }: Overview["workspace"]): Child[] {
+  const files = workspace.files.map((file) =>
+    row(file, file.path, counted(file.findings, "finding")),
+  );
+  const functions = workspace.functions.map((each) => row(each, each.name, each.path));
+  return [
+    section("workspace", "Workspace", ...figures(workspace, problems.length > 0)),
+    workspace.unjudged > 0 && notJudgedSection(workspace),
+    files.length > 0 && section("files", "Worst files", ...shortList("files", files, FIRST_ROWS)),
+    functions.length > 0 &&
+      section("functions", "Worst functions", ...shortList("functions", functions, FIRST_ROWS)),
+  ];
+}
+
+function figures(workspace: WorkspaceScores, hasProblems: boolean): Child[] {
   const { score, dimensions, judged, unjudged, findings } = workspace;
-  const skipped = unjudged > 0 && note(`${counted(unjudged, "file")} could not be judged.`);
   if (score === null || !dimensions) {
-    return [
-      section(
-        "workspace",
-        "Workspace",
-        skipped || note("There are no saved Python files here to score."),
-      ),
-    ];
+    if (hasProblems) return [note("There is no score until that is fixed.")];
+    return [note(unjudged ? "No file has a score." : "There are no Python files here to score.")];
   }
   const total = html(
     "p",
@@ -33,16 +46,23 @@ export function scoreSections(workspace: WorkspaceScores | null): Child[] {
       `of 100 · ${counted(findings, "finding")} in ${counted(judged, "file")}`,
     ),
   );
-  const files = workspace.files.map((file) =>
-    row(file, file.path, counted(file.findings, "finding")),
+  return [total, dimensionTable(dimensions)];
+}
+
+function notJudgedSection({ unjudged, notJudged }: WorkspaceScores): HTMLElement {
+  const rows = notJudged.map(({ uri, line, path, error }) =>
+    button(
+      { class: "row", "data-key": `not judged ${uri}` },
+      { type: "open", place: { uri, line } },
+      html("span", { class: "name" }, path, html("span", { class: "note" }, `: ${error}`)),
+    ),
   );
-  const functions = workspace.functions.map((each) => row(each, each.name, each.path));
-  return [
-    section("workspace", "Workspace", total, dimensionTable(dimensions), skipped),
-    files.length > 0 && section("files", "Worst files", ...shortList("files", files, FIRST_ROWS)),
-    functions.length > 0 &&
-      section("functions", "Worst functions", ...shortList("functions", functions, FIRST_ROWS)),
-  ];
+  return section(
+    "not-judged",
+    "Not judged",
+    note(`${counted(unjudged, "file")} ${unjudged === 1 ? "counts" : "count"} as 0.`),
+    ...shortList("not-judged", rows, FIRST_ROWS),
+  );
 }
 
 function dimensionTable(dimensions: Dimensions): HTMLElement {
@@ -68,7 +88,11 @@ function row(
     { class: "row", "data-key": `${uri} ${name} ${line ?? ""}`, title: label, "aria-label": label },
     { type: "open", place: { uri, line, cell } },
     html("span", { class: `score ${tone(score)}` }, String(score)),
-    html("span", { class: "name" }, name),
-    html("span", { class: "detail" }, detail),
+    html(
+      "span",
+      { class: "spread" },
+      html("span", { class: "name" }, name),
+      html("span", { class: "note" }, detail),
+    ),
   );
 }

@@ -10,8 +10,9 @@ import {
   State,
 } from "vscode-languageclient/node";
 import { isHistory } from "../documents";
-import { neutralFolder } from "../programs";
-import { childEnvironment, serverSettings } from "../settings";
+import { neutralFolder, type Program } from "../programs";
+import { childEnvironment } from "../settings";
+import { Liveness } from "./liveness";
 
 /** A child of the server may hold its stderr open for longer. */
 const LAST_WORDS_MS = 3000;
@@ -27,22 +28,33 @@ function isAboutHistory(params: unknown): boolean {
   );
 }
 
-const skipHistory: Middleware = {
-  sendNotification: (type, next, params) =>
-    isAboutHistory(params) ? Promise.resolve() : next(type, params),
-  sendRequest: (type, params, token, next) =>
-    isAboutHistory(params) ? Promise.resolve(null as never) : next(type, params, token),
-};
+interface Options {
+  log: vscode.LogOutputChannel;
+  middleware: Middleware;
+  settings: () => object;
+  onHung: () => void;
+  onClosed: () => void;
+}
 
 export class Client extends LanguageClient {
   private readonly stderr: Stderr;
 
-  constructor(
-    program: string,
-    log: vscode.LogOutputChannel,
-    middleware: Middleware,
-    onClosed: () => void,
-  ) {
+  constructor({ file, args }: Program, { log, middleware, settings, onHung, onClosed }: Options) {
+    const liveness = new Liveness(
+      () => this.sendRequest("burnish/ping", {}),
+      () => {
+        onHung();
+        this.serverProcess?.kill("SIGKILL");
+      },
+    );
+    const everyMessage: Middleware = {
+      sendNotification: (type, next, params) =>
+        isAboutHistory(params) ? Promise.resolve() : next(type, params),
+      sendRequest: (type, params, token, next) =>
+        isAboutHistory(params)
+          ? Promise.resolve(null as never)
+          : liveness.watch(next(type, params, token)),
+    };
     const stderr: Stderr = { lastLine: "" };
     const toLog = (input: NodeJS.ReadableStream) => {
       const lines = createInterface({ input }).on("line", (line) => {
@@ -55,17 +67,18 @@ export class Client extends LanguageClient {
     super(
       "burnish",
       "Burnish",
-      { command: program, args: ["lsp"], options: { cwd: neutralFolder(), env } },
+      { command: file, args: [...args, "lsp"], options: { cwd: neutralFolder(), env } },
       {
         documentSelector: [{ language: "python" }],
         outputChannel: log,
         stdioOptions: { stdout: toLog, stderr: toLog },
-        initializationOptions: serverSettings,
+        initializationOptions: settings,
         initializationFailedHandler: () => false,
-        middleware: { ...middleware, ...skipHistory },
+        middleware: { ...middleware, ...everyMessage },
         errorHandler: {
           error: () => ({ action: ErrorAction.Continue, handled: true }),
           closed() {
+            liveness.end();
             onClosed();
             return {
               action: CloseAction.DoNotRestart,

@@ -3,14 +3,16 @@ import * as vscode from "vscode";
 import { type Middleware, MessageType, ShowMessageNotification } from "vscode-languageclient/node";
 import { type Level, notify } from "../notices";
 import { messageOf } from "../plainText";
-import type { FileScore, Hints, ModelStatus } from "../protocol";
-import { serverSettings } from "../settings";
+import type { Program } from "../programs";
+import type { FileScore, Hints, ModelStatus, Overview } from "../protocol";
 import { Client } from "./client";
+import { PING_MS } from "./liveness";
 import { Restarts } from "./restarts";
 import { describeServer, type ServerState } from "./state";
 
 /** At shutdown the server writes its pending records. */
 const STOP_TIMEOUT_MS = 4000;
+const START_TIMEOUT_MS = 90_000;
 
 const LEVELS: Partial<Record<MessageType, Level>> = {
   [MessageType.Error]: "error",
@@ -31,20 +33,35 @@ export class Connection {
     status: new vscode.EventEmitter<ModelStatus>(),
     score: new vscode.EventEmitter<FileScore>(),
     hints: new vscode.EventEmitter<Hints>(),
+    changed: new vscode.EventEmitter<keyof Overview>(),
+    settings: new vscode.EventEmitter<void>(),
   };
   readonly onState = this.events.state.event;
   readonly onStatus = this.events.status.event;
   readonly onScore = this.events.score.event;
   readonly onHints = this.events.hints.event;
+  /** A part of the overview is out of date. */
+  readonly onChanged = this.events.changed.event;
+  /** The server has been sent other settings. */
+  readonly onSettings = this.events.settings.event;
 
   constructor(
-    private readonly findProgram: () => Promise<string | undefined>,
+    private readonly findProgram: () => Promise<Program | undefined>,
+    private readonly settings: () => object,
     private readonly log: vscode.LogOutputChannel,
   ) {}
 
   restart(): Promise<void> {
     this.client?.abandonStart();
     return this.restarts.request();
+  }
+
+  /** Stop the server until the next `restart`. */
+  async halt(): Promise<void> {
+    if (!this.client) return;
+    this.client.abandonStart();
+    this.enter({ kind: "starting" });
+    await this.stop();
   }
 
   async end(): Promise<void> {
@@ -58,6 +75,10 @@ export class Connection {
     return this.client.sendRequest<Result>(method, params);
   }
 
+  overview<Part extends keyof Overview>(part: Part): Promise<Overview[Part]> {
+    return this.request("burnish/overview", { part });
+  }
+
   /** Does nothing while there is no server: the next one starts from the present state. */
   send(method: string, params: object): void {
     if (!this.client?.isRunning()) return;
@@ -67,10 +88,11 @@ export class Connection {
   }
 
   sendSettings(): void {
-    const settings = serverSettings();
+    const settings = this.settings();
     if (!this.client?.isRunning() || JSON.stringify(settings) === this.sentSettings) return;
     this.sentSettings = JSON.stringify(settings);
     this.send("workspace/didChangeConfiguration", { settings });
+    this.events.settings.fire();
   }
 
   private async start(): Promise<void> {
@@ -85,10 +107,17 @@ export class Connection {
     }
   }
 
-  private async launch(program: string): Promise<void> {
-    this.log.info(`Starting ${program} lsp`);
-    const client: Client = new Client(program, this.log, this.middleware, () =>
-      this.crashed(client),
+  private async launch(program: Program): Promise<void> {
+    this.log.info(`Starting ${[program.file, ...program.args].join(" ")} lsp`);
+    const { log, middleware, settings } = this;
+    const onHung = () => {
+      const seconds = PING_MS / 1000;
+      notify("warning", `Burnish gave no answer for ${seconds} seconds, and is started again.`);
+    };
+    const onClosed = () => this.crashed(client);
+    const client: Client = new Client(program, { log, middleware, settings, onHung, onClosed });
+    client.onNotification("burnish/changed", ({ part }: { part: keyof Overview }) =>
+      this.events.changed.fire(part),
     );
     client.onNotification("burnish/score", (score: FileScore) => this.events.score.fire(score));
     client.onNotification("burnish/hint", (hints: Hints) => this.events.hints.fire(hints));
@@ -100,11 +129,14 @@ export class Connection {
       notify(LEVELS[type] ?? "info", message),
     );
     this.client = client;
-    this.sentSettings = JSON.stringify(serverSettings());
+    this.sentSettings = JSON.stringify(settings());
+    const deadline = setTimeout(() => client.abandonStart(), START_TIMEOUT_MS);
     try {
       await client.start();
     } catch (error) {
       this.crashed(client, messageOf(error));
+    } finally {
+      clearTimeout(deadline);
     }
     if (this.client !== client) return;
     this.enter({ kind: "running" });

@@ -5,14 +5,18 @@ import { mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import path from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { lock } from "proper-lockfile";
-import { complaint, run } from "../programs";
-import { pip, type Work } from "./pip";
-import { findPython } from "./prerequisites";
+import { type Program, run } from "../programs";
+import { pythonIn } from "./platform";
+import type { Uv, Work } from "./uv";
 
 const LOCK_POLL_MS = 250;
+/** torch has no build for later ones. */
+const PYTHONS = ">=3.11,<3.15";
+const SCORES = "import burnish, burnish_lsp.stdio; assert not burnish.score('x = 1').error";
 
 export class OwnEnvironment {
   private readonly folder: string;
+  private readonly python: string;
   /** Holds the digest of the installed wheel. Written last, so a broken-off install has none. */
   private readonly stamp: string;
 
@@ -21,12 +25,15 @@ export class OwnEnvironment {
     private readonly wheelFolder: string,
   ) {
     this.folder = path.join(storage, "environment");
+    this.python = pythonIn(this.folder, process.platform);
     this.stamp = path.join(this.folder, "burnish-wheel.sha256");
   }
 
-  /** The `burnish` program, if it is installed. */
-  get program(): string | undefined {
-    return existsSync(this.stamp) ? this.script("burnish") : undefined;
+  /** Burnish, if it is installed. A running `burnish.exe` could not be replaced on Windows. */
+  get program(): Program | undefined {
+    return existsSync(this.stamp)
+      ? { file: this.python, args: ["-P", "-m", "burnish"] }
+      : undefined;
   }
 
   /** Whether the extension now carries another wheel than the one installed. */
@@ -36,19 +43,24 @@ export class OwnEnvironment {
   }
 
   /** Install or repair. Extras that are already there are kept, unless their Python has gone. */
-  async install(chosenPython: string, work: Work): Promise<void> {
-    const python = this.script("python");
+  async install(uv: Uv, chosenPython: string, work: Work): Promise<void> {
     const wheel = await this.wheel();
-    const usable = (await run(python, ["-I", "-m", "pip", "--version"], work)).status === 0;
-    if (!usable) await this.create(await findPython(chosenPython), work);
-    await pip(python, ["install", "--no-compile", wheel], work);
-    // pip keeps a copy that has the same version number, even one that is older or damaged.
-    if (usable) await pip(python, ["install", "--force-reinstall", "--no-deps", wheel], work);
+    const runs = async (code: string) =>
+      (await run(this.python, ["-I", "-c", code], work)).status === 0;
+    if (!(await runs(""))) {
+      work.report({ message: "Making its environment" });
+      await rm(this.folder, { recursive: true, force: true });
+      await uv(["venv", "--no-project", "--python", chosenPython || PYTHONS, this.folder]);
+    }
+    const install = ["pip", "install", "--python", this.python, wheel];
+    await uv([...install, "--reinstall-package", "burnish"]);
+    // Other windows may be running the analyzers, so those are replaced only if they are damaged.
+    if (!(await runs(SCORES))) await uv([...install, "--reinstall", "--no-cache"]);
     await writeFile(this.stamp, await digest(wheel));
   }
 
   /**
-   * Run `change` once no other installation, of this window or another, is under way: two pips at
+   * Run `change` once no other installation, of this window or another, is under way: two at
    * once ruin an environment. `isNeeded` says whether the other has left anything to do.
    */
   async exclusively(
@@ -81,25 +93,6 @@ export class OwnEnvironment {
       if ((error as NodeJS.ErrnoException).code !== "ELOCKED") throw error;
       return undefined;
     }
-  }
-
-  private async create(basePython: string, work: Work): Promise<void> {
-    work.report({ message: "Making its environment" });
-    work.log(`Making ${this.folder} from ${basePython}`);
-    await rm(this.folder, { recursive: true, force: true });
-    const made = await run(basePython, ["-I", "-m", "venv", this.folder], work);
-    if (made.status !== 0) {
-      throw new Error(
-        `${basePython} could not make an environment in ${this.folder}: ${complaint(made)}`,
-      );
-    }
-  }
-
-  private script(name: string): string {
-    return path.join(
-      this.folder,
-      process.platform === "win32" ? `Scripts/${name}.exe` : `bin/${name}`,
-    );
   }
 
   private async wheel(): Promise<string> {

@@ -1,33 +1,48 @@
 /** The installation as the user sees it: offers, progress and what follows each step. */
 import * as vscode from "vscode";
+import type { CommandLine } from "../actions/commandLine";
 import type { Job, Jobs } from "../jobs";
 import { confirm, notify, reportingFailure } from "../notices";
-import { pathSetting, setting } from "../settings";
+import type { Program } from "../programs";
+import { childEnvironment, pathSetting, setting } from "../settings";
 import { OwnEnvironment } from "./environment";
-import { type Extra, inspectExtra, installExtra } from "./extras";
+import {
+  type Extra,
+  type ExtraState,
+  inspectExtra,
+  installEngine,
+  installPackages,
+  needsAnotherEngine,
+} from "./extras";
 import { locateBurnish } from "./locate";
-import type { Work } from "./pip";
+import { thisMachine } from "./machine";
+import { tryModel } from "./trial";
+import { findUv, type Uv, type Work } from "./uv";
+
+/** The parts that run the installed program. Windows cannot replace a file that is in use. */
+interface Users {
+  commandLine: CommandLine;
+  stopServer: () => Promise<void>;
+  startServer: () => Promise<void>;
+}
 
 export class Installer {
+  private readonly storage: string;
   private readonly environment: OwnEnvironment;
   private readonly offered = new Set<"scoring" | "engine">();
-  private readonly installed = new vscode.EventEmitter<void>();
-  /** Fires when something was installed that the language server needs a restart to use. */
-  readonly onInstalled = this.installed.event;
 
   constructor(
     context: vscode.ExtensionContext,
     private readonly jobs: Jobs,
     private readonly log: vscode.LogOutputChannel,
+    private readonly users: Users,
   ) {
-    this.environment = new OwnEnvironment(
-      context.globalStorageUri.fsPath,
-      context.asAbsolutePath("dist"),
-    );
+    this.storage = context.globalStorageUri.fsPath;
+    this.environment = new OwnEnvironment(this.storage, context.asAbsolutePath("dist"));
   }
 
   /** The program to run. If it is the extension's own, it is first brought up to date. */
-  async programToStart(): Promise<string | undefined> {
+  async programToStart(): Promise<Program | undefined> {
     const own = this.environment.program;
     const isOutdated = () => this.environment.isOutdated();
     if (own && !pathSetting("path") && (await isOutdated())) {
@@ -40,7 +55,7 @@ export class Installer {
     return this.locate();
   }
 
-  async requireProgram(): Promise<string> {
+  async requireProgram(): Promise<Program> {
     const program = await this.locate();
     if (!program)
       throw new Error("Burnish is not installed yet. Run “Burnish: Install or Repair”.");
@@ -68,79 +83,112 @@ export class Installer {
     });
   }
 
+  /** A program that the user has named is theirs to install, but its engine can be repaired. */
   async install(): Promise<void> {
-    if (pathSetting("path")) {
-      throw new Error(
-        "The setting burnish.path chooses the program. Clear it to use the extension's own.",
-      );
-    }
     this.offered.add("engine");
-    await this.installScoring("Installing Burnish");
-    this.installed.fire();
+    if (!pathSetting("path")) {
+      await this.users.stopServer();
+      await this.installScoring("Installing Burnish").finally(() => void this.users.startServer());
+    }
     if (setting("suggestions.enabled") && !setting("server.url")) await this.installEngine();
+    else notify("info", "Burnish is installed. It needs no engine with these settings.");
   }
 
+  /** Install the engine, or replace one that is broken or leaves a card unused. Then try it. */
   async installEngine(): Promise<void> {
     const program = await this.requireProgram();
-    const title = "Installing the suggestion engine";
-    const outcome = await this.jobs.run("engine", title, (job) =>
-      this.addExtra(program, "serve", job),
-    );
-    if (outcome === "present") notify("info", "The suggestion engine is already installed.");
-    if (outcome === "unknown") {
-      throw new Error(
-        `${program} is not in a virtual environment. “Burnish: Doctor” gives the line that installs the engine.`,
-      );
-    }
+    const outcome = await this.jobs.run("engine", "Setting up suggestions", async (job) => {
+      const trainer = await inspectExtra(program, "train");
+      const state = trainer?.missing.length === 0 ? trainer : await inspectExtra(program, "serve");
+      if (!state) {
+        throw new Error(
+          `${program.file} is not in a virtual environment with this version of Burnish. ` +
+            "“Burnish: Doctor” gives the line that installs the engine.",
+        );
+      }
+      await this.complete(program, state, job, { repair: true });
+      return tryModel(this.users.commandLine, job);
+    });
+    notify("info", outcome);
   }
 
-  /** Install an extra if it is missing. Asks first if it is large, or the environment is the user's. */
-  async addExtra(
-    program: string,
-    extra: Extra,
-    job: Job,
-  ): Promise<"present" | "added" | "unknown"> {
+  /** Install an extra if it is missing. */
+  async addExtra(program: Program, extra: Extra, job: Job): Promise<void> {
     const state = await inspectExtra(program, extra);
-    if (!state) return "unknown";
-    if (state.missing.length === 0) return "present";
-    if (extra === "train" || program !== this.environment.program) {
-      const size = extra === "train" ? "PyTorch can take several gigabytes. " : "";
-      const detail = `${size}This adds ${state.missing.join(", ")} to the environment of ${state.python}.`;
-      const question = `Install what Burnish needs to ${extra === "train" ? "train" : "suggest code"}?`;
+    if (state?.missing.length) await this.complete(program, state, job, { repair: false });
+  }
+
+  /** Asks first if the change is large, or the environment is the user's. */
+  private async complete(
+    program: Program,
+    state: ExtraState,
+    job: Job,
+    { repair }: { repair: boolean },
+  ): Promise<void> {
+    const work = this.logged(job);
+    const { python, missing } = state;
+    const machine = await thisMachine(setting("gpu"));
+    const index = setting("setup.engineIndex");
+    const engine =
+      missing.includes("llama_cpp") ||
+      (repair && (await needsAnotherEngine({ python, machine, work }, index)));
+    const trains = state.requirements.some((requirement) => /^torch\b/.test(requirement));
+    const changes = [
+      ...missing,
+      ...(engine && !missing.includes("llama_cpp") ? ["another build of llama_cpp"] : []),
+      ...(trains && state.cpuTorch && machine.nvidia ? ["torch with CUDA"] : []),
+    ];
+    // A server that runs has the old engine, and keeps off a GPU that it once crashed on.
+    if (repair && missing.length === 0) await this.users.commandLine.run(["serve", "--stop"]);
+    if (changes.length === 0) return;
+    const isLarge = changes.some((change) => change.startsWith("torch"));
+    if (isLarge || program.file !== this.environment.program?.file) {
+      const size = isLarge ? "PyTorch can take several gigabytes. " : "";
+      const detail = `${size}This adds ${changes.join(", ")} to the environment of ${python}.`;
+      const question = `Install what Burnish needs to ${isLarge ? "train" : "suggest code"}?`;
       if (!(await confirm(question, detail, "Install")))
         throw new DOMException("Declined", "AbortError");
     }
-    const work = this.logged(job);
-    await this.environment.exclusively(work, () =>
-      installExtra(state, setting("setup.engineIndex"), work),
-    );
-    if (extra === "serve" || state.missing.includes("llama_cpp")) this.installed.fire();
-    return "added";
+    await this.environment.exclusively(work, async () => {
+      const installation = { uv: await this.uv(work), python, machine, work };
+      await installPackages(installation, state);
+      if (engine) await installEngine(installation, state, { setting: index, replace: true });
+    });
   }
 
   /** A new version may need newer packages for the extras that are installed. */
-  private async updateExtras(program: string): Promise<void> {
+  private async updateExtras(program: Program): Promise<void> {
     const states = [await inspectExtra(program, "train"), await inspectExtra(program, "serve")];
     const widest = states.find((state) => state?.missing.length === 0);
     if (!widest) return;
-    await this.jobs.run("engine", "Updating the suggestion engine", (job) => {
+    await this.jobs.run("engine", "Updating the suggestion engine", async (job) => {
       const work = this.logged(job);
-      return this.environment.exclusively(work, () =>
-        installExtra(widest, setting("setup.engineIndex"), work, true),
-      );
+      const machine = await thisMachine(setting("gpu"));
+      await this.users.commandLine.run(["serve", "--stop"]);
+      await this.environment.exclusively(work, async () => {
+        const installation = { uv: await this.uv(work), python: widest.python, machine, work };
+        await installPackages(installation, { ...widest, cpuTorch: false });
+        const options = { setting: setting("setup.engineIndex"), replace: false };
+        await installEngine(installation, widest, options);
+      });
     });
-    this.installed.fire();
   }
 
   private installScoring(title: string, isNeeded?: () => Promise<boolean>): Promise<void> {
     return this.jobs.run("scoring", title, (job) => {
       const work = this.logged(job);
-      const install = () => this.environment.install(pathSetting("setup.python"), work);
+      const install = async () =>
+        this.environment.install(await this.uv(work), pathSetting("setup.python"), work);
       return this.environment.exclusively(work, install, isNeeded);
     });
   }
 
-  private locate(): Promise<string | undefined> {
+  private uv(work: Work): Promise<Uv> {
+    const options = { index: setting("setup.packageIndex"), env: childEnvironment() };
+    return findUv(this.storage, options, work);
+  }
+
+  private locate(): Promise<Program | undefined> {
     const places = { setting: pathSetting("path"), own: this.environment.program };
     return locateBurnish(places, (line) => this.log.info(line));
   }

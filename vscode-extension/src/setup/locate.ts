@@ -1,6 +1,8 @@
 /** Finding the `burnish` program. */
+import { access, constants, lstat, stat } from "node:fs/promises";
 import path from "node:path";
-import which from "which";
+import type { Program } from "../programs";
+import { placesOf } from "./platform";
 
 const WORKSPACE = "${workspaceFolder}";
 
@@ -12,36 +14,41 @@ const WORKSPACE = "${workspaceFolder}";
 export function expandPath(
   value: string,
   { home, workspace }: { home: string; workspace: string | undefined },
-  isProgram: boolean,
+  namesProgram: boolean,
 ): string {
   if (/^~($|[/\\])/.test(value)) return path.join(home, value.slice(1));
   const relative =
-    !path.isAbsolute(value) && (isProgram ? /[/\\]/ : /^\.\.?[/\\]|\.gguf$/).test(value);
+    !path.isAbsolute(value) && (namesProgram ? /[/\\]/ : /^\.\.?[/\\]|\.gguf$/).test(value);
   if (!relative && !value.includes(WORKSPACE)) return value;
   if (workspace === undefined) return "";
   return path.resolve(workspace, value.split(WORKSPACE).join(workspace));
 }
 
-/** Unlike `which` alone, it never looks in the working folder. */
 export async function findProgram(
   name: string,
   searchPath = process.env.PATH ?? "",
 ): Promise<string | null> {
-  const places = path.isAbsolute(name)
-    ? [name]
-    : searchPath.split(path.delimiter).map((folder) => path.join(folder, name));
-  for (const place of places.filter((each) => path.isAbsolute(each))) {
-    // Windows starts a .bat or .cmd, such as a shim of pyenv, only through a shell.
-    const found = await which(place, { nothrow: true, pathExt: ".EXE" });
-    if (found) return found;
+  for (const place of placesOf(name, searchPath, process.platform)) {
+    if (await isProgram(place, process.platform)) return place;
   }
   return null;
+}
+
+/** What the Microsoft Store puts on PATH is a kind of link that can be run, but not followed. */
+export async function isProgram(file: string, platform: NodeJS.Platform): Promise<boolean> {
+  try {
+    if (platform === "win32") return !(await lstat(file)).isDirectory();
+    await access(file, constants.X_OK);
+    return (await stat(file)).isFile();
+  } catch {
+    return false;
+  }
 }
 
 interface Places {
   setting: string;
   /** The program in the extension's own environment, if that was installed to the end. */
-  own: string | undefined;
+  own: Program | undefined;
   searchPath?: string;
 }
 
@@ -49,16 +56,16 @@ interface Places {
 export async function locateBurnish(
   { setting, own, searchPath }: Places,
   log: (line: string) => void,
-): Promise<string | undefined> {
+): Promise<Program | undefined> {
   const places = [
     ["the setting burnish.path", setting],
-    ["the extension's own environment", own],
+    ["the extension's own environment", own?.file],
     ["PATH", "burnish"],
   ] as const;
   for (const [place, name] of places) {
     const found = name ? await findProgram(name, searchPath) : null;
     log(`Looked for burnish in ${place}: ${found ?? "not there"}`);
-    if (found) return path.resolve(found);
+    if (found) return setting || found !== own?.file ? { file: found, args: [] } : own;
     if (setting) {
       throw new Error(
         `The setting burnish.path names ${setting}, which is not a program. Correct or clear it.`,

@@ -4,9 +4,14 @@ import { scoredUri } from "../documents";
 import type { Jobs } from "../jobs";
 import type { FileScore } from "../protocol";
 import type { Connection } from "../server/connection";
+import type { ActiveFile } from "../suggestions/activeFile";
 import { type Label, modelLabel, scoreLabel } from "./labels";
 
-export function showStatusBar(connection: Connection, jobs: Jobs): vscode.Disposable {
+export function showStatusBar(
+  connection: Connection,
+  jobs: Jobs,
+  activeFile: ActiveFile,
+): vscode.Disposable {
   const scores = new Map<string, FileScore>();
   const scoreItem = createItem("burnish.score", "Burnish Score", 101.2);
   const modelItem = createItem("burnish.model", "Burnish Model", 101.1);
@@ -16,7 +21,7 @@ export function showStatusBar(connection: Connection, jobs: Jobs): vscode.Dispos
     const { state, status } = connection;
     const installing = jobs.progress("engine") !== undefined;
     show(scoreItem, uri && scoreLabel(state, scores.get(uri.toString())));
-    show(modelItem, uri && status && modelLabel(status, installing));
+    show(modelItem, uri && status && modelLabel(status, installing, activeFile.status));
   }
 
   update();
@@ -33,6 +38,7 @@ export function showStatusBar(connection: Connection, jobs: Jobs): vscode.Dispos
     }),
     connection.onStatus(update),
     jobs.onChange(update),
+    activeFile.onChange(update),
     vscode.window.onDidChangeActiveTextEditor(update),
     vscode.window.onDidChangeActiveNotebookEditor(update),
     // A change of language closes the document and opens it again.

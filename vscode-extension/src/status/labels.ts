@@ -1,6 +1,6 @@
 /** What the status bar says. Tooltips are plain text. */
-import { capitalised, counted } from "../plainText";
-import { DIMENSIONS, type FileScore, type ModelStatus } from "../protocol";
+import { capitalised, clockTime, counted } from "../plainText";
+import { DIMENSIONS, type FileScore, type FileStatus, type ModelStatus } from "../protocol";
 import { describeServer, type ServerState } from "../server/state";
 
 export interface Label {
@@ -47,7 +47,11 @@ export function scoreLabel(server: ServerState, file: FileScore | undefined): La
   };
 }
 
-export function modelLabel(status: ModelStatus, installingEngine: boolean): Label {
+export function modelLabel(
+  status: ModelStatus,
+  installingEngine: boolean,
+  file: FileStatus | undefined,
+): Label {
   if (installingEngine) {
     return {
       text: "$(loading~spin) installing",
@@ -60,6 +64,18 @@ export function modelLabel(status: ModelStatus, installingEngine: boolean): Labe
       tooltip: "Suggestions need the engine. Click to install it.",
     };
   }
+  if (status.snoozedUntil) {
+    return {
+      text: "$(bell-slash) snoozed",
+      tooltip: `Suggestions are snoozed until ${clockTime(1000 * status.snoozedUntil)}.`,
+    };
+  }
+  if (file?.excludedBy.length && status.state !== "off") {
+    return {
+      text: "$(exclude) excluded",
+      tooltip: `This file gets no suggestions, as it matches ${file.excludedBy.join(" and ")}.`,
+    };
+  }
   const { state, progress, remote } = status;
   const percent =
     state === "downloading" && progress !== null ? ` ${Math.floor(100 * progress)}%` : "";
@@ -69,6 +85,8 @@ export function modelLabel(status: ModelStatus, installingEngine: boolean): Labe
     status.detail && capitalised(status.detail),
     status.model && `Model: ${status.model}`,
     status.model && `Adapter: ${status.adapter ?? "none"}`,
+    status.device && `It runs ${status.device}.`,
+    file?.recordable === false && "This file is not recorded: git or the project leaves it out.",
     leaving ? "Code is sent to the server in burnish.server.url." : "Code stays on this machine.",
   ];
   return {

@@ -1,6 +1,7 @@
 /** The menu behind the status bar. */
 import * as vscode from "vscode";
 import { withoutIcons } from "../plainText";
+import type { FileStatus, ModelStatus } from "../protocol";
 import type { Connection } from "../server/connection";
 import { describeServer } from "../server/state";
 import { setting } from "../settings";
@@ -12,10 +13,13 @@ interface Entry extends vscode.QuickPickItem {
 
 const SEPARATOR: Entry = { label: "", kind: vscode.QuickPickItemKind.Separator };
 
-export async function showMenu(connection: Connection, snoozed: boolean): Promise<void> {
+export async function showMenu(
+  connection: Connection,
+  file: FileStatus | undefined,
+): Promise<void> {
   const { state, status } = connection;
   const entries: Entry[] = [
-    ...(state.kind === "running" ? suggestionEntries(status?.missingExtra ?? false, snoozed) : []),
+    ...(state.kind === "running" ? suggestionEntries(status, file) : []),
     ...(state.kind === "missing" || state.kind === "failed"
       ? [{ label: "$(cloud-download) Install or repair Burnish", command: "burnish.install" }]
       : []),
@@ -34,25 +38,31 @@ export async function showMenu(connection: Connection, snoozed: boolean): Promis
   const chosen = await vscode.window.showQuickPick(entries, { title: "Burnish", placeHolder });
   // A click leaves the focus in the status bar, where neither ghost text nor typing works.
   await vscode.commands.executeCommand("workbench.action.focusActiveEditorGroup");
-  if (chosen?.command) await vscode.commands.executeCommand(chosen.command, chosen.argument);
+  if (chosen?.command)
+    await vscode.commands.executeCommand(
+      chosen.command,
+      ...(chosen.argument ? [chosen.argument] : []),
+    );
 }
 
-function suggestionEntries(missingEngine: boolean, snoozed: boolean): Entry[] {
+function suggestionEntries(status: ModelStatus | undefined, file: FileStatus | undefined): Entry[] {
   if (!setting("suggestions.enabled")) {
     return [{ label: "$(sparkle) Turn suggestions on", command: "burnish.turnSuggestionsOn" }];
   }
   return [
-    missingEngine
+    status?.missingExtra
       ? {
           label: "$(cloud-download) Install the suggestion engine",
           command: "burnish.installEngine",
         }
       : { label: "$(sparkle) Suggest here", command: "burnish.suggest" },
     { label: "$(question) Why no suggestion?", command: "burnish.whyNoSuggestion" },
-    snoozed
+    status?.snoozedUntil
       ? { label: "$(bell) End the snooze", command: "burnish.endSnooze" }
       : { label: "$(bell-slash) Snooze suggestions…", command: "burnish.snooze" },
-    { label: "$(exclude) Exclude files from suggestions…", command: "burnish.excludeFiles" },
+    file?.excludedBy.length
+      ? { label: "$(exclude) Stop excluding this file…", command: "burnish.includeFiles" }
+      : { label: "$(exclude) Exclude files from suggestions…", command: "burnish.excludeFiles" },
     { label: "$(circle-slash) Turn suggestions off", command: "burnish.turnSuggestionsOff" },
   ];
 }

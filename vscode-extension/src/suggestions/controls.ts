@@ -1,49 +1,24 @@
-/** Asking for suggestions, asking about them, and keeping them away. */
+/** Asking for suggestions, asking about them, and turning them on and off. */
 import * as vscode from "vscode";
-import { scoredUri } from "../documents";
 import { notify } from "../notices";
 import { capitalised } from "../plainText";
 import type { Connection } from "../server/connection";
 import { changeSetting, setting } from "../settings";
-import { globFor } from "./glob";
-
-const SNOOZES = [
-  { label: "5 minutes", minutes: 5 },
-  { label: "30 minutes", minutes: 30 },
-  { label: "2 hours", minutes: 120 },
-  { label: "8 hours", minutes: 480 },
-];
-const MINUTE_MS = 60_000;
+import type { ActiveFile } from "./activeFile";
+import type { Snooze } from "./snooze";
 
 export class SuggestionControls {
-  private snoozeEnd = 0;
-
   constructor(
     private readonly connection: Connection,
     private readonly answers: { wasSilent: boolean },
-  ) {
-    // A new server knows nothing of the last one's snooze.
-    connection.onState(({ kind }) => {
-      if (kind === "running" && this.snoozed) {
-        void this.snoozeFor(Math.ceil((this.snoozeEnd - Date.now()) / MINUTE_MS)).catch(
-          () => undefined,
-        );
-      }
-    });
-  }
+    private readonly activeFile: ActiveFile,
+    private readonly snooze: Snooze,
+  ) {}
 
-  get snoozed(): boolean {
-    return Date.now() < this.snoozeEnd;
-  }
-
-  async snooze(): Promise<void> {
-    const chosen = await vscode.window.showQuickPick(SNOOZES, { title: "Snooze suggestions for" });
-    if (chosen) await this.snoozeFor(chosen.minutes);
-  }
-
-  async snoozeFor(minutes: number): Promise<void> {
-    await this.connection.request("burnish/snooze", { minutes });
-    this.snoozeEnd = Date.now() + minutes * MINUTE_MS;
+  async turnOn(): Promise<void> {
+    await this.snooze.endAt(0);
+    await changeSetting("burnish", "suggestions.enabled", true);
+    notify("info", "Suggestions are on.");
   }
 
   /** A request by hand is never met with silence: if there is no suggestion, say why. */
@@ -72,32 +47,26 @@ export class SuggestionControls {
         "The setting editor.inlineSuggest.enabled is off, so VS Code does not ask for suggestions.",
       );
     } else {
+      const uri = document?.uri.toString();
       const { reason } = await this.connection.request<{ reason: string }>(
         "burnish/whyNoSuggestion",
+        { uri },
       );
-      notify(
-        "info",
-        capitalised(reason),
-        this.connection.status?.missingExtra ? { Install: "burnish.installEngine" } : {},
-      );
+      notify("info", capitalised(reason), await this.remedy());
     }
+  }
+
+  private async remedy(): Promise<Record<string, string>> {
+    if (this.connection.status?.missingExtra) return { Install: "burnish.installEngine" };
+    if (this.snooze.minutesLeft > 0) return { "End the Snooze": "burnish.endSnooze" };
+    const isExcluded = (await this.activeFile.refresh())?.excludedBy.length;
+    return isExcluded ? { "Stop Excluding": "burnish.includeFiles" } : {};
   }
 }
 
-export function turnSuggestions(on: boolean): Promise<void> {
-  return changeSetting("burnish", "suggestions.enabled", on);
-}
-
-export async function excludeFiles(): Promise<void> {
-  const uri = scoredUri();
-  const glob = await vscode.window.showInputBox({
-    title: "Exclude files from suggestions",
-    prompt:
-      "A glob, such as secrets/** or *_keys.py. Matching files are not recorded or used as context.",
-    value: uri && globFor(vscode.workspace.asRelativePath(uri, false)),
+export async function turnSuggestionsOff(): Promise<void> {
+  await changeSetting("burnish", "suggestions.enabled", false);
+  notify("info", "Suggestions are off, and nothing is recorded.", {
+    "Turn On": "burnish.turnSuggestionsOn",
   });
-  if (!glob?.trim()) return;
-  await changeSetting("burnish", "suggestions.exclude", [
-    ...new Set([...setting("suggestions.exclude"), glob.trim()]),
-  ]);
 }

@@ -3,7 +3,7 @@ import * as vscode from "vscode";
 import { notify, reportingFailure } from "../notices";
 import type { Connection } from "../server/connection";
 import { changeSetting, setting } from "../settings";
-import { turnSuggestions } from "./controls";
+import { turnSuggestionsOff } from "./controls";
 
 interface Rival {
   name: string;
@@ -61,7 +61,7 @@ async function ask(rival: Rival): Promise<void> {
     rival.name,
     "Both",
   );
-  if (answer === rival.name) await turnSuggestions(false);
+  if (answer === rival.name) await turnSuggestionsOff();
   if (answer !== "Burnish") return;
   const languages = languagesOf(rival);
   if (rival.languages && languages) {

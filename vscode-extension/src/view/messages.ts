@@ -7,10 +7,12 @@ export const PAGE_COMMANDS = [
   "showLog",
   "train",
   "trainQuality",
+  "resumeTraining",
   "cancelTraining",
   "turnScheduleOn",
   "turnScheduleOff",
   "rollBackAdapter",
+  "useAdapter",
   "pauseRecording",
   "resumeRecording",
   "forgetRecords",
@@ -19,11 +21,14 @@ export const PAGE_COMMANDS = [
 export type PageCommand = (typeof PAGE_COMMANDS)[number];
 
 export type FromPage =
-  { type: "ready" } | { type: "command"; command: PageCommand } | { type: "open"; place: Place };
+  | { type: "ready" }
+  | { type: "command"; command: PageCommand; argument?: string }
+  | { type: "open"; place: Place };
 
 export interface PageState {
-  overview?: Overview;
-  /** Why there is no overview, and what would mend that. */
+  workspace?: Overview["workspace"];
+  learning?: Overview["learning"];
+  /** Why there is no overview, and what would fix that. */
   notice?: { text: string; remedy?: "install" | "restart" };
   training?: { message: string; fraction?: number };
 }

@@ -3,18 +3,22 @@ import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
 import type { Jobs } from "../jobs";
 import { reportingFailure } from "../notices";
-import { messageOf } from "../plainText";
 import type { Overview, Place } from "../protocol";
 import type { Connection } from "../server/connection";
 import { describeServer } from "../server/state";
+import { Latest } from "./latest";
 import { type FromPage, PAGE_COMMANDS, type PageState } from "./messages";
+
+/** A run in another process, and the schedule's wait, can end without a change to any file. */
+const LOOK_AGAIN_MS = { training: 5000, waiting: 60_000 };
 
 export class OverviewView implements vscode.WebviewViewProvider, vscode.Disposable {
   private view: vscode.WebviewView | undefined;
-  private content: Omit<PageState, "training"> = {};
-  private fetching = false;
-  private stale = false;
+  private readonly workspace = this.latest("workspace");
+  private readonly learning = this.latest("learning");
   private serving = "";
+  private wasTraining = false;
+  private timer: NodeJS.Timeout | undefined;
   private readonly subscriptions: vscode.Disposable;
 
   constructor(
@@ -22,24 +26,21 @@ export class OverviewView implements vscode.WebviewViewProvider, vscode.Disposab
     private readonly connection: Connection,
     private readonly jobs: Jobs,
   ) {
-    const refresh = () => void this.refresh();
-    const { workspace } = vscode;
     this.subscriptions = vscode.Disposable.from(
       vscode.window.registerWebviewViewProvider("burnish.overview", this),
-      connection.onState(refresh),
-      connection.onStatus(({ model, adapter }) => {
-        const serving = JSON.stringify([model, adapter]);
-        if (serving !== this.serving) refresh();
-        this.serving = serving;
+      connection.onState(() => this.refresh()),
+      connection.onChanged((part) => this[part].refresh()),
+      connection.onStatus(({ model }) => {
+        if (model && model !== this.serving) void this.learning.refresh();
+        this.serving = model ?? this.serving;
       }),
-      jobs.onChange(() => this.post()),
-      workspace.onDidSaveTextDocument(({ languageId, uri }) => {
-        if (languageId === "python" || uri.path.endsWith(".toml")) refresh();
+      connection.onSettings(() => this.learning.refresh()),
+      jobs.onChange(() => this.followTraining()),
+      // Not every file system reports its changes.
+      vscode.workspace.onDidSaveTextDocument(({ languageId }) => {
+        if (languageId === "python") void this.workspace.refresh();
       }),
-      workspace.onDidSaveNotebookDocument(refresh),
-      workspace.onDidDeleteFiles(refresh),
-      workspace.onDidRenameFiles(refresh),
-      workspace.onDidChangeWorkspaceFolders(refresh),
+      vscode.window.onDidChangeWindowState(({ focused }) => focused && this.refresh()),
     );
   }
 
@@ -58,67 +59,75 @@ export class OverviewView implements vscode.WebviewViewProvider, vscode.Disposab
     view.webview.html = this.page(view.webview);
   }
 
-  /** Fetch the overview if the view shows. Requests during a fetch merge into one more. */
   async refresh(): Promise<void> {
-    this.stale = true;
-    if (this.fetching) return;
-    this.fetching = true;
-    while (this.stale && this.view?.visible) {
-      this.stale = false;
-      this.content = await this.fetch();
-      this.post();
-    }
-    this.fetching = false;
+    this.post();
+    await Promise.all([this.workspace.refresh(), this.learning.refresh()]);
   }
 
   dispose(): void {
+    clearTimeout(this.timer);
     this.subscriptions.dispose();
   }
 
-  private async fetch(): Promise<PageState> {
-    const { state } = this.connection;
-    if (state.kind !== "running") {
-      const remedy = ({ missing: "install", failed: "restart", starting: undefined } as const)[
-        state.kind
-      ];
-      return { notice: { text: describeServer(state), remedy } };
+  private latest<Part extends keyof Overview>(part: Part): Latest<Overview[Part]> {
+    const location = { viewId: "burnish.overview" };
+    return new Latest(
+      async () => vscode.window.withProgress({ location }, () => this.connection.overview(part)),
+      () => this.connection.state.kind === "running" && Boolean(this.view?.visible),
+      () => this.post(),
+    );
+  }
+
+  private followTraining(): void {
+    const isTraining = this.jobs.progress("training") !== undefined;
+    if (this.wasTraining && !isTraining) {
+      // What was read last had this window's own run under way.
+      if (this.learning.value?.schedule) this.learning.value.schedule.training = false;
+      void this.learning.refresh();
     }
-    try {
-      const fetching = () => this.connection.request<Overview>("burnish/overview");
-      const location = { viewId: "burnish.overview" };
-      const overview = await vscode.window.withProgress({ location }, fetching);
-      // Each base model has an active adapter of its own, and only one model is being served.
-      const model = this.connection.status?.model;
-      for (const adapter of overview.adapters) adapter.active &&= !model || adapter.base === model;
-      return { overview };
-    } catch (error) {
-      return {
-        notice: { text: `The overview could not be read: ${messageOf(error)}`, remedy: "restart" },
-      };
-    }
+    this.wasTraining = isTraining;
+    this.post();
   }
 
   private post(): void {
-    const state: PageState = { ...this.content, training: this.jobs.progress("training") };
+    const training = this.jobs.progress("training");
+    const schedule = this.learning.value?.schedule;
+    clearTimeout(this.timer);
+    if (!training && (schedule?.training || schedule?.enabled)) {
+      const delay = LOOK_AGAIN_MS[schedule.training ? "training" : "waiting"];
+      this.timer = setTimeout(() => void this.learning.refresh(), delay);
+    }
+    const notice = this.notice();
+    const state: PageState = notice
+      ? { notice }
+      : { workspace: this.workspace.value, learning: this.learning.value, training };
     void this.view?.webview.postMessage(state);
+  }
+
+  private notice(): PageState["notice"] {
+    const { state } = this.connection;
+    if (state.kind !== "running") {
+      const remedies = { missing: "install", failed: "restart", starting: undefined } as const;
+      return { text: describeServer(state), remedy: remedies[state.kind] };
+    }
+    const fault = this.workspace.fault ?? this.learning.fault;
+    if (!fault) return undefined;
+    return { text: `The overview could not be read: ${fault}`, remedy: "restart" };
   }
 
   private async receive(message: FromPage): Promise<void> {
     if (message.type === "ready") {
-      this.post();
       await this.refresh();
     } else if (message.type === "open") {
       if (this.lists(message.place.uri)) await open(message.place);
     } else if (PAGE_COMMANDS.includes(message.command)) {
-      await vscode.commands.executeCommand(`burnish.${message.command}`);
+      await vscode.commands.executeCommand(`burnish.${message.command}`, message.argument);
     }
   }
 
   private lists(uri: string): boolean {
-    const workspace = this.content.overview?.workspace;
-    return [...(workspace?.files ?? []), ...(workspace?.functions ?? [])].some(
-      (entry) => entry.uri === uri,
-    );
+    const { files = [], functions = [], notJudged = [] } = this.workspace.value?.workspace ?? {};
+    return [...files, ...functions, ...notJudged].some((entry) => entry.uri === uri);
   }
 
   private page(webview: vscode.Webview): string {
