@@ -44,7 +44,7 @@ SHAPES = {
     "suppressed": ("", "eval(input({n}))  # noqa: S307\n", ""),
     "format": ("def f(a):\n    return f'", "{{a.b{n}}} ", "'\n"),
     "conditions": ("def f(a):\n    return (a", "\n        or a == {n}", ")\n"),
-    "broken": ("", "def f{n}(a:\n    return a\n", ""),
+    "broken": ("", "def f{n}(a)\n    return a\n", ""),
 }
 SCORE = """
 import json, sys, burnish

@@ -5,7 +5,7 @@ import sysconfig
 from pathlib import Path
 
 import numpy as np
-from safetensors.numpy import save_file
+from safetensors.numpy import load_file, save_file
 from tokenizers import AddedToken, Regex, Tokenizer, decoders, models, pre_tokenizers, trainers
 
 TINY = {
@@ -130,3 +130,12 @@ def make_random_adapter(folder, width):
     weights = {key: chance.standard_normal(size, np.float32) for key, size in shapes.items()}
     save_file(weights, folder / "adapter_model.safetensors")
     (folder / "adapter_config.json").write_text(json.dumps({"r": 4, "lora_alpha": 4}))
+
+
+def make_teachable_qwen(folder):
+    """The tiny Qwen2 with its logits scaled up, so that an adapter can make it sure of a token."""
+    file = make_random_qwen(folder) / "model.safetensors"
+    weights = load_file(file)
+    weights["model.norm.weight"] = weights["model.norm.weight"] * 2.5
+    save_file(weights, file, metadata={"format": "pt"})
+    return folder

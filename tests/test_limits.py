@@ -10,13 +10,15 @@ import pytest
 from burnish import reading, score
 from burnish.project import cache, content
 from burnish.prompt import sample, stop
-from burnish.quality import parsing
+from burnish.quality import budget, parsing
 from burnish.quality.analyzers import process
+from burnish.quality.analyzers.ruff import RUFF
+from burnish.quality.analyzers.ty import TY
 from burnish.store import feedback, mining
 from burnish.system import git
 from burnish_lsp import framing
 from burnish_lsp.outcomes import tracker, watch, writer
-from burnish_lsp.suggest import link
+from burnish_lsp.suggest import link, liveness
 from burnish_server.engine import engine
 from burnish_server.http import editor, exchange, infill, openai
 from burnish_server.runtime import worker
@@ -34,6 +36,14 @@ IN_CODE = {
     "The pause between starts of an analyzer that keeps failing, which doubles up to": (
         process.LONGEST_BACK_OFF
     ),
+    "Processor time of each analyzer on one file": budget.BASE_SECONDS,
+    "More for each MB of the file, for ruff and for ty": budget.TOOL_SECONDS_A_MEGABYTE,
+    "More for each MB of the file, for Burnish's own checks": budget.SECONDS_A_MEGABYTE,
+    "Ruff's memory": RUFF.max_memory,
+    "ty's memory": TY.max_memory,
+    "Ruff's or ty's answer for one file": process.MAX_ANSWER,
+    "Values in a request's body": exchange.MAX_VALUES,
+    "A server's silence when it is asked how it is": liveness.HEALTH_SECONDS,
     "One call of git": git._TIMEOUT_SECONDS,
     "Cached results": cache.MOST_BYTES,
     "A settings file or a recipe": reading.MOST_TOML,

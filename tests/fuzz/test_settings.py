@@ -29,7 +29,11 @@ EDITOR = {
 def read(folder, data):
     (folder / "burnish.toml").write_bytes(data)
     settings, file = settings_for(folder), folder / "old" / "a.py"
-    return settings.fail_under, settings.exclude.lines, settings.options_for(file)
+    return (
+        settings.fail_under,
+        settings.exclude.cover(file.relative_to(settings.root)),
+        settings.options_for(file),
+    )
 
 
 @however_saved

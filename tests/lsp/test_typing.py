@@ -117,7 +117,9 @@ def test_a_half_typed_line_that_parses_moves_nothing_elsewhere(uri, typed):
     for keys in range(len(typed) + 1):
         text = TEXT.replace("    return data", f"{typed[:keys]}\n    return data")
         module = Module(uri, keys, (Document(uri, text, keys),))
-        view = analysis.view(Request(keys, module, Settings(), None, 0, 0, keys == 0, warm=True))
+        view = analysis.view(
+            Request(keys, module, Settings(), None, [], 0, 0, keys == 0, warm=True)
+        )
         elsewhere.append([(found.rule, found.line) for found in view.drawn if found.line != 7])
     assert elsewhere == [[(rule_of("import os\n"), 2), (rule_of(WEAK), 12)]] * len(elsewhere)
 

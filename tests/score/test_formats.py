@@ -47,7 +47,7 @@ def test_text_starts_with_the_worst_function_and_has_no_control_characters(resul
     assert any(line.endswith("cells.ipynb:cell 2:1") for line in lines)
     assert any(r"\x1b[2J, 100%:\n::stop\udcff.py" in line for line in lines)
     assert all(map(str.isprintable, lines))
-    assert lines[-1] == "1 file could not be judged."
+    assert lines[-1] == "1 file could not be judged, and counts as 0."
 
 
 def test_sarif_passes_its_schema(results):
@@ -120,7 +120,8 @@ def test_a_projects_score_is_weighted_by_lines_and_100_means_clean():
     def project(*files):
         return summarize([Scored(Report("a.py", score=score), lines) for score, lines in files])
 
-    assert project((100, 300), (60, 100), (None, 900)).score == 90
+    assert project((100, 300), (60, 100)).score == 90
+    assert project((100, 300), (None, 100)).score == 75
     assert project((100, 10_000), (95, 1)).score == 99
     assert project((None, 5)).score is None
 

@@ -160,12 +160,14 @@ def test_a_due_run_has_low_priority_and_uses_the_records_up(due, install, monkey
     install("crontab")
     with monkeypatch.context() as shell:
         shell.setenv("BURNISH_MODEL", "smollm2-135m")
+        shell.setenv("https_proxy", "http://127.0.0.1:9")
         switch.turn_on()
     trainer = """
 import os, time
 from burnish.store.feedback import FeedbackStore
 from burnish.store.home import home_folder
 from burnish.store.runs import RunResult, save_result
+assert os.environ["https_proxy"] == "http://127.0.0.1:9"
 summary = f"{os.nice(0)} {os.environ['BURNISH_MODEL']}"
 save_result(RunResult(time.time(), "promoted", summary, FeedbackStore().mark()))
 """

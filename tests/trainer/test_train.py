@@ -7,9 +7,11 @@ import signal
 import socket
 import subprocess
 import sys
+import weakref
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
+from itertools import count
 from unittest.mock import Mock
 
 import numpy as np
@@ -21,12 +23,14 @@ from safetensors.numpy import load_file
 from burnish.errors import BurnishError
 from burnish.store.adapters import Registry
 from burnish.store.feedback import FeedbackStore
-from burnish.store.runs import last_result, training_lock
+from burnish.store.runs import last_result, training_lock, unfinished_run_state
 from burnish_trainer.grpo.fit import load_policy
 from burnish_trainer.grpo.lessons import Lesson
+from burnish_trainer.grpo.sampling import sample_groups
 from burnish_trainer.pipeline import Request, train
 from burnish_trainer.progress import TextProgress
 from burnish_trainer.recipe import load_recipe
+from tests.serving import until
 from tests.trainer.places import parsing_problem, record, store_records
 
 BURNISH = [sys.executable, "-m", "burnish"]
@@ -262,6 +266,45 @@ def test_a_run_that_is_interrupted_and_then_killed_ends_as_an_unbroken_one(recip
     run(every_step, steps=steps)
     unbroken = weights(Registry().list()[-1])
     assert np.linalg.norm(resumed - unbroken) < 1e-3 * np.linalg.norm(unbroken)
+
+
+@pytest.mark.parametrize("steps_done", [0, 2])
+def test_an_interrupt_abandons_a_long_step_and_keeps_those_before(recipe, monkeypatch, steps_done):
+    store_records(range(50))
+    numbers = count()
+
+    def sample_or_hang(*arguments, **options):
+        if next(numbers) == steps_done:
+            signal.raise_signal(signal.SIGINT)
+            until(lambda: False)
+        return sample_groups(*arguments, **options)
+
+    monkeypatch.setattr("burnish_trainer.grpo.supervisor._SECONDS_TO_END_A_STEP", 0.1)
+    monkeypatch.setattr("burnish_trainer.grpo.rollout.sample_groups", sample_or_hang)
+    with pytest.raises(BurnishError, match="after step 2" if steps_done else "no checkpoint"):
+        run(recipe(), steps=4)
+    assert unfinished_run_state().step == steps_done
+    run(resume=True)
+    resumed = weights(*Registry().list())
+    run(recipe(), steps=4)
+    assert np.allclose(resumed, weights(Registry().list()[-1]), atol=1e-6)
+
+
+def test_the_gate_starts_only_once_torch_has_let_go_of_the_model(recipe, monkeypatch):
+    store_records(range(50))
+    policies = []
+
+    def load_and_follow(*arguments):
+        policies.append(weakref.ref(policy := load_policy(*arguments)))
+        return policy
+
+    def promote(*_):
+        raise BurnishError(f"held: {policies[0]() is not None}")
+
+    monkeypatch.setattr("burnish_trainer.grpo.fit.load_policy", load_and_follow)
+    monkeypatch.setattr("burnish_trainer.pipeline.promote", promote)
+    with pytest.raises(BurnishError, match="held: False"):
+        run(recipe(), steps=1)
 
 
 def test_running_out_of_memory_says_what_to_lower_and_forgetting_ends_the_run(recipe, monkeypatch):

@@ -7,10 +7,13 @@
 import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
 import { describe } from "node:test";
+import { contributes } from "../package.json";
 import { capitalised } from "../src/plainText";
 import { BURNISH, reasonToSkip } from "./editor/machine";
 import type { Session } from "./editor/session";
 import { inVsCode, type Suite } from "./editor/suite";
+
+const AT_THE_FIRST_RUN = ["burnish.install", "burnish.installEngine", "burnish.openWalkthrough"];
 
 interface Found {
   prepare: (session: Session) => Promise<void> | void;
@@ -40,4 +43,11 @@ describe("in VS Code", { skip: reasonToSkip() }, async () => {
     for (const suite of chosen) await suite.prepare(session);
   });
   for (const suite of chosen) suite.test(test);
+  if (process.env.SUITES) return;
+  test("has run every command that the first run does not", (_, session) => {
+    const ran = new Set(session.log().match(/(?<=Command )burnish\.\w+/g));
+    const others = contributes.commands.map(({ command }) => command).filter((it) => !ran.has(it));
+    assert.deepEqual(others, AT_THE_FIRST_RUN);
+    return Promise.resolve();
+  });
 });

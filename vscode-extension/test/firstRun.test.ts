@@ -1,20 +1,46 @@
 /** From the .vsix to scores and suggestions with no terminal, in a workspace that is not trusted. */
 import assert from "node:assert/strict";
-import { existsSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, realpathSync, rmSync, symlinkSync } from "node:fs";
 import path from "node:path";
 import { describe } from "node:test";
-import { pathToFileURL } from "node:url";
-import { eventually, output, PYTHON, reasonToSkip } from "./editor/machine";
+import { UV_VERSION, uvWheel } from "../src/setup/uvDownload";
+import { eventually, output, PYTHON, reasonToSkip, REPOSITORY } from "./editor/machine";
+import { PackageIndex } from "./editor/packageIndex";
+import type { Session } from "./editor/session";
 import { inVsCode } from "./editor/suite";
 
+const ENVIRONMENT = "data/User/globalStorage/burnish.burnish/environment";
+const NOT_ON_A_BARE_MACHINE =
+  /^(burnish|uvx?|cl|as|ld|nvcc|nvidia-smi|c?make)$|^(pip|python)|(^|-)(g?cc|[cg]\+\+|clang|c[89]9)/;
+
+/** A PATH with this machine's programs, less the compilers, and with one Python. */
+function barePath({ root, env }: Session): string {
+  const bin = path.join(root, "bin");
+  const programs = new Map([["python3", realpathSync(PYTHON)]]);
+  for (const folder of (env.PATH ?? "").split(path.delimiter).filter(existsSync).reverse()) {
+    for (const name of readdirSync(folder).filter((it) => !NOT_ON_A_BARE_MACHINE.test(it)))
+      programs.set(name, path.join(folder, name));
+  }
+  mkdirSync(bin);
+  for (const [name, target] of programs) symlinkSync(target, path.join(bin, name));
+  return bin;
+}
+
 describe("at the first run", { skip: reasonToSkip() }, () => {
+  const wheels = path.join(REPOSITORY, ".tools/wheels");
+  const index = new PackageIndex(wheels);
   const test = inVsCode({ trusted: false }, async (session) => {
-    const index = path.join(session.root, "index");
-    await output(PYTHON, ["test/editor/pack_engine.py", index]);
-    session.env.PIP_ONLY_BINARY = ":all:";
+    const { tag } = uvWheel(process.platform, process.arch);
+    await output(PYTHON, ["test/editor/gather_wheels.py", wheels, UV_VERSION, tag]);
+    const address = await index.start();
+    Object.assign(session.env, {
+      PATH: barePath(session),
+      UV_CACHE_DIR: path.join(session.root, "uv"),
+      UV_PYTHON_DOWNLOADS: "never",
+    });
     session.write("data/Machine/settings.json", {
-      "burnish.setup.engineIndex": pathToFileURL(index).href,
-      "burnish.setup.python": PYTHON,
+      "burnish.setup.packageIndex": address,
+      "burnish.setup.engineIndex": address,
     });
     session.write(
       "project/start.py",
@@ -40,15 +66,10 @@ describe("at the first run", { skip: reasonToSkip() }, () => {
     await code.notification("Burnish needs its Python package").waitFor();
     await code.screenshot("first-run");
     await code.answer("Burnish needs its Python package", "Install");
-    await code.answer("Making its environment", "Cancel");
-    await eventually(async () => {
-      assert.deepEqual(
-        (await session.processes()).filter(({ command }) =>
-          / -m (venv|pip)|ensurepip/.test(command),
-        ),
-        [],
-      );
-    });
+    await code.answer("Installing Burnish", "Cancel");
+    await code.notification("Installing Burnish").waitFor({ state: "detached" });
+    const running = (await session.processes()).map(({ command }) => command);
+    assert.doesNotMatch(running.join("\n"), /uv (venv|pip)/);
     await code.statusShows("score", "Set up Burnish");
     assert.match(session.log(), /Looked for burnish in PATH: not there/);
   });
@@ -59,12 +80,25 @@ describe("at the first run", { skip: reasonToSkip() }, () => {
     await code.squiggles.first().waitFor();
     await code.statusShows("score", /Burnish \d+/);
     await code.screenshot("first-scores");
+    await code.notification(/Suggestions work: smollm2-135m wrote 4 tokens, on the CPU/).waitFor();
     await code.statusShows("model", "ready");
     await code.press("Alt+\\");
     assert.equal(await code.ghostText(), "a + b");
     const log = session.log();
-    assert.ok(log.indexOf("environment/bin/burnish lsp") < log.indexOf("llama_cpp_python"), log);
-    assert.doesNotMatch(log, /No prebuilt engine fits/);
+    assert.match(log, /environment\/bin\/python -P -m burnish lsp[^]*\+ llama-cpp-python/);
+    assert.doesNotMatch(log, /does not fit/);
+    assert.ok(index.uvStarts.some(Boolean), "the download that broke went on from there");
+  });
+
+  test("replaces an engine that is damaged", async (code, session) => {
+    const environment = path.join(session.root, ENVIRONMENT);
+    const files = readdirSync(environment, { recursive: true, encoding: "utf8" });
+    for (const file of files.filter((name) => /llama_cpp.lib.libllama\./.test(name)))
+      rmSync(path.join(environment, file), { force: true });
+    await code.clearNotifications();
+    await code.command("Burnish: Install the Suggestion Engine");
+    await code.notification("Suggestions work").waitFor();
+    await code.statusShows("model", "ready");
   });
 
   test("asks before it installs the trainer", async (code, session) => {
@@ -76,16 +110,13 @@ describe("at the first run", { skip: reasonToSkip() }, () => {
   });
 
   test("updates its environment when it carries another wheel", async (code, session) => {
-    session.write(
-      "data/User/globalStorage/burnish.burnish/environment/burnish-wheel.sha256",
-      "older",
-    );
+    session.write(`${ENVIRONMENT}/burnish-wheel.sha256`, "older");
     const before = session.log().length;
     await code.command("Burnish: Restart");
     await eventually(() =>
       assert.match(
         session.log().slice(before),
-        /Successfully installed burnish[^]*already satisfied: llama.cpp.python[^]*Starting /,
+        /~ burnish==[^]*Starting [^]*serve --stop[^]*(Checked|Audited) 1 package/,
       ),
     );
     await code.statusShows("model", "ready");

@@ -1,15 +1,15 @@
-/** Finding and installing, against scripts that stand in for Python, pip and the compiler. */
+/** Finding and installing, against scripts that stand in for Python, uv and the compiler. */
 import assert from "node:assert/strict";
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { after, describe, it, type TestContext } from "node:test";
 import { complaint, run } from "../src/programs";
 import { OwnEnvironment } from "../src/setup/environment";
-import { installExtra } from "../src/setup/extras";
+import { installEngine, installPackages, needsAnotherEngine } from "../src/setup/extras";
 import { expandPath, locateBurnish } from "../src/setup/locate";
-import type { Work } from "../src/setup/pip";
-import { findPython } from "../src/setup/prerequisites";
+import type { Nvidia } from "../src/setup/platform";
+import type { Work } from "../src/setup/uv";
 import { eventually, signal } from "./editor/machine";
 
 const root = mkdtempSync(path.join(tmpdir(), "burnish setup é "));
@@ -53,8 +53,8 @@ describe("a path in a setting", () => {
 describe("finding burnish", () => {
   const searchPath = scripts({ burnish: "", own: "", chosen: "" });
   const at = (name: string) => path.join(searchPath, name);
-  const locate = (setting: string, own?: string) =>
-    locateBurnish({ setting, own, searchPath }, work.log);
+  const locate = async (setting: string, file: string) =>
+    (await locateBurnish({ setting, own: { file, args: [] }, searchPath }, work.log))?.file;
 
   it("prefers the setting, then its own environment, then PATH", async () => {
     assert.equal(await locate(at("chosen"), at("own")), at("chosen"));
@@ -77,112 +77,106 @@ describe("finding burnish", () => {
   });
 });
 
-describe("finding Python", () => {
-  it("passes over one that is too old", async () => {
-    const folder = scripts({ python3: "echo 3 9 True", "python3.12": "echo 3 12 True" });
-    assert.equal(await findPython("", folder), path.join(folder, "python3.12"));
-  });
-
-  it("says what is wrong with each, and how to get one", async () => {
-    const folder = scripts({ python3: "echo 3 12 False", python: "echo 2 7 True" });
-    await assert.rejects(findPython("", folder), /python3\.12-venv.*python is 2\.7.*python\.org/);
-    await assert.rejects(findPython("", scripts({})), /There is none on PATH\. To get one/);
-    await assert.rejects(
-      findPython("/no/python", folder),
-      /burnish\.setup\.python names \/no\/python/,
-    );
-  });
-});
-
 describe(
   "installing the engine",
   { skip: process.platform !== "linux" && "finds the compiler on PATH" },
   () => {
-    /** Install with a Python that fails when its arguments match `failsOn`, and give its calls. */
-    async function calls(
-      t: TestContext,
-      failsOn: string,
-      tools: Record<string, string> = { "g++": "" },
-    ) {
-      const body = `echo "$*" >> "$0.calls"; case "$*" in ${failsOn}) exit 1;; esac`;
-      const folder = scripts({ python: body, ...tools });
+    const CARD = { cuda: 12.6, capability: 8.6 };
+    const state = {
+      python: "",
+      missing: ["llama_cpp"],
+      requirements: ["torch<3", "llama-cpp-python<1"],
+      cpuTorch: true,
+    };
+
+    /** A machine whose engine answers `device`, and whose uv fails for calls like `failing`. */
+    function installation(t: TestContext, device: string, failing = /never/, nvidia?: Nvidia) {
+      const folder = scripts({ python: `echo ${device}; test ${device} != broken`, "g++": "" });
       const { env } = process;
       t.after(() => (process.env = env));
       process.env = { PATH: folder };
-      const python = path.join(folder, "python");
-      const state = {
-        python,
-        missing: ["llama_cpp"],
-        requirements: ["gguf", "llama-cpp-python<1"],
+      const calls: string[] = [];
+      const uv = (args: string[]) => {
+        calls.push(args.slice(4).join(" "));
+        return failing.test(args.join(" "))
+          ? Promise.reject(new Error("no wheel."))
+          : Promise.resolve();
       };
-      await installExtra(state, "file:///wheels", work);
-      return readFileSync(`${python}.calls`, "utf8")
-        .replace(/.*--no-input /g, "")
-        .trim()
-        .split("\n");
+      const machine = { platform: process.platform, arch: "x64", nvidia };
+      return { uv, python: path.join(folder, "python"), machine, work, calls };
     }
-    const FROM_SOURCE = "install llama-cpp-python<1";
 
-    it("takes only the engine from its index, and needs no compiler", async (t) => {
-      const made = await calls(t, "never", {});
-      assert.deepEqual(
-        made.filter((call) => call.includes("--index-url")),
-        [
-          "install --no-compile --only-binary llama-cpp-python --no-deps --index-url=file:///wheels llama-cpp-python<1",
-        ],
-      );
-      assert.ok(!made.includes(FROM_SOURCE));
+    async function sources(made: ReturnType<typeof installation>) {
+      await installEngine(made, state, { setting: "auto", replace: true });
+      const firsts = made.calls.filter((call) => call.includes("--reinstall-package"));
+      return firsts.map((call) => /--no-deps .*whl\/(\w+)/.exec(call)?.[1] ?? "source");
+    }
+
+    it("gives a card the CUDA engine and its libraries, in place of the CPU's", async (t) => {
+      assert.equal(await needsAnotherEngine(installation(t, "cpu", /never/, CARD), "auto"), true);
+      const made = installation(t, "gpu", /never/, CARD);
+      assert.deepEqual(await sources(made), ["cu124"]);
+      assert.match(made.calls.at(-1) ?? "", /^(?!.*index).* nvidia-cublas-cu12/);
+      assert.equal(await needsAnotherEngine(made, "auto"), false);
     });
 
-    it("builds it when no wheel fits", async (t) => {
-      assert.equal((await calls(t, "*--only-binary*")).at(-1), FROM_SOURCE);
+    it("replaces an engine from an index that the user names, and no other", async (t) => {
+      assert.equal(await needsAnotherEngine(installation(t, "cpu"), "/whl/vulkan"), true);
+      assert.equal(await needsAnotherEngine(installation(t, "cpu"), "auto"), false);
     });
 
-    it("removes a wheel that does not load, and builds", async (t) => {
-      assert.deepEqual((await calls(t, "*llama_backend_init*")).slice(-2), [
-        "uninstall --yes llama-cpp-python",
-        FROM_SOURCE,
-      ]);
+    it("goes back to the CPU's if CUDA finds no card", async (t) => {
+      assert.deepEqual(await sources(installation(t, "cpu", /never/, CARD)), ["cu124", "cpu"]);
     });
 
-    it("names a missing compiler", async (t) => {
-      await assert.rejects(
-        calls(t, "*--only-binary*", {}),
-        /needs a C\+\+ compiler.*build-essential/,
-      );
+    it("builds it when no wheel fits, or starts", async (t) => {
+      assert.deepEqual(await sources(installation(t, "cpu", /only-binary/)), ["cpu", "source"]);
+      assert.deepEqual(await sources(installation(t, "broken")), ["cpu", "source"]);
+    });
+
+    it("names why no wheel fits, and the missing compiler", async (t) => {
+      const made = installation(t, "cpu", /only-binary/);
+      process.env = { PATH: "" };
+      await assert.rejects(sources(made), /no wheel\..*needs a C\+\+ compiler.*build-essential/);
+    });
+
+    it("gives a card a torch with CUDA, in place of one without", async (t) => {
+      const made = installation(t, "gpu", /never/, CARD);
+      await installPackages(made, state);
+      assert.deepEqual(made.calls, ["torch<3 --reinstall-package torch --torch-backend auto"]);
     });
   },
 );
 
 describe("the extension's own environment", () => {
-  function environment(pipBody: string) {
+  function environment() {
     const folder = scripts({ "burnish.whl": "first" });
     mkdirSync(path.join(folder, "environment/bin"), { recursive: true });
-    writeFileSync(path.join(folder, "environment/bin/python"), `#!/bin/sh\n${pipBody}`, {
-      mode: 0o755,
-    });
+    writeFileSync(path.join(folder, "environment/bin/python"), "#!/bin/sh\n", { mode: 0o755 });
     return { own: new OwnEnvironment(folder, folder), wheel: path.join(folder, "burnish.whl") };
   }
 
   it("notices that the extension carries another wheel", async () => {
-    const { own, wheel } = environment("");
-    await own.install("", work);
+    const { own, wheel } = environment();
+    await own.install(() => Promise.resolve(), "", work);
     assert.equal(await own.isOutdated(), false);
+    assert.deepEqual(own.program?.args, ["-P", "-m", "burnish"]);
     writeFileSync(wheel, "second");
     assert.equal(await own.isOutdated(), true);
   });
 
-  it("is not used after pip failed, and gives pip's reason", async () => {
-    const { own } = environment(
-      'case "$*" in *install*) echo "ERROR: disk full" >&2; exit 1;; esac',
+  it("is not used after uv failed", async () => {
+    const { own } = environment();
+    await assert.rejects(
+      own.install(() => Promise.reject(new Error("full")), "", work),
+      /full/,
     );
-    await assert.rejects(own.install("", work), /pip failed: disk full/);
     assert.equal(own.program, undefined);
   });
 
   /** Hold the lock until a second installation has had to wait. Gives what ran, in order. */
   async function contend(whileWaiting: () => void, options: Partial<Work>, needed = () => true) {
-    const { own } = environment("");
+    const { own } = environment();
     const ran: string[] = [];
     let second: Promise<unknown> | undefined;
     await own.exclusively(work, async () => {

@@ -21,13 +21,16 @@ const READY: ModelStatus = {
   progress: null,
   model: "m",
   adapter: null,
+  device: null,
+  snoozedUntil: null,
   remote: false,
   missingExtra: false,
 };
 
 const score = (changes: Partial<FileScore>) =>
   scoreLabel({ kind: "running" }, { ...FILE, ...changes });
-const model = (changes: Partial<ModelStatus>) => modelLabel({ ...READY, ...changes }, false);
+const model = (changes: Partial<ModelStatus>) =>
+  modelLabel({ ...READY, ...changes }, false, undefined);
 
 it("shows a score with its change since the last commit", () => {
   assert.equal(score({}).text, "$(ruby) Burnish 67 (−5)");

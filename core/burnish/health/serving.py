@@ -1,8 +1,6 @@
 """The parts that suggestions need."""
 
-import re
 import sys
-from importlib.util import find_spec
 from pathlib import Path
 
 from burnish.extras import Extra, has_cpu_torch, install_line, missing_modules

@@ -33,13 +33,18 @@ def merge(by_analyzer: Iterable[list[Finding]]) -> list[Finding]:
     rules the graver stays. Within one analyzer and rule, only equal ranges are the same.
     """
     kept: list[tuple[int, Finding]] = []
-    on_line: defaultdict[tuple[str, int], list[int]] = defaultdict(list)
+    # For each family and line: for each analyzer and rule, where in `kept` each range is.
+    on_line: defaultdict[object, dict[object, dict[object, int]]] = defaultdict(dict)
     for analyzer, findings in enumerate(by_analyzer):
         for finding in findings:
-            neighbours = on_line[_FAMILY.get(finding.rule, finding.rule), finding.line]
+            groups = on_line[_FAMILY.get(finding.rule, finding.rule), finding.line]
+            own = groups.setdefault((analyzer, finding.rule), {})
+            span = (finding.column, finding.end_line, finding.end_column)
+            others = (at for group in groups.values() if group is not own for at in group.values())
+            neighbours = sorted([*others, own[span]] if span in own else others)
             twin = next((at for at in neighbours if _same(kept[at], analyzer, finding)), None)
             if twin is None:
-                neighbours.append(len(kept))
+                own[span] = len(kept)
                 kept.append((analyzer, finding))
             else:
                 kept[twin] = (kept[twin][0], _better(kept[twin][1], finding))

@@ -14,6 +14,7 @@ from burnish.quality.analyzers.process import HUGE_CHARACTERS, working
 from burnish.quality.analyzers.radon import complex_functions
 from burnish.quality.analyzers.ruff import RUFF, read_ruff
 from burnish.quality.analyzers.ty import TY, read_ty
+from burnish.quality.budget import budget_for
 from burnish.quality.checks import CheckCache
 from burnish.quality.finding import Finding
 from burnish.quality.fixes.comments import Comments
@@ -76,7 +77,9 @@ def analyse(
     try:
         text = normalize(text)
         check_limits(text)
-        return _Run(path.endswith(".pyi"), options, cache, slow, whole_file).analyse(Source(text))
+        run = _Run(path.endswith(".pyi"), options, cache, slow, whole_file)
+        with budget_for(text):
+            return run.analyse(Source(text))
     except NotJudgedError as error:
         return Analysis(fault=error)
     except Exception as error:

@@ -36,6 +36,8 @@ class Source:
         self.text = text
         # Not splitlines(), which also splits at a form feed and U+2028 where Python does not.
         self.lines = text.split("\n")
+        # What `Site.file_matches` has found, by pattern.
+        self.matches: dict[str, str] = {}
 
     @cached_property
     def _starts(self) -> list[int]:

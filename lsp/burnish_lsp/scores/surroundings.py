@@ -36,6 +36,7 @@ class Surroundings:
         """Watch what a module depends on. Not needed for first results, so imported late."""
         from burnish_lsp.scores.watch import Watcher, places_for
 
+        is_resumed = owner in self._paths and owner not in self._places
         self._paths[owner] = path
         try:
             places = places_for(path, self._server.roots)
@@ -43,6 +44,8 @@ class Surroundings:
                 self._places[owner] = places
                 self._watcher = self._watcher or Watcher(self._notice_from_thread)
                 self._watch()
+                if is_resumed:
+                    self.doubt()
         except (OSError, ValueError) as error:
             log.warning("Cannot watch around %s: %s", path, error)
 

@@ -8,7 +8,7 @@ from contextlib import aclosing
 from itertools import islice
 from typing import Annotated, Any, TypeVar
 
-from pydantic import BaseModel, ConfigDict, FailFast, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import StreamingResponse
 
@@ -28,7 +28,7 @@ Json = dict[str, Any]
 T = TypeVar("T")
 B = TypeVar("B", bound="Body")
 # Its check ends at the first faulty item.
-Items = Annotated[list[T], FailFast()]
+Items = Annotated[list[T], Field(fail_fast=True)]
 
 
 class Body(BaseModel):

@@ -1,10 +1,10 @@
 /** Squiggles, lenses, hovers and fixes, in each kind of document. */
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
-import { BURNISH, eventually, output, PYTHON } from "./machine";
-import type { Session } from "./session";
+import { BURNISH, eventually, output, PYTHON, signal } from "./machine";
+import { notebook, type Session } from "./session";
 import type { Suite } from "./suite";
-import { RETRY, SQUIGGLE, type Workbench } from "./workbench";
+import { SQUIGGLE } from "./workbench";
 
 const WEAK = "def load(text):\n    return eval(text)\n";
 const RICH_FILE = "import rich.measure; print(rich.measure.__file__, end='')";
@@ -18,17 +18,6 @@ exports.activate = () => {
   vscode.commands.registerCommand("memory.open", () =>
     vscode.window.showTextDocument(vscode.Uri.parse("memory:/virtual é.py")));
 };`;
-
-function notebook(...cells: string[]): object {
-  const cell = { cell_type: "code", metadata: {}, outputs: [], execution_count: null };
-  const metadata = { language_info: { name: "python" } };
-  return {
-    nbformat: 4,
-    nbformat_minor: 4,
-    metadata,
-    cells: cells.map((source) => ({ ...cell, source })),
-  };
-}
 
 export async function prepareScores(session: Session): Promise<void> {
   // As `make run` does it.
@@ -56,25 +45,6 @@ async function scoreOf(session: Session, file: string): Promise<number> {
   return (JSON.parse(json) as { files: [{ score: number }] }).files[0].score;
 }
 
-async function quickFix(code: Workbench, title: RegExp): Promise<void> {
-  await code.squiggles.first().waitFor();
-  await eventually(async () => {
-    await code.press("Escape", "Control+.");
-    await code.page
-      .locator(".action-widget .monaco-list-row", { hasText: title })
-      .first()
-      .waitFor(RETRY);
-  });
-  await eventually(async () => {
-    const focused = await code.page
-      .locator(".action-widget .monaco-list-row.focused")
-      .textContent();
-    if (!title.test(focused ?? "")) await code.press("ArrowDown");
-    assert.match(focused ?? "", title);
-  });
-  await code.press("Enter");
-}
-
 export function testScores(test: Suite): void {
   test("draws a weakness, and shows the score of `burnish score`", async (code, session) => {
     const score = await scoreOf(session, "weak.py");
@@ -96,9 +66,9 @@ export function testScores(test: Suite): void {
     await code.press("Escape");
   });
 
-  test("mends a finding with a quick fix", async (code) => {
+  test("fixes a finding with a quick fix", async (code) => {
     await code.open("mend.py", 1, 9);
-    await quickFix(code, /Burnish: .*unused import/i);
+    await code.quickFix(/Burnish: .*unused import/i);
     await eventually(async () => assert.doesNotMatch(await code.text(), /import os/));
     await code.squiggles.first().waitFor({ state: "detached" });
     await code.statusShows("score", "Burnish 100");
@@ -169,7 +139,29 @@ export function testScores(test: Suite): void {
     assert.equal((await servers()).length, 1);
   });
 
-  test("leaves a program that never answers when the setting is mended", async (code, session) => {
+  test("replaces a language server that hangs, and says so", async (code, session) => {
+    const all = await session.processes();
+    const { pid } = all.find(({ command }) => command.endsWith("burnish lsp")) ?? assert.fail();
+    process.kill(pid, "SIGSTOP");
+    await code.open("weak.py", 2, 14);
+    await code.command("Show or Focus Hover");
+    await code.notification("Burnish gave no answer").waitFor();
+    await eventually(() => assert.equal(signal(pid, 0), false));
+    await code.statusShows("score", "Burnish 67");
+    await code.clearNotifications();
+  });
+
+  test("restarts, and shows its log", async (code, session) => {
+    const starts = () => session.log().match(/Starting .* lsp/g)?.length ?? 0;
+    const before = starts();
+    await code.command("Burnish: Restart");
+    await eventually(() => assert.equal(starts(), before + 1));
+    await code.command("Burnish: Show Log");
+    await code.page.locator(".panel .view-line", { hasText: "burnish.showLog" }).waitFor();
+    await code.command("View: Toggle Panel Visibility");
+  });
+
+  test("leaves a program that never answers when the setting is corrected", async (code, session) => {
     const hanging = async () =>
       (await session.processes()).filter(({ command }) => command === "sleep 600");
     session.configure({
@@ -187,5 +179,6 @@ export function testScores(test: Suite): void {
       assert.match(await code.text(), /Burnish is running[^]*\nok +\w+/),
     );
     await code.screenshot("doctor");
+    assert.match(await code.text(), /engine +\S+ wrote 4 tokens, on the/);
   });
 }

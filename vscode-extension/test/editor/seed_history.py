@@ -21,6 +21,7 @@ from burnish_server.convert.adapter import convert_adapter
 from burnish_server.models.choice import resolve_model
 from burnish_server.models.files import weights_folder
 from burnish_server.models.progress import TerminalReporter
+from burnish_trainer.gate import Decision
 
 DAYS = 12
 SECONDS_A_DAY = 86_400
@@ -71,14 +72,12 @@ def main():
     with tempfile.TemporaryDirectory() as draft:
         write_adapter(Path(draft), model)
 
-        def add(promoted, sentence):
-            gate = {"promoted": promoted, "sentence": sentence}
+        def add(fault, evidence):
+            gate = Decision(fault, evidence, 40, {}).as_json()
             return registry.add(Path(draft), base=model.name, kind="personal", gate=gate)
 
-        add(False, "Not activated: it saved no more characters than the base model.")
-        adapter = add(
-            True, "Activated: this gain of 12% in characters saved is made up for a test."
-        )
+        add("it is not clearly better", "it saved no more characters than the base model")
+        adapter = add("", "this gain of 12% in characters saved is made up for a test")
     with FeedbackStore() as store:
         store.add(list(records(model, adapter)))
     registry.activate(model.name, adapter.id)

@@ -40,6 +40,17 @@ const QUIET_EDITOR = {
   "security.workspace.trust.startupPrompt": "never",
 };
 
+export function notebook(...cells: string[]): object {
+  const cell = { cell_type: "code", metadata: {}, outputs: [], execution_count: null };
+  const metadata = { language_info: { name: "python" } };
+  return {
+    nbformat: 4,
+    nbformat_minor: 4,
+    metadata,
+    cells: cells.map((source) => ({ ...cell, source })),
+  };
+}
+
 export class Session {
   private readonly codeServer = which.sync("code-server");
   readonly root = realpathSync(mkdtempSync(path.join(tmpdir(), "burnish-editor-")));
@@ -73,6 +84,10 @@ export class Session {
     return file;
   }
 
+  read(name: string): string {
+    return readFileSync(path.join(this.root, name), "utf8");
+  }
+
   /** Change the workspace's settings, before the start or after it. */
   configure(settings: object): void {
     this.settings = { ...this.settings, ...settings };
@@ -80,10 +95,7 @@ export class Session {
   }
 
   userSettings(): Record<string, unknown> {
-    return JSON.parse(readFileSync(path.join(this.root, USER_SETTINGS), "utf8")) as Record<
-      string,
-      unknown
-    >;
+    return JSON.parse(this.read(USER_SETTINGS)) as Record<string, unknown>;
   }
 
   /** A stand-in for another extension. It must be added before the start. */

@@ -59,7 +59,7 @@ async function why(code: Workbench, reason: RegExp): Promise<void> {
   await code.status("model").click();
   await code.pick("Why no suggestion?");
   await code.notification(reason).waitFor();
-  await code.command("Notifications: Clear All Notifications");
+  await code.clearNotifications();
 }
 
 export function testSuggestions(test: Suite): void {
@@ -116,26 +116,52 @@ export function testSuggestions(test: Suite): void {
     await eventually(async () => assert.equal(await code.hint(), ""));
   });
 
-  test("explains its silence when snoozed, excluded or off", async (code, session) => {
+  test("stays snoozed after a reload, until that is ended", async (code) => {
+    const snooze = async () => {
+      await code.command("Burnish: Snooze Suggestions");
+      await code.pick("5 minutes");
+      await code.notification("Suggestions are snoozed until").waitFor();
+      await code.statusShows("model", "snoozed");
+    };
     await code.open("quiet.py", 2, 11);
-    await code.command("Burnish: Snooze Suggestions");
-    await code.pick("5 minutes");
-    await code.statusShows("model", "off");
-    await why(code, /snoozed/);
+    await snooze();
     await code.command("Burnish: End the Snooze");
     await code.statusShows("model", "ready");
+    await snooze();
+    await Promise.all([code.page.waitForEvent("load"), code.command("Developer: Reload Window")]);
+    await code.statusShows("model", "snoozed");
+    await why(code, /snoozed/);
+    await code.command("Burnish: Turn Suggestions On");
+    await code.statusShows("model", "ready");
+  });
 
+  test("excludes a file in this workspace, and speaks of the active file", async (code, session) => {
+    const excluded = () => session.read("project/.vscode/settings.json").includes("/quiet.py");
+    await code.open("quiet.py", 2, 11);
     await code.command("Burnish: Exclude Files from Suggestions");
     await code.page.locator(".quick-input-title", { hasText: "Exclude files" }).waitFor();
     await code.press("Enter");
-    await eventually(() =>
-      assert.deepEqual(session.userSettings()["burnish.suggestions.exclude"], ["/quiet.py"]),
-    );
-    await eventually(async () => {
-      await code.press("Escape", "Alt+\\");
-      await code.notification(/burnish\.suggestions\.exclude/).waitFor({ timeout: 1000 });
-    });
+    await code.statusShows("model", "excluded");
+    assert.equal(excluded(), true);
+    assert.equal(session.userSettings()["burnish.suggestions.exclude"], undefined);
+    await code.command("Burnish: Suggest Here");
+    await code.notification(/burnish\.suggestions\.exclude/).waitFor();
+    await code.clearNotifications();
 
+    await code.open("accept.py");
+    await code.statusShows("model", "ready");
+    await why(code, /asked for in this file yet/);
+    const tooltip = await code.status("model").getAttribute("aria-label");
+    assert.match(tooltip ?? "", /It runs on the [CG]PU/);
+
+    await code.open("quiet.py");
+    await code.command("Burnish: Stop Excluding Files");
+    await code.pick("/quiet.py");
+    await code.statusShows("model", "ready");
+    assert.equal(excluded(), false);
+  });
+
+  test("says that it is off, and offers to turn on", async (code) => {
     await code.command("Burnish: Turn Suggestions Off");
     await code.statusShows("model", "off");
     await code.command("Burnish: Why No Suggestion?");

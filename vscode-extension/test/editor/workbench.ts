@@ -34,9 +34,33 @@ export class Workbench {
 
   /** Open a file of the workspace, with the cursor at a line and column. */
   async open(name: string, line: number | null = 1, column = 1): Promise<void> {
-    await this.quickOpen(line ? `${name}:${line}:${column}` : name, name);
-    await this.page.locator(".tab.active", { hasText: name }).waitFor();
+    const label = path.basename(name);
+    await this.quickOpen(line ? `${name}:${line}:${column}` : name, label);
+    await this.page.locator(".tab.active", { hasText: label }).waitFor();
     if (line) await this.editor.locator(".view-line").first().waitFor();
+  }
+
+  async openView(): Promise<void> {
+    await this.page.locator('.activitybar [aria-label^="Burnish"]').first().click();
+  }
+
+  async clearNotifications(): Promise<void> {
+    await this.command("Notifications: Clear All Notifications");
+  }
+
+  async quickFix(title: RegExp): Promise<void> {
+    const rows = this.page.locator(".action-widget .monaco-list-row");
+    await this.squiggles.first().waitFor();
+    await eventually(async () => {
+      await this.press("Escape", "Control+.");
+      await rows.filter({ hasText: title }).first().waitFor(RETRY);
+    });
+    await eventually(async () => {
+      const focused = await rows.and(this.page.locator(".focused")).textContent();
+      if (!title.test(focused ?? "")) await this.press("ArrowDown");
+      assert.match(focused ?? "", title);
+    });
+    await this.press("Enter");
   }
 
   /** Choose from the quick pick that is open. */

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from functools import lru_cache
 
 from burnish.quality.analyzers.site import Site, last_name
 from burnish.quality.parsing import FunctionNode
@@ -19,19 +20,25 @@ def default_may_change(site: Site) -> bool:
     if sum(isinstance(node, FunctionNode) for node in site.path) > 1:
         return False  # The default is made anew each time that the outer function runs.
     signature = function.args
+    at = site.path.index(function)
+    default = site.path[at - 2] if at > 1 else None
+    parameter = _parameters_by_default(signature).get(default)
+    if parameter is None or _KEPT_ON_PURPOSE.fullmatch(parameter):
+        return False
+    return _is_exposed(function, parameter, _is_empty(default))
+
+
+@lru_cache(maxsize=1)
+def _parameters_by_default(signature: ast.arguments) -> dict[ast.AST | None, str]:
     positional = [*signature.posonlyargs, *signature.args]
-    defaults = [
+    pairs = [
         *zip(reversed(positional), reversed(signature.defaults), strict=False),
         *zip(signature.kwonlyargs, signature.kw_defaults, strict=True),
     ]
-    return any(
-        _is_exposed(function, parameter.arg, _is_empty(default))
-        for parameter, default in defaults
-        if default in site.path and not _KEPT_ON_PURPOSE.fullmatch(parameter.arg)
-    )
+    return {default: parameter.arg for parameter, default in pairs if default}
 
 
-def _is_empty(default: ast.expr | None) -> bool:
+def _is_empty(default: ast.AST | None) -> bool:
     match default:
         case ast.List([]) | ast.Dict([]) | ast.Call(ast.Name("list" | "dict" | "set"), [], []):
             return True

@@ -8,6 +8,7 @@ outlives this one, however that ends.
 
 import atexit
 import json
+import math
 import os
 import subprocess
 import threading
@@ -18,12 +19,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from burnish.quality.parsing import AnalyzerError
+from burnish.quality.budget import TooCostlyError, seconds_for
+from burnish.quality.parsing import AnalyzerError, NotJudgedError
+from burnish.reading import MEGABYTE
 
 Diagnostic = dict[str, Any]
 
 WORKSPACE = Path(__file__).with_name("workspace")
 TIME_LIMIT = 60.0
+# Parsed, an answer takes several times the room.
+MAX_ANSWER = 32 * MEGABYTE
+_SECONDS_BETWEEN_LOOKS = 0.05
 # ty keeps something of every text that it has seen, so a process is replaced after this much.
 _LIFETIME_CHARACTERS = 1_500_000
 _REQUEST_CHARACTERS = 500
@@ -37,12 +43,13 @@ _WEAK_SAMPLE = "import os\n1()\n"
 
 @dataclass(frozen=True)
 class Tool:
-    """How to start an analyzer, and how many copies may run at once."""
+    """How to start an analyzer, and how many copies may run at once, and the bytes for each."""
 
     name: str
     find_program: Callable[[], str]
     options: Callable[[], dict[str, Any]]
     copies: int
+    max_memory: int = 600 * MEGABYTE
 
 
 class _Process:
@@ -69,16 +76,19 @@ class _Process:
         )
         self.characters = 0
         self.timed_out = False
+        self.too_costly: TooCostlyError | None = None
         self._tool = tool
         self._serial = 0
         self._documents: set[str] = set()
-        self._deadline = 0.0
+        self._deadline = math.inf
+        self._seconds_allowed = math.inf
         self._busy = threading.Event()
         self._closed = threading.Event()
         threading.Thread(target=self._watch, name=f"{tool.name} watch", daemon=True).start()
 
     def ask(self, text: str, suffix: str) -> None:
         """Send a text. The analyzer works on it until `answer` is called."""
+        self._seconds_allowed = seconds_for(text)
         self._start_clock()
         is_huge = len(text) > HUGE_CHARACTERS
         self.characters += _LIFETIME_CHARACTERS if is_huge else len(text) + _REQUEST_CHARACTERS
@@ -94,7 +104,7 @@ class _Process:
             self._documents.add(uri)
         pull = {"method": "textDocument/diagnostic", "params": {"textDocument": {"uri": uri}}}
         self._write(update, {"id": self._serial, **pull})
-        self._busy.clear()
+        self._deadline = math.inf  # until it is waited for
 
     def answer(self) -> list[Diagnostic]:
         """The diagnostics of the last text."""
@@ -144,7 +154,10 @@ class _Process:
         assert self.child.stdout
         while header := self.child.stdout.readline():
             self.child.stdout.readline()
-            message = json.loads(self.child.stdout.read(int(header.partition(b":")[2])))
+            if (size := int(header.partition(b":")[2])) > MAX_ANSWER:
+                self._stop("memory")
+                break
+            message = json.loads(self.child.stdout.read(size))
             if message.get("method") == "window/showMessage" and message["params"]["type"] == 1:
                 # It would go on with its default settings, and call a weak file clean.
                 raise ValueError(message["params"]["message"])
@@ -158,11 +171,39 @@ class _Process:
         self._deadline = time.monotonic() + TIME_LIMIT
         self._busy.set()
 
+    def _stop(self, resource: str) -> None:
+        self.too_costly = TooCostlyError(f"the analyzer {self._tool.name}", resource)
+        self.child.kill()
+
     def _watch(self) -> None:
-        while self._busy.wait() and not self._closed.wait(min(TIME_LIMIT, 1.0)):
-            if self._busy.is_set() and time.monotonic() > self._deadline:
+        watched, seconds_before = 0, 0.0
+        while self._busy.wait() and not self._closed.wait(_SECONDS_BETWEEN_LOOKS):
+            serial = self._serial
+            if not self._busy.is_set():
+                continue
+            if time.monotonic() > self._deadline:
                 self.timed_out = True
                 self.child.kill()
+            seconds, memory = _use_of(self.child.pid)
+            if serial != watched:
+                watched, seconds_before = serial, seconds
+            if memory > self._tool.max_memory:
+                self._stop("memory")
+            elif seconds - seconds_before > self._seconds_allowed:
+                self._stop("time")
+            elif memory > self._tool.max_memory / 2:  # the next text must not pay for this one
+                self.characters = _LIFETIME_CHARACTERS
+
+
+def _use_of(pid: int) -> tuple[float, int]:
+    """A process's seconds of processor time, and its bytes of memory."""
+    import psutil  # Most texts are answered before the first look.
+
+    try:
+        process = psutil.Process(pid)
+        return sum(process.cpu_times()[:2]), process.memory_info().rss
+    except psutil.Error:
+        return 0.0, 0
 
 
 class _Pool:
@@ -222,7 +263,7 @@ class _Job:
             try:
                 return self._answer(self.process)
             except (OSError, ValueError) as error:
-                if self.process.timed_out:
+                if self.process.timed_out or self.process.too_costly:
                     raise self._failure(error) from error
                 self.process.close()
         try:
@@ -237,7 +278,9 @@ class _Job:
         self.answered = True
         return diagnostics
 
-    def _failure(self, error: Exception) -> AnalyzerError:
+    def _failure(self, error: Exception) -> NotJudgedError:
+        if self.process and self.process.too_costly:
+            return self.process.too_costly
         late = self.process and self.process.timed_out
         cause = f"no answer in {TIME_LIMIT:g} s" if late else str(error).partition("\n")[0]
         return AnalyzerError(

@@ -12,6 +12,7 @@ from burnish.quality.analyzers.diagnostics import span, to_finding
 from burnish.quality.analyzers.process import Diagnostic, Tool
 from burnish.quality.analyzers.ruff_review import as_blocks, review
 from burnish.quality.analyzers.site import Site
+from burnish.quality.budget import check_budget
 from burnish.quality.catalogue import find_rule, ruff_codes
 from burnish.quality.checks import SUPERSEDED
 from burnish.quality.finding import Edit, Finding, Fix
@@ -19,6 +20,7 @@ from burnish.quality.fixes.facts import Facts
 from burnish.quality.fixes.safety import judged_fix
 from burnish.quality.parsing import AnalyzerError, Module
 from burnish.quality.source import Source
+from burnish.reading import MEGABYTE
 
 # Python's parser lets these through, and its compiler refuses them.
 _COMPILE_ERRORS = frozenset(
@@ -67,7 +69,7 @@ def _options() -> dict[str, Any]:
     return {"settings": {"configurationPreference": "editorOnly", "configuration": configuration}}
 
 
-RUFF = Tool("ruff", find_ruff_bin, _options, copies=2)
+RUFF = Tool("ruff", find_ruff_bin, _options, copies=2, max_memory=300 * MEGABYTE)
 
 
 def read_ruff(
@@ -87,6 +89,7 @@ def read_ruff(
     faults: list[tuple[int, str]] = []
     facts = Facts(module)
     for diagnostic in diagnostics:
+        check_budget()
         code, line = diagnostic.get("code") or "", span(diagnostic["range"])[0]
         message = diagnostic["message"].partition("\n")[0].partition(_TARGET_ADVICE)[0]
         if code in _COMPILE_ERRORS or code == "invalid-syntax":

@@ -149,7 +149,7 @@ def _expression_is_no_probe(site: Site) -> bool:
 def _name_is_never_bound(site: Site) -> bool:
     """A helper may be deleted at the end of a module, after its last use."""
     name = re.escape("".join(site.quoted[:1]))
-    return not (site.function and site.file_has(rf"^del\b.*\b{name}\b"))
+    return not (site.function and re.search(rf"\b{name}\b", site.file_matches(r"^del\b.*")))
 
 
 def _zips_unchecked_parameters(site: Site) -> bool:

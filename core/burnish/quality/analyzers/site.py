@@ -10,6 +10,12 @@ from burnish.quality.finding import Finding
 from burnish.quality.parsing import FunctionNode, Module
 
 _QUOTED = re.compile(r"`([^`]*)`")
+_FEW = 8
+# The fields that list nodes with positions, in the order of the source.
+_IN_ORDER = frozenset(
+    {"args", "comparators", "decorator_list", "defaults", "elts", "finalbody", "handlers"}
+    | {"keywords", "kwonlyargs", "orelse", "posonlyargs", "targets", "values", "names"}
+)
 
 
 @dataclass(frozen=True)
@@ -66,11 +72,21 @@ class Site:
 
     def file_has(self, pattern: str) -> bool:
         """Whether a regular expression matches anywhere in the file."""
-        return re.search(pattern, self.module.source.text, re.M) is not None
+        return bool(self.file_matches(pattern))
+
+    def file_matches(self, pattern: str) -> str:
+        """All that a regular expression matches in the file, a line for each."""
+        known = self.module.source.matches
+        if pattern not in known:
+            found = re.finditer(pattern, self.module.source.text, re.M)
+            known[pattern] = "".join(f"{match[0]}\n" for match in found)
+        return known[pattern]
 
     def _in_bytes(self, line: int, column: int) -> tuple[int, int]:
         text = "".join(self.module.source.lines[line - 1 : line])
-        return line, len(text[: column - 1].encode())
+        return line, min(column - 1, len(text)) if text.isascii() else len(
+            text[: column - 1].encode()
+        )
 
 
 def last_name(node: ast.AST) -> str:
@@ -81,13 +97,19 @@ def last_name(node: ast.AST) -> str:
 def _spanning_child(node: ast.AST, start: tuple[int, int], end: tuple[int, int]) -> ast.AST | None:
     for name, value in ast.iter_fields(node):
         children = value if isinstance(value, list) else [value]
-        if name == "body":
+        if name == "body" or (_is_searchable(node, name, children)):
             index = bisect_left(children, end, key=_end)
             children = children[index : index + 1]
         for child in children:
             if isinstance(child, ast.AST) and _spans(child, start, end):
                 return child
     return None
+
+
+def _is_searchable(node: ast.AST, name: str, children: list[object]) -> bool:
+    """Before Python 3.12 the parts of an f-string all have the position of the whole."""
+    is_long = len(children) > _FEW and name in _IN_ORDER
+    return is_long and isinstance(children[0], ast.AST) and not isinstance(node, ast.JoinedStr)
 
 
 def _spans(node: ast.AST, start: tuple[int, int], end: tuple[int, int]) -> bool:

@@ -8,6 +8,7 @@ from burnish.quality.analyzers.diagnostics import DISARMED_DECORATOR, to_finding
 from burnish.quality.analyzers.process import WORKSPACE, Diagnostic, Tool
 from burnish.quality.analyzers.site import Site
 from burnish.quality.analyzers.ty_review import is_certain
+from burnish.quality.budget import check_budget
 from burnish.quality.catalogue import find_rule, ty_codes
 from burnish.quality.finding import Finding
 from burnish.quality.parsing import AnalyzerError, Module
@@ -27,6 +28,7 @@ def read_ty(diagnostics: list[Diagnostic], module: Module) -> list[Finding]:
     """The findings among ty's diagnostics."""
     findings: list[Finding] = []
     for diagnostic in diagnostics:
+        check_budget()
         code, message = diagnostic.get("code") or "", diagnostic["message"]
         if code == "panic":
             raise AnalyzerError("the analyzer ty failed on this file. Exclude the file.")

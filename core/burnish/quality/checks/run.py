@@ -3,18 +3,21 @@
 import ast
 import threading
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TypeVar
 
 from burnish.quality.analysis.calls import calls_of, indirect_call
 from burnish.quality.analysis.flow import Graph
 from burnish.quality.analysis.module import Module, Recorded
 from burnish.quality.analysis.scope import Scope, with_nested
 from burnish.quality.analysis.units import Unit, pieces_of
+from burnish.quality.budget import check_budget
 from burnish.quality.checks.check import Flag
 from burnish.quality.checks.hit import Hit, hit_of
 from burnish.quality.checks.registry import dispatch
 from burnish.quality.options import Thresholds
 
+T = TypeVar("T")
 _Found = list[tuple[str, Flag]]
 
 
@@ -83,16 +86,25 @@ def _load(
 
 def _check(scope: Scope) -> Iterator[tuple[str, Flag]]:
     checks = dispatch()
+    check_budget()
     for check in checks.scopes:
         for flag in check.run(scope):
             yield check.rule.id, flag
     for kind, node_checks in checks.nodes.items():
-        for node in scope.tree.all(kind):
+        for node in _within_budget(scope.tree.all(kind)):
             for check in node_checks:
                 for flag in check.run(scope, node):
                     yield check.rule.id, flag
-    for written in scope.get(calls_of).values():
+    for written in _within_budget(scope.get(calls_of).values()):
         for call in filter(None, (written, indirect_call(scope, written))):
             for check in checks.for_call(call):
                 for flag in check.run(scope, call):
                     yield check.rule.id, flag
+
+
+def _within_budget(items: Iterable[T]) -> Iterator[T]:
+    """Reading the clock takes longer than most checks do."""
+    for count, item in enumerate(items, 1):
+        if not count % 32:
+            check_budget()
+        yield item

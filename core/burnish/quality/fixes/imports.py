@@ -21,6 +21,7 @@ _INERT = frozenset(
     "unicodedata unittest uuid warnings weakref".split()
 )
 _SUBMODULES = frozenset({"abc", "config", "entities", "handlers", "mock", "parser", "tool"})
+_MAX_AT_ONCE = 50
 _Import = ast.Import | ast.ImportFrom
 
 
@@ -41,7 +42,11 @@ def unused_import_fix(fix: Fix, site: Site, facts: Facts) -> Fix:
         return fix
     removed = statement.names
     rewrites = any("import" in edit.text for edit in fix.edits)
-    if rewrites or any(is_used_indirectly(other, facts) for other in removed):
+    if (
+        rewrites
+        or len(removed) > _MAX_AT_ONCE
+        or any(is_used_indirectly(other, facts) for other in removed)
+    ):
         removed = [alias]
         edit = _without(alias, statement.names, site.module.source)
         fix = Fix(f"Remove unused import: `{bound_name(alias)}`", (edit,))
