@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from burnish.quality import quality_reward, score
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["__version__", "quality_reward", "score"]
 
 

@@ -81,6 +81,7 @@ describe(
   "installing the engine",
   { skip: process.platform !== "linux" && "finds the compiler on PATH" },
   () => {
+    const { env } = process;
     const CARD = { cuda: 12.6, capability: 8.6 };
     const state = {
       python: "",
@@ -92,7 +93,6 @@ describe(
     /** A machine whose engine answers `device`, and whose uv fails for calls like `failing`. */
     function installation(t: TestContext, device: string, failing = /never/, nvidia?: Nvidia) {
       const folder = scripts({ python: `echo ${device}; test ${device} != broken`, "g++": "" });
-      const { env } = process;
       t.after(() => (process.env = env));
       process.env = { PATH: folder };
       const calls: string[] = [];
