@@ -109,3 +109,17 @@ def test_a_fix_that_is_killed_leaves_no_draft(tmp_path):
     done = subprocess.run([sys.executable, "-c", script, "score", "--fix"], cwd=tmp_path)
     assert done.returncode == -signal.SIGKILL
     assert {file.name: file.read_text() for file in tmp_path.iterdir()} == {"a.py": UNUSED}
+
+
+@pytest.mark.parametrize(
+    ("other", "stays"),
+    [
+        ("def load(response):\n    return response.json()\n", False),
+        ("import shapes as old\nprint(old.json)\n", True),
+        ("from unittest import mock\nmock.patch('shapes.json.loads')\n", True),
+    ],
+)
+def test_an_attribute_keeps_a_standard_module_only_if_its_file_names_ours(tmp_path, other, stays):
+    write(tmp_path, {"shapes.py": "import json\n", "other.py": other})
+    burnish_score(tmp_path, "--fix")
+    assert ("json" in (tmp_path / "shapes.py").read_text()) == stays

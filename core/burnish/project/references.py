@@ -28,6 +28,8 @@ _ATTRIBUTE = re.compile(r"(?<!\w)(\w*+)(?:[.:]|\s\.\s++|\.\s*\\\s++)(?=(\w+))")
 _LOOKED_UP = re.compile(r"(?:attr|getter|\.object|\.multiple)\([^'\"]{0,200}+['\"](\w+)")
 _WORD = re.compile(r"\w+")
 _STAR = "*"
+# The source of an attribute that has the name of a standard module, as `json` and `time` have.
+_SOME_OBJECT = "."
 _Reference = tuple[str, str]
 
 
@@ -57,10 +59,19 @@ class References:
         """Those of a module's names that no file can take from it, and that name no module."""
         if not (names := frozenset(names)) or self._files is None:
             return frozenset()
-        stems = {path.stem, path.resolve().stem}
-        if any(name == _STAR and source in stems for source, name in self._references):
+        stems = {
+            it.parent.name if it.stem == "__init__" else it.stem for it in (path, path.resolve())
+        }
+        if any((stem, _STAR) in self._references for stem in (*stems, path.stem)):
             return frozenset()
-        return names - self._taken - self._modules
+        free = names - self._taken - self._modules
+        return frozenset(name for name in free if not self._is_reached(name, stems))
+
+    def _is_reached(self, name: str, stems: set[str]) -> bool:
+        """`response.json` takes nothing from a module, unless its file names that module."""
+        holders = self._references.get((_SOME_OBJECT, name), ())
+        texts = (it if isinstance(it, str) else _text_of(it) for it in holders)
+        return any(stem in text for text in texts for stem in stems)
 
     @cached_property
     def _files(self) -> list[Path] | None:
@@ -75,17 +86,17 @@ class References:
         return {file.parent.name if file.stem == "__init__" else file.stem for file in code}
 
     @cached_property
-    def _references(self) -> set[_Reference]:
-        found = set[_Reference]().union(*map(_references_in, self._unsaved))
-        for file in self._files or ():
-            with suppress(OSError, BurnishError):
-                status = file.stat()
-                found |= _references_on_disk(file, status.st_mtime_ns, status.st_size)
+    def _references(self) -> dict[_Reference, list[Path | str]]:
+        """Each with the files or buffers that have it."""
+        found: dict[_Reference, list[Path | str]] = {}
+        for holder in (*self._unsaved, *(self._files or ())):
+            for reference in _references_of(holder):
+                found.setdefault(reference, []).append(holder)
         return found
 
     @cached_property
     def _taken(self) -> set[str]:
-        elsewhere = (sys.stdlib_module_names - self._modules) | {"self", "cls"}
+        elsewhere = (sys.stdlib_module_names - self._modules) | {"self", "cls", _SOME_OBJECT}
         return {name for source, name in self._references if source not in elsewhere}
 
 
@@ -97,9 +108,24 @@ def entries_under(root: Path) -> Iterator[str]:
         yield from (f"{folder}{os.sep}{name}" for name in files)
 
 
+def _references_of(holder: Path | str) -> frozenset[_Reference]:
+    if isinstance(holder, str):
+        return _references_in(holder)
+    with suppress(OSError):
+        status = holder.stat()
+        return _references_on_disk(holder, status.st_mtime_ns, status.st_size)
+    return frozenset()
+
+
+def _text_of(file: Path) -> str:
+    with suppress(BurnishError):
+        return read_bytes(file).decode(errors="replace")
+    return ""
+
+
 @lru_cache(maxsize=20_000)
 def _references_on_disk(file: Path, *_version: int) -> frozenset[_Reference]:
-    return _references_in(read_bytes(file).decode(errors="replace"))
+    return _references_in(_text_of(file))
 
 
 def _references_in(text: str) -> frozenset[_Reference]:
@@ -110,9 +136,11 @@ def _references_in(text: str) -> frozenset[_Reference]:
         found.update((top, name) for name in _WORD.findall(listed))
         if listed.startswith(_STAR):
             found.add((last, _STAR))
-    found.update(_ATTRIBUTE.findall(_FROM_IMPORT.sub("", text)))
+    for source, name in _ATTRIBUTE.findall(_FROM_IMPORT.sub("", text)):
+        is_usual = name in sys.stdlib_module_names and source not in sys.stdlib_module_names
+        found.add((_SOME_OBJECT if is_usual and source not in ("self", "cls") else source, name))
     # Any other source counts alike, and a thousand files' pairs would take tens of megabytes.
-    known = sys.stdlib_module_names | {"self", "cls"}
+    known = sys.stdlib_module_names | {"self", "cls", _SOME_OBJECT}
     return frozenset(
         (source if source in known or name == _STAR else "", sys.intern(name))
         for source, name in found

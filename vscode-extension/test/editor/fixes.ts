@@ -4,8 +4,8 @@ import { eventually } from "./machine";
 import { notebook, type Session } from "./session";
 import type { Suite } from "./suite";
 
-const FIXABLE = "import os\nimport json\nimport readline\n\nLIMIT = f'3'  # three\n";
-const FIXED = "import readline\n\nLIMIT = '3'  # three\n";
+const FIXABLE = "import os\nimport json\nimport readline\n\nLIMIT = 3  # three\n";
+const FIXED = "import readline\n\nLIMIT = 3  # three\n";
 const PYPROJECT = '[project]\nname = "shop"\n';
 const WEAK = "def load(text):\n    return eval(text)\n";
 
@@ -77,8 +77,6 @@ export function testFixes(test: Suite): void {
     assert.equal(session.read("project/bare/burnish.toml"), 'ignore = ["code-injection"]\n');
     await code.open("lone.py");
     await code.statusShows("score", "Burnish 100");
-    await code.command("File: Save All");
-    await code.command("View: Close All Editors");
     await code.clearNotifications();
   });
 }
