@@ -36,6 +36,7 @@ SHAPES = {
     "methods": ("class A:\n", "    def m{n}(self): self.a{n} = self.m{m}()\n", ""),
     "classes": ("class C0: ...\n", "class C{m}(C{n}): ...\n", ""),
     "calls": ("", "def f{n}(a): return f{m}(eval(a))\n", ""),
+    "tiny": ("", "def f{n}(): a\n", ""),
     "same-name": ("", "def f(a): return a + {n}\n", ""),
     "copies": ("", "def f{n}(a):\n" + "    a = a.step(1) + a.other(2)\n" * 8, ""),
     "parameters": ("def f(\n", "    a{n}=[],\n", "): ...\n"),

@@ -31,6 +31,7 @@ SANDBOX = Limits()
 IN_CODE = {
     "Code in a file, a notebook or a buffer": reading.MOST_CODE,
     "A notebook, with its outputs": content.MOST_NOTEBOOK,
+    "Tokens in a file": parsing.MAX_TOKENS,
     "Levels of syntax, as in a sum of that many terms": parsing.MAX_DEPTH,
     "Ruff's or ty's time on one file": process.TIME_LIMIT,
     "The pause between starts of an analyzer that keeps failing, which doubles up to": (
@@ -39,6 +40,7 @@ IN_CODE = {
     "Processor time of each analyzer on one file": budget.BASE_SECONDS,
     "More for each MB of the file, for ruff and for ty": budget.TOOL_SECONDS_A_MEGABYTE,
     "More for each MB of the file, for Burnish's own checks": budget.SECONDS_A_MEGABYTE,
+    "The memory of Burnish's own checks": budget.MAX_MEMORY,
     "Ruff's memory": RUFF.max_memory,
     "ty's memory": TY.max_memory,
     "Ruff's or ty's answer for one file": process.MAX_ANSWER,

@@ -1,6 +1,7 @@
 """Puts the server together, and follows the session from `initialize` to its end."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 from lsprotocol import types
@@ -26,7 +27,8 @@ class Session:
         # Suggestions first: at the end, their records are written before analyses are waited for.
         listeners: list[Listener] = [suggest.install(server), self._scoring]
         self._sync = Sync(server, listeners, self._scoring.scores.touch)
-        self._changes = Changes(server, self._scoring.look_again)
+        self._changes = Changes(server, self._scoring.scores.follow_surroundings)
+        self._scoring.scores.on_surroundings = partial(self._changes.announce, "workspace")
         Overview(server, self._changes.watch_home)
         self._problems: set[str] = set()
         self._closed = False
@@ -77,8 +79,7 @@ class Session:
         self._configured()
 
     def _folders_changed(self, _params: object) -> None:
-        self._scoring.look_again()
-        self._changes.announce("workspace")
+        self._scoring.scores.follow_surroundings()
         self._configured()
 
     def _configured(self) -> None:

@@ -97,7 +97,7 @@ def test_a_file_that_breaks_is_named_and_improves_no_figure(start, tmp_path):
     write(tmp_path, {"weak.py": WEAK * 3, "clean.py": CLEAN})
     editor = start(tmp_path)
     before = editor.request(OVERVIEW, {"part": "workspace"})["workspace"]
-    for broken in (WEAK * 3 + "def (", b"\xff" + WEAK.encode() * 3):
+    for broken in (WEAK * 3 + "def (", b"\xff" + WEAK.encode() * 3, WEAK * 3 + "#" * 2**21):
         write(tmp_path, {"weak.py": broken})
         after = editor.request(OVERVIEW, {"part": "workspace"})["workspace"]
         assert after["score"] < before["score"]
@@ -165,4 +165,5 @@ def test_only_changes_on_disk_that_can_move_a_score_are_announced(start, tmp_pat
             return editor.until(lambda: len(editor.received("burnish/changed")) > before, 2)
 
     assert announces("a.py", 2) and announces("pkg.old", 3) and announces("burnish.toml", 1)
+    assert announces(".git/info/exclude", 2)
     assert not (announces(".venv/a.py", 1) or announces("notes.txt", 2))

@@ -47,6 +47,11 @@ def test_each_list_takes_effect_at_once(repo, files):
     assert allowed(repo) == ["a.py", "keys/b.py"]
 
 
+def test_nearer_settings_do_not_lift_an_exclusion(repo):
+    write(repo, {"burnish.toml": 'exclude = ["keys/b.py"]', "keys/burnish.toml": "fail-under = 5"})
+    assert allowed(repo) == ["a.py", "pay.py"]
+
+
 @pytest.mark.parametrize("by_git", [True, False])
 def test_a_link_is_as_private_as_what_it_leads_to(repo, by_git):
     (repo / "link.py").symlink_to("keys/b.py")

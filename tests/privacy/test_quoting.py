@@ -101,3 +101,12 @@ def test_the_rule_finds_what_is_masked(line):
     [finding] = [it for it in burnish.score(code).findings if it.rule == "hardcoded-secret"]
     assert finding.line <= code[: code.index(SECRET)].count("\n") + 1 <= finding.end_line
     assert SECRET not in finding.message
+
+
+@pytest.mark.parametrize(
+    ("value", "told"),
+    [('"Zq8v" "Lm2x"', "Zq8v"), ("48_151_623", "48151623"), (r'"p\x41ss\x42Zq"', "pAss")],
+)
+def test_a_value_that_the_type_checker_works_out_is_not_quoted(value, told):
+    messages = [it.message for it in burnish.score(f"PASSWORD = {value}\nPASSWORD + []\n").findings]
+    assert ("Literal" in str(messages), told in str(messages)) == (True, False)

@@ -1,6 +1,7 @@
 """An analyzer that would take too much is stopped, and its file is not judged."""
 
 from dataclasses import replace
+from itertools import count
 
 import pytest
 
@@ -39,9 +40,14 @@ def test_an_answer_that_is_too_large_is_not_read(monkeypatch):
     assert_stopped(text_of("imports", 20_000), "took too much memory")
 
 
+def test_burnishs_own_checks_are_stopped_at_their_limit_of_memory(monkeypatch):
+    monkeypatch.setattr(budget, "_memory", count(0, 100 * MEGABYTE).__next__)
+    assert_stopped(text_of("ordinary", 110_000), "the analysis took too much memory")
+
+
 def test_burnishs_own_checks_are_stopped_when_their_time_is_up(monkeypatch):
     monkeypatch.setattr(budget, "seconds_for", lambda text, _: 0 if len(text) > 1000 else 60)
-    assert_stopped(text_of("ordinary", 2000), "the analysis took too much time")
+    assert_stopped(text_of("ordinary", 10_000), "the analysis took too much time")
 
 
 @pytest.mark.parametrize("shape", ["undefined", "one-line", "parameters"])
@@ -50,3 +56,8 @@ def test_placing_a_finding_in_a_long_list_looks_at_few_of_its_items(monkeypatch,
     monkeypatch.setattr(site, "_spans", lambda *it: looks.append(1) or spans(*it))
     found = len(score(text_of(shape, 20_000)).findings)
     assert 1000 < found <= len(looks) < 20 * found
+
+
+@pytest.mark.parametrize("text", ["1\n" * 10**6, f"x = [{'a,' * 10**6}]"], ids=["lines", "list"])
+def test_a_text_with_too_many_tokens_is_not_parsed(text):
+    assert_stopped(text, "750,000 tokens")

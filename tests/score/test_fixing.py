@@ -123,3 +123,25 @@ def test_an_attribute_keeps_a_standard_module_only_if_its_file_names_ours(tmp_pa
     write(tmp_path, {"shapes.py": "import json\n", "other.py": other})
     burnish_score(tmp_path, "--fix")
     assert ("json" in (tmp_path / "shapes.py").read_text()) == stays
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("main.py", "from ops import (  # helpers (all)\n    X,\n    floor,\n)\nprint(X, floor)\n"),
+        ("tool", "#!/usr/bin/env python\nfrom ops import floor\n"),
+        ("main.py", "import ops as o\nfor name in input().split():\n    getattr(o, name)\n"),
+        ("main.py", "import ops\nprint(vars(ops))\n"),
+        (
+            "ops.py",
+            "from collections.abc import Sized\nimport collections\nprint(collections.abc)\n",
+        ),
+        ("ops.py", "from datetime import timedelta as TTL\n"),
+    ],
+)
+def test_an_import_that_is_reached_in_a_roundabout_way_stays(tmp_path, name, text):
+    files = {"ops.py": "from math import floor\n\nX = 1\n", name: text}
+    write(tmp_path, files | {"plain.py": "import gzip\n# See the pdb docs.\n"})
+    burnish_score(tmp_path, "--fix")
+    assert (tmp_path / "ops.py").read_text() == files["ops.py"]
+    assert "gzip" not in (tmp_path / "plain.py").read_text()

@@ -176,3 +176,8 @@ def test_a_pyproject_that_cannot_take_the_table_is_named(tmp_path, text):
 def test_a_table_that_burnish_toml_hides_is_named(tmp_path):
     write(tmp_path, {"pyproject.toml": "[tool.burnish]\n", "burnish.toml": "", "a.py": ""})
     assert "pyproject.toml is not read" in burnish_score(tmp_path).stderr
+
+
+def test_in_a_repository_of_several_projects_the_outermost_takes_the_table(tmp_path):
+    write(tmp_path, {".git/HEAD": "", "pyproject.toml": "", "service/pyproject.toml": ""})
+    assert ignore_rule(tmp_path / "service/a.py", EVAL).file == tmp_path / "pyproject.toml"

@@ -6,7 +6,7 @@ import { Doctor } from "./actions/doctor";
 import { forget } from "./actions/forget";
 import { Training } from "./actions/training";
 import { Jobs } from "./jobs";
-import { notify, registerCommands } from "./notices";
+import { notify, registerCommands, reportingFailure } from "./notices";
 import { Connection } from "./server/connection";
 import { SettingsEdits } from "./server/settingsEdit";
 import { serverSettings } from "./settings";
@@ -46,13 +46,13 @@ export function activate(context: vscode.ExtensionContext): void {
   const hint = new QualityHint(connection);
   const activeFile = new ActiveFile(connection);
   const snooze = new Snooze(connection, context.workspaceState);
-  const controls = new SuggestionControls(connection, hint, activeFile, snooze);
+  const controls = new SuggestionControls(connection, hint, activeFile, snooze, jobs);
   const view = new OverviewView(context.extensionUri, connection, jobs);
   const settingsEdits = new SettingsEdits();
   connection.middleware = { ...hint.middleware, ...settingsEdits.middleware };
 
-  const tell = async (args: string[], undo: string) =>
-    notify("info", await commandLine.result(args), { Undo: `burnish.${undo}` });
+  const tell = async (args: string[], button: string, command: string) =>
+    notify("info", await commandLine.result(args), { [button]: `burnish.${command}` });
   const named = (id: unknown) => (typeof id === "string" ? id : undefined);
   const commands = registerCommands(log, {
     showMenu: () => showMenu(connection, activeFile.status),
@@ -72,11 +72,11 @@ export function activate(context: vscode.ExtensionContext): void {
     resumeTraining: () => training.train("--resume"),
     cancelTraining: () => training.cancel(),
     turnScheduleOn: () => training.scheduleOn(),
-    turnScheduleOff: () => tell(["schedule", "off"], "turnScheduleOn"),
+    turnScheduleOff: () => tell(["schedule", "off"], "Turn On", "turnScheduleOn"),
     rollBackAdapter: (shown: unknown) => adapters.rollBack(named(shown)),
     useAdapter: (id: unknown) => adapters.use(named(id)),
-    pauseRecording: () => tell(["feedback", "pause"], "resumeRecording"),
-    resumeRecording: () => tell(["feedback", "resume"], "pauseRecording"),
+    pauseRecording: () => tell(["feedback", "pause"], "Resume", "resumeRecording"),
+    resumeRecording: () => tell(["feedback", "resume"], "Pause", "pauseRecording"),
     forgetRecords: () => forget(commandLine),
     refreshView: () => view.refresh(),
     doctor: () => doctor.examine(),
@@ -96,7 +96,7 @@ export function activate(context: vscode.ExtensionContext): void {
     reportCursor(connection),
     askAboutRivals(connection, context.globalState),
     jobs.onChange(() => connection.sendSettings()),
-    keepRunning(connection, installer, commandLine),
+    keepRunning(connection, installer, commandLine, training),
   );
   end = () => {
     jobs.dispose();
@@ -114,6 +114,7 @@ function keepRunning(
   connection: Connection,
   installer: Installer,
   commandLine: CommandLine,
+  training: Training,
 ): vscode.Disposable {
   return vscode.Disposable.from(
     connection.onState(({ kind }) => {
@@ -132,6 +133,8 @@ function keepRunning(
       }
       if (["burnish.path", "burnish.gpu", "http.proxy"].some(affects)) await connection.restart();
       else connection.sendSettings();
+      if (["burnish.gpu", "http.proxy"].some(affects))
+        await reportingFailure(() => training.renewSchedule());
     }),
     vscode.workspace.onDidGrantWorkspaceTrust(() => connection.restart()),
     vscode.extensions.onDidChange(() => connection.sendSettings()),

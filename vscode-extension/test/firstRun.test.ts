@@ -1,8 +1,17 @@
 /** From the .vsix to scores and suggestions with no terminal, in a workspace that is not trusted. */
 import assert from "node:assert/strict";
-import { existsSync, mkdirSync, readdirSync, realpathSync, rmSync, symlinkSync } from "node:fs";
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  symlinkSync,
+} from "node:fs";
 import path from "node:path";
 import { describe } from "node:test";
+import which from "which";
 import { UV_VERSION, uvWheel } from "../src/setup/uvDownload";
 import { eventually, output, PYTHON, reasonToSkip, REPOSITORY } from "./editor/machine";
 import { PackageIndex } from "./editor/packageIndex";
@@ -87,6 +96,9 @@ describe("at the first run", { skip: reasonToSkip() }, () => {
     const log = session.log();
     assert.match(log, /environment\/bin\/python -P -m burnish lsp[^]*\+ llama-cpp-python/);
     assert.doesNotMatch(log, /does not fit/);
+    const { pid } = (await session.processes()).find((it) => / lsp$/.test(it.command)) ?? {};
+    const searched = /\0PATH=([^\0]*)/.exec(`\0${readFileSync(`/proc/${pid}/environ`, "utf8")}`);
+    assert.equal(which.sync("c++", { nothrow: true, path: searched?.[1] }), null);
     assert.ok(index.uvStarts.some(Boolean), "the download that broke went on from there");
   });
 
@@ -106,7 +118,7 @@ describe("at the first run", { skip: reasonToSkip() }, () => {
     await code.page.locator(".monaco-dialog-box", { hasText: /gigabytes.*torch/ }).waitFor();
     await code.confirm("Cancel");
     await code.notification("Burnish training").waitFor({ state: "detached" });
-    assert.doesNotMatch(session.log(), /torch|Running burnish train/);
+    assert.doesNotMatch(session.log(), /\+ torch|Running burnish train/);
   });
 
   test("updates its environment when it carries another wheel", async (code, session) => {

@@ -162,6 +162,8 @@ def forget(
             _confirm(store, selection)
         erasure = store.forget(selection)
         say(f"Erased {_described(erasure)}.")
+        if paths and not (erasure.records or erasure.quoting):
+            say("Name files or folders, not patterns. `burnish feedback show` has records' paths.")
         for copy in store.database.set_aside_files():
             say(f"The damaged store {copy} may hold them too. Delete it, or use --all.")
     if erasure.records and is_training():

@@ -12,6 +12,7 @@ from burnish.errors import BurnishError
 from burnish.project.discovery import is_ignored
 from burnish.project.paths import absolute, is_directory, is_present
 from burnish.project.patterns import Patterns, user_patterns
+from burnish.project.settings import settings_in
 from burnish.system.git import git_folders, run_git
 
 _MAX_LINKS = 40
@@ -75,7 +76,10 @@ def _is_left_out(path: Path) -> bool:
     entry = _first_link(path) or path
     top = next((folder for folder in entry.parents if is_present(folder / ".git")), None)
     by_git = top and _git_ignores(top, entry, tuple(_versions(top, entry)))
-    return bool(by_git) or is_ignored(path, by_gitignore=by_git is None)
+    # For the score, nearer settings replace the others. Here each exclusion holds.
+    above = filter(None, map(settings_in, path.parents))
+    is_excluded = any(it.exclude.cover(path.relative_to(it.root)) for it in above)
+    return bool(by_git) or is_excluded or is_ignored(path, by_gitignore=by_git is None)
 
 
 @lru_cache(maxsize=1024)

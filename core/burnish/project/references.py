@@ -17,15 +17,22 @@ from pathlib import Path
 from burnish.errors import BurnishError
 from burnish.project.content import read_bytes
 from burnish.project.discovery import is_foreign
-from burnish.project.paths import absolute, is_present
+from burnish.project.paths import absolute, is_present, is_regular_file
 
 MAX_ENTRIES = 100_000
 
 _SUFFIXES = (".py", ".pyw", ".pyi", ".pyx", ".ipynb", ".toml", ".cfg", ".ini", ".rst", ".md")
 _PROJECT_MARKS = (".git", ".hg", "pyproject.toml", "setup.py", "burnish.toml")
-_FROM_IMPORT = re.compile(r"\bfrom\s+([\w.]+)\s+c?import\b\s*(\([^()]*+\)|(?:.*\\\r?\n)*+.*)")
+_FROM_IMPORT = re.compile(
+    r"\bfrom\s+([\w.]+)\s+c?import\b\s*(\((?:#.*|[^()])*+\)|(?:.*\\\r?\n)*+.*)"
+)
 _ATTRIBUTE = re.compile(r"(?<!\w)(\w*+)(?:[.:]|\s\.\s++|\.\s*\\\s++)(?=(\w+))")
 _LOOKED_UP = re.compile(r"(?:attr|getter|\.object|\.multiple)\([^'\"]{0,200}+['\"](\w+)")
+_INSPECTED = re.compile(
+    r"\b(?:getattr\(\s*[\w.]*?(\w+)\s*,\s*+(?!['\"]\w+['\"]\s*[,)])"
+    r"|(?:dir|vars|getmembers|from_object)\(\s*['\"]?[\w.]*?(\w+)['\"]?\s*[,)]|(\w+)\.__dict__)"
+)
+_ALIAS = re.compile(r"\b(\w++) as (\w+)")
 _WORD = re.compile(r"\w+")
 _STAR = "*"
 # The source of an attribute that has the name of a standard module, as `json` and `time` have.
@@ -77,7 +84,7 @@ class References:
     def _files(self) -> list[Path] | None:
         """None if there are too many to read."""
         entries = list(islice(entries_under(self._root), MAX_ENTRIES + 1))
-        files = [Path(entry) for entry in entries if entry.endswith(_SUFFIXES)]
+        files = [Path(it) for it in entries if it.endswith(_SUFFIXES) or _is_script(Path(it))]
         return None if len(entries) > MAX_ENTRIES else files
 
     @cached_property
@@ -108,6 +115,14 @@ def entries_under(root: Path) -> Iterator[str]:
         yield from (f"{folder}{os.sep}{name}" for name in files)
 
 
+def _is_script(path: Path) -> bool:
+    if path.suffix or not is_regular_file(path):
+        return False
+    with suppress(OSError), path.open("rb") as file:
+        return file.read(2) == b"#!"
+    return False
+
+
 def _references_of(holder: Path | str) -> frozenset[_Reference]:
     if isinstance(holder, str):
         return _references_in(holder)
@@ -136,6 +151,9 @@ def _references_in(text: str) -> frozenset[_Reference]:
         found.update((top, name) for name in _WORD.findall(listed))
         if listed.startswith(_STAR):
             found.add((last, _STAR))
+    if inspected := {"".join(names) for names in _INSPECTED.findall(text)}:
+        inspected |= {name for name, alias in _ALIAS.findall(text) if alias in inspected}
+        found.update((name, _STAR) for name in inspected)
     for source, name in _ATTRIBUTE.findall(_FROM_IMPORT.sub("", text)):
         is_usual = name in sys.stdlib_module_names and source not in sys.stdlib_module_names
         found.add((_SOME_OBJECT if is_usual and source not in ("self", "cls") else source, name))

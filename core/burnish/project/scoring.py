@@ -11,13 +11,16 @@ from burnish.errors import BurnishError
 from burnish.project.cache import Cache, open_cache
 from burnish.project.content import Content, read_bytes
 from burnish.project.discovery import python_files, with_settings
+from burnish.project.paths import is_regular_file
 from burnish.project.scored import Scored
 from burnish.project.settings import Settings
 from burnish.quality.report import Report
+from burnish.reading import MOST_CODE
 
 # Enough to share the analyzers' start-up, and little enough to keep every core busy to the end.
 _BATCH_BYTES = 100_000
 _BATCH_FILES = 64
+_BYTES_A_SHORT_LINE = 15
 
 
 @dataclass(frozen=True)
@@ -62,14 +65,14 @@ def score_jobs(jobs: Sequence[Job], effort: Effort) -> list[Scored]:
         for index, job in enumerate(jobs):
             content = _content_of(job)
             if isinstance(content, BurnishError):
-                results[index] = _failed(content)
+                results[index] = _failed(content, job)
             elif cached := cache.get(cache.key(content)):
                 results[index] = cached
             else:
                 sizes[index] = len(content.data)
         for batch in run_batches("burnish.project.judging:judge", jobs, sizes, effort):
             cache.put({cache.key(c): r for _, c, r in batch if c and isinstance(r, Scored)})
-            results |= {i: r if isinstance(r, Scored) else _failed(r) for i, _, r in batch}
+            results |= {i: r if isinstance(r, Scored) else _failed(r, jobs[i]) for i, _, r in batch}
     return [_under(job.path, results[index]) for index, job in enumerate(jobs)]
 
 
@@ -122,8 +125,11 @@ def _content_of(job: Job) -> Content | BurnishError:
         return error
 
 
-def _failed(error: BurnishError) -> Scored:
-    return Scored(Report("", error=str(error)), repeatable=False)
+def _failed(error: BurnishError, job: Job) -> Scored:
+    """Its lines cannot be counted, but it must weigh in a project's score as it would have."""
+    size = job.path.stat().st_size if is_regular_file(job.path) else 0
+    lines = min(size, MOST_CODE) // _BYTES_A_SHORT_LINE
+    return Scored(Report("", error=str(error)), lines, repeatable=False)
 
 
 def _under(path: Path, scored: Scored) -> Scored:

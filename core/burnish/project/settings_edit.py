@@ -42,8 +42,11 @@ def _file_for(settings: Settings, path: Path) -> Path:
         return settings.file
     is_in_no_project = settings.root == settings.root.parent
     folder = absolute(path).parent if is_in_no_project else settings.root
-    # A new burnish.toml would hide a table that is added to pyproject.toml later.
-    return folder / (PYPROJECT if is_regular_file(folder / PYPROJECT) else OWN_FILE)
+    # A new burnish.toml would hide a table that is added to pyproject.toml later, and a table in
+    # a subproject one that is added above it.
+    top = next((it for it in (folder, *folder.parents) if is_present(it / ".git")), folder)
+    files = (it / PYPROJECT for it in (*reversed(folder.parents), folder) if it.is_relative_to(top))
+    return next(filter(is_regular_file, files), folder / OWN_FILE)
 
 
 def _without_rule(text: str, rule: str, is_pyproject: bool) -> str:

@@ -6,11 +6,14 @@ import threading
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 
-from burnish.quality.source import Source
+from burnish.quality.source import STRING_OR_COMMENT, Source
 from burnish.reading import MOST_CODE
 
 MAX_DEPTH = 1000
+# Each takes up to 800 bytes while its file is analysed.
+MAX_TOKENS = 750_000
 
 FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef
 
@@ -21,6 +24,7 @@ _TOO_DEEP = (
 )
 # Each of these opens at most two levels.
 _NESTS = re.compile(r"[-+*/%@&|^~<>.(\[{]|\b(?:not|if|lambda|await|yield|and|or)\b")
+_TOKEN = re.compile(rf"{STRING_OR_COMMENT.pattern}|\w+|[^ \t]")
 _BLOCKS = ("body", "handlers", "cases", "orelse", "finalbody")
 # CPython 3.11 keeps the depth count of ast.parse in state that all threads share.
 _PARSER = threading.Lock()
@@ -62,6 +66,10 @@ def check_limits(text: str) -> None:
     """Raise for text that is refused without being parsed."""
     if len(text) > MOST_CODE or (not text.isascii() and len(text.encode()) > MOST_CODE):
         raise NotJudgedError("larger than 2 MB, the most that is judged. Split or exclude it.")
+    if len(text) > MAX_TOKENS and any(islice(_TOKEN.finditer(text), MAX_TOKENS, None)):
+        raise NotJudgedError(
+            f"it has over {MAX_TOKENS:,} tokens, the most that is judged. Split it."
+        )
     if (offset := text.find("\0")) >= 0:
         line = text.count("\n", 0, offset) + 1
         raise NotJudgedError(

@@ -10,7 +10,7 @@ from burnish.quality import figures, relevance
 from burnish.quality.analyzers.bandit import unpinned_downloads
 from burnish.quality.analyzers.diagnostics import disarm, without_empty_encodings, without_waivers
 from burnish.quality.analyzers.own import own_findings
-from burnish.quality.analyzers.process import HUGE_CHARACTERS, working
+from burnish.quality.analyzers.process import HUGE_CHARACTERS, Diagnostic, Tool, working
 from burnish.quality.analyzers.radon import complex_functions
 from burnish.quality.analyzers.ruff import RUFF, read_ruff
 from burnish.quality.analyzers.ty import TY, read_ty
@@ -150,21 +150,18 @@ class _Run:
         shown = without_empty_encodings(
             text if self.options.suppressions else without_waivers(text)
         )
-        type_errors, side_by_side = [], with_ty and len(text) <= HUGE_CHARACTERS
-        if with_ty and not side_by_side:
-            # Its process ends after a huge text, which frees its memory for the checks.
-            with working(TY, text) as alone:
-                type_errors = alone()
-        # ty first: a thread that waits its turn for ty must not hold a ruff meanwhile.
-        with working(TY, text) if side_by_side else nullcontext() as typed:
-            with working(RUFF, shown, self._suffix) as linted:
-                if not self.is_stub:
-                    analysis.own = own_findings(
-                        module, self.options, self.cache, whole_file=self.whole_file
-                    )
-                    analysis.own += complex_functions(module, self.options.thresholds.complexity)
-                diagnostics = linted()
-            type_errors = typed() if typed else type_errors
+        if len(text) > HUGE_CHARACTERS:
+            # One at a time: a tool's process ends after a huge text, which frees its memory.
+            type_errors = _answer(TY, text) if with_ty else []
+            diagnostics = _answer(RUFF, shown, self._suffix)
+            analysis.own = self._own(module)
+        else:
+            # ty first: a thread that waits its turn for ty must not hold a ruff meanwhile.
+            with working(TY, text) if with_ty else nullcontext(list) as typed:
+                with working(RUFF, shown, self._suffix) as linted:
+                    analysis.own = self._own(module)
+                    diagnostics = linted()
+                type_errors = typed()
         if with_ty:
             analysis.slow = read_ty(type_errors, module) + unpinned_downloads(module)
         analysis.linted, fault = read_ruff(
@@ -178,6 +175,12 @@ class _Run:
             analysis.fault, analysis.masked = _syntax_error(*fault), frozenset(fault[:1])
         return analysis
 
+    def _own(self, module: Module) -> list[Finding]:
+        if self.is_stub:
+            return []
+        found = own_findings(module, self.options, self.cache, whole_file=self.whole_file)
+        return found + complex_functions(module, self.options.thresholds.complexity)
+
     def _broken(self, source: Source, error: SyntaxError) -> Analysis:
         line = error.lineno or 1
         recovered = recover(source)
@@ -185,8 +188,7 @@ class _Run:
             return Analysis(fault=_syntax_error(line, error.msg))
         module, masked = recovered.module, recovered.masked
         shown = disarm(source.text)
-        with working(RUFF, shown, self._suffix) as linted:
-            diagnostics = linted()
+        diagnostics = _answer(RUFF, shown, self._suffix)
         found = self._sound(module)
         groups = (found.own, found.linted, found.slow)
         own, lints, slow = (relevance.away_from_damage(group, recovered) for group in groups)
@@ -200,6 +202,11 @@ class _Run:
     @property
     def _suffix(self) -> str:
         return ".pyi" if self.is_stub else ".py"
+
+
+def _answer(tool: Tool, text: str, suffix: str = ".py") -> list[Diagnostic]:
+    with working(tool, text, suffix) as result:
+        return result()
 
 
 def _syntax_error(line: int, cause: str) -> NotJudgedError:

@@ -35,9 +35,7 @@ def summarize(results: Sequence[Scored]) -> Summary:
     """The figures of a project, or of any part of it."""
     judged = [scored for scored in results if scored.report.score is not None]
     lines = sum(scored.lines for scored in judged)
-    # A file that could not be read has no count of lines, and weighs as much as the usual one.
-    usual = lines // max(len(judged), 1)
-    weight = sum(scored.lines or usual for scored in results)
+    weight = sum(scored.lines for scored in results)
 
     def mean(dimension: Dimension | None) -> int:
         total = sum(scored.lines * _score(scored, dimension) for scored in judged)

@@ -53,6 +53,10 @@ def _scan(text: str, parameters: Parameters) -> _Found:
         if "'" in token.text or '"' in token.text:
             code = token.text.replace("#", " ", 1) if token.kind == "comment" else token.text
             inner += [replace(it, certain=False) for it in _in_literals(_read(code, parameters)[0])]
+        for field in _FIELD.finditer(token.text) if token.is_format else ():
+            if "'" in field[0] or '"' in field[0]:
+                found = _in_literals(_read(field[0][1:], parameters)[0])
+                secrets += [_moved(it, token.start + field.start() + 1) for it in found]
         secrets += [part for it in inner for part in _outside_fields(it, token)]
     for line in _MAGIC.finditer(text):
         secrets += [_moved(secret, line.start()) for secret in embedded_secrets(line[0])]

@@ -20,6 +20,7 @@ _PLACES = tuple(
     for pattern in (
         r"""://[^\s:/"']{0,200}:(?P<bare>(?!\d+[/?])[^\s"']{1,200})@(?=[\w{%\[$/]|$)""",
         r"""(?<![\w/:])\w{1,40}[:/](?P<bare>[^\s"'@:/]{4,200})@(?:tcp\(|//|[\w.-]{1,80}:\d)""",
+        r"""\bjdbc:oracle:\w+:\w+/(?P<bare>[^\s"'@]{1,200})@""",
         r"(?:hooks\.slack\.com/services|/api/webhooks/\d+)/(?P<bare>[\w/-]+)",
         r"\b(?:bearer|basic|token|apikey) (?P<bare>(?=[\w.~+/-]{0,80}[\d=])[\w.~+/=-]{8,})",
         rf"\bidentified (?:with \w+ )?by {_QUOTED}",
@@ -28,6 +29,15 @@ _PLACES = tuple(
         rf"\bredis-cli\b[^\n]{{0,200}}? -a {_VALUE}",
         r"""(?: -u ?| --user[ =])["']?[\w.@{}-]{0,80}:(?P<bare>[^\s"']{4,200})""",
         rf"\becho {_VALUE}[\"']? ?\| ?(?:sudo -S|chpasswd|passwd|docker login)",
+    )
+)
+# In YAML a value may stand under its key, and in INI it runs to the end of its line.
+_ON_LINES = tuple(
+    re.compile(rf"(?m)^[ \t-]*+{pattern}")
+    for pattern in (
+        r"""name: ["']?(?P<name>[\w.-]{2,80})["']?\n[ \t]*value: ["']?(?P<value>[^\n"']+)""",
+        r"(?P<name>[\w.-]{2,80}):[ |>+-]*\n[ \t]++(?P<value>[^\s:]+)$",
+        r"(?P<name>[\w.-]{2,80}) ?= ?(?P<value>[\w!@$%^&*-]+(?: [\w!@$%^&*-]+){1,9})$",
     )
 )
 _USER_IN_ADDRESS = re.compile(r"://(?P<bare>[\w-]{12,200})@")
@@ -52,6 +62,9 @@ def embedded_secrets(text: str) -> Iterator[Secret]:
         group = _value_group(match)
         if not is_stand_in(match[group]):
             yield Secret(*match.span(group), certain=True)
+    for match in (it for pattern in _ON_LINES if "\n" in text for it in pattern.finditer(text)):
+        if (label := label_for(match["name"])) and fits(label, match["value"]):
+            yield Secret(*match.span("value"), label)
     for match in _USER_IN_ADDRESS.finditer(text):
         if is_distinctive(match["bare"]):
             yield Secret(*match.span("bare"))

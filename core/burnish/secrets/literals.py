@@ -30,6 +30,8 @@ _NO_VALUES = _table("encode decode split strip replace getpass compile prompt _ 
 _VALUE_KEYS = _table("default fallback value initial const Value defaultValue default_value")
 _OTHER_KEYS = _table("user username name email host port url type region database db label")
 
+_GLUED_OPTION = re.compile(r"-p(?=\S*\d)(?=\S*[A-Za-z])\S{6,}")
+
 Labelled = Iterator[tuple[Token, Label]]
 
 
@@ -38,6 +40,7 @@ class Literals:
 
     def __init__(self, parameters: Parameters) -> None:
         self._parameters = parameters
+        self._matched: Label | None = None
         self._function: Label | None = None
 
     def in_statement(self, statement: Group) -> Labelled:
@@ -46,8 +49,15 @@ class Literals:
         words = [item.text for item in first[:3] if item.kind == "name"]
         if "def" in words[:2]:
             self._function = _indirect(label_for(words[-1]))
-        elif words[:1] == ["return"]:
-            yield from self._value(first, self._function)
+        elif words[:1] == ["match"]:
+            self._matched = _subject(first[1:-1])
+        elif words[:1] == ["case"]:
+            yield from self._value(_split(first, _table(":"))[0][0], self._matched)
+        for returned in _split(first, _table("return"))[0][1:]:
+            yield from self._value(returned, self._function)
+        if _kinds(first[:2]) in (["(", "="], ["[", "="]) and isinstance(first[0], Group):
+            *others, last = first[0].elements
+            statement = Group("", [*others, last + first[1:], *statement.elements[1:]])
         if _assigning(statement.elements):
             yield from self._unpacked(statement.elements)
         else:
@@ -74,8 +84,9 @@ class Literals:
         positional = iter(self._positional(group, plain, outer, callee))
         for parts, signs in elements:
             label = next(positional) if not signs else _bound(parts, signs, outer, mentioned)
-            for part in parts[:-1]:
-                yield from self._value(part, None)
+            for before, part in pairwise([[], *parts[:-1]]):
+                is_default = _kinds(before)[-2:] == ["name"] * 2 and before[-2].text == "lambda"
+                yield from self._value(part, _subject(before) if is_default else None)
             if signs and group.kind == "{" and outer and not outer.weak:
                 yield from self._value(parts[0], Label(outer.name, weak=True, direct=False))
             is_annotation = signs[-1:] == [":"] and group.kind != "{"
@@ -123,6 +134,8 @@ class Literals:
                 yield from self._elements(item, None if applies and not callee else label, callee)
             elif label and (item.kind == "string" or len(items) == 1):
                 yield item, replace(label, direct=False) if is_part else label
+            elif item.kind == "string" and _GLUED_OPTION.fullmatch(item.text):
+                yield item, Label("-p", weak=True, direct=False)
             if item.kind == "string" and len(items) > 1:
                 label = label or left_open(item.text)
 
@@ -188,6 +201,9 @@ def _after(before: list[Item], items: list[Item], *, is_call: bool, looks_up: bo
     """The label that an argument gets from the one before: `("PASSWORD", ...)`, `(token, ...)`."""
     if _kinds(before) == ["string"] and before[0].text in ("-p", "-P", "-u"):
         return Label(before[0].text, weak=True, direct=False)
+    if _kinds(before) == ["string"] and _kinds(items) in (["("], ["["]):  # a query's parameters
+        asked = left_open(before[0].text.replace("?", "%s"))
+        return asked and replace(asked, weak=True)
     if label := _named(before):
         if looks_up or before[0].text.startswith("-"):
             return label

@@ -11,6 +11,7 @@ from burnish.secrets.values import is_distinctive
 MASK = "•"
 
 _QUOTATION = re.compile(r"""(["'])((?:\\.|(?!\1)[^\\])*)""")
+_LITERAL_TYPE = re.compile(r"""(?<=Literal\[)(?:b?"(?:\\.|[^"\\]){4,}+"|-?\d{4,})""")
 _SHARED_RUN = 5
 
 
@@ -42,6 +43,8 @@ class Quotations:
         """The message, with each quoted text that has part of a secret masked."""
         if not self._values:
             return message
+        # A type checker gives a value as it has worked it out, and not as it was written.
+        message = _LITERAL_TYPE.sub(lambda found: mask_of(found[0]), message)
         message = re.sub(r"[^\s`'\"(),\[\]]+", self._word, message)
         # From every quote on, as an apostrophe may come before the one that opens a string.
         starts = (found.start() for found in re.finditer("[\"']", message))

@@ -38,10 +38,11 @@ _ABOUT = _table(
     "changed model engine status through rate func function handler event code codes map text "
     "placeholder sentinel state"
 )
-# Before it, one of these asks a question, or names another kind of key or token.
-_NOT_THE_VALUE = _table(
-    "has is use show hide min max no masked redacted need needs ask cache sort primary foreign "
-    "partition public pub pad eos bos unk sep cls mask first second"
+# Before it, one of these asks a question about it.
+_QUESTIONS = _table("has is use show hide min max no masked redacted need needs ask")
+# Before a weak word, one of these names another kind of key or token.
+_OTHER_KINDS = _table(
+    "cache sort primary foreign partition public pub pad eos bos unk sep cls mask first second"
 )
 
 
@@ -55,11 +56,12 @@ def label_for(name: str) -> Label | None:
     """None if nothing in the name suggests a secret. Prose is no name."""
     words = words_in(name) if len(name) <= _MAX_NAME and name.strip().count(" ") < 3 else []
     places = [at for at, word in enumerate(words) if word in _WEAK or _STRONG.search(word)]
-    if not places or words[0] in _NOT_THE_VALUE:
+    if not places or words[0] in _QUESTIONS:
         return None
     last = places[-1]
     if not _ABOUT.isdisjoint(words[last + 1 :]):
         # `SECRET_ID` and `PIN_CODE` may be secrets, as `PASSWORD_FILE` is not.
         return Label(name, weak=True) if words[-1] in ("id", "code", "text") else None
     is_kind = words[last].rstrip("s") in ("key", "token") and not _KINDS.isdisjoint(words[:last])
-    return Label(name, weak=not (is_kind or any(_STRONG.search(words[at]) for at in places)))
+    is_strong = is_kind or any(_STRONG.search(words[at]) for at in places)
+    return Label(name, weak=not is_strong) if is_strong or words[0] not in _OTHER_KINDS else None

@@ -58,7 +58,8 @@ def fits(label: Label, value: str) -> bool:
 
 def is_stand_in(value: str) -> bool:
     """Whether a value only says where the secret is, or will be."""
-    return bool(_STAND_IN.fullmatch(value))
+    is_bracketed = re.fullmatch(r"[{<]\w+[}>]", value) and _is_random(value[1:-1], digits=2)
+    return bool(_STAND_IN.fullmatch(value)) and not is_bracketed
 
 
 def is_distinctive(value: str) -> bool:
@@ -78,8 +79,8 @@ def looks_secret(value: str) -> bool:
     return bool(label and not label.weak and value.islower() and "_" not in value)
 
 
-def _is_random(run: str) -> bool:
+def _is_random(run: str, digits: int = 3) -> bool:
     # Names and paths keep to one kind of character for a word at a time. Keys do not.
     kinds = [(c.isdigit(), c.isupper()) for c in run if c.isalnum()]
     changes = sum(left != right for left, right in pairwise(kinds))
-    return changes > 0.3 * len(run) and sum(digit for digit, _ in kinds) >= 3
+    return changes > 0.3 * len(run) and sum(digit for digit, _ in kinds) >= digits

@@ -17,6 +17,8 @@ class NamedPaths:
 
     def hold(self, path: Path) -> bool:
         """Whether a record's path is one of them, or lies in one."""
+        if not path.is_absolute():  # it may have been imported from Windows
+            path = Path(str(path).replace("\\", "/"))
         if path.is_absolute():
             return any(form.is_relative_to(it) for form in _forms(path) for it in self._places)
         return any(_holds_from(root, place, path) for place, root in self._roots)

@@ -40,8 +40,7 @@ class RuleSwitch:
         except (BurnishError, OSError, JsonRpcException) as error:
             self._server.tell(f"Burnish could not turn {name} off: {error}")
             return
-        self._scores.surroundings.doubt()
-        self._scores.touch_all()
+        self._scores.follow_surroundings()
         self._server.tell(outcome, types.MessageType.Info)
 
     async def _change(self, owner: str, name: str) -> str:

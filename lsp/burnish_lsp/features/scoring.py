@@ -30,11 +30,6 @@ class Scoring:
             feature(server, scores)
         scores.subscribers.append(partial(send_score, server))
 
-    def look_again(self) -> None:
-        """A settings file has changed."""
-        self.scores.surroundings.doubt()
-        self.scores.touch_all()
-
     def opened(self, _document: Document) -> None:
         """Nothing to do."""
 

@@ -106,20 +106,27 @@ class Changes:
 
     async def _files_changed(self, params: types.DidChangeWatchedFilesParams) -> None:
         events = [(path, it.type) for it in params.changes if (path := local_path(it.uri))]
-        if any(path.name in _SETTINGS for path, _ in events):
+        if any(path.name in _SETTINGS or path.match(".git/info/exclude") for path, _ in events):
             self._on_settings()
-        if await asyncio.to_thread(_may_change_a_score, events):
+        elif await asyncio.to_thread(_may_change_a_score, events, self._server.roots):
             self.announce("workspace")
 
 
-def _may_change_a_score(events: Iterable[tuple[Path, types.FileChangeType]]) -> bool:
+def _may_change_a_score(
+    events: Iterable[tuple[Path, types.FileChangeType]], roots: list[Path]
+) -> bool:
     def matters(path: Path, kind: types.FileChangeType) -> bool:
         may_be_a_folder = kind == types.FileChangeType.Deleted or (
             kind == types.FileChangeType.Created and path.is_dir()
         )
-        return may_be_a_folder or path.suffix in SUFFIXES or path.name in _SETTINGS
+        return may_be_a_folder or path.suffix in SUFFIXES
 
-    is_left_out = cache(lambda folder: ".git" in folder.parts or is_ignored(folder))
+    @cache
+    def is_left_out(folder: Path) -> bool:
+        """A folder of the workspace is scored even if it is itself ignored."""
+        named = (root for root in roots if folder.is_relative_to(root))
+        return ".git" in folder.parts or (is_ignored(folder) and not any(map(is_ignored, named)))
+
     try:
         return any(matters(path, kind) and not is_left_out(path.parent) for path, kind in events)
     except (BurnishError, OSError):  # the overview will name the cause

@@ -25,7 +25,8 @@ class Scoreboard:
 
     def __init__(self, server: BurnishServer) -> None:
         self.subscribers: list[Callable[[View], None]] = []
-        self.surroundings = Surroundings(server, self.touch_all)
+        self.on_surroundings: Callable[[], None] = lambda: None
+        self.surroundings = Surroundings(server, self.follow_surroundings)
         self._server = server
         self._loop = asyncio.get_running_loop()
         self._lanes = (Lane("quick"), Lane("slow"))
@@ -71,6 +72,12 @@ class Scoreboard:
         """Something changed that every module may depend on."""
         for tracker, _ in self._modules.values():
             tracker.touch()
+
+    def follow_surroundings(self) -> None:
+        """A settings file or the last commit has changed."""
+        self.surroundings.doubt()
+        self.touch_all()
+        self.on_surroundings()
 
     def close(self) -> None:
         """Stop all work."""

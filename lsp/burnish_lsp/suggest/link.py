@@ -54,6 +54,7 @@ class Link:
     def want(self) -> None:
         """The user is at work: connect again if the server has gone."""
         self._wanted.set()
+        self._liveness.doubt()
 
     async def post(self, route: str, body: Json) -> Json:
         """Send a request. Cancelling this closes its connection, which stops the model."""

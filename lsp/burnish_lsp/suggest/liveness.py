@@ -23,11 +23,15 @@ class Liveness:
         self._in_doubt = asyncio.Event()
         self._waiting = 0
 
+    def doubt(self) -> None:
+        """Ask the server how it is, unless it answers something else soon."""
+        self._in_doubt.set()
+
     @contextmanager
     def waiting(self) -> Iterator[None]:
         """The block waits for an answer. One that is cancelled leaves the doubt standing."""
         self._waiting += 1
-        self._in_doubt.set()
+        self.doubt()
         try:
             yield
         finally:

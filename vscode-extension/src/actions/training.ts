@@ -40,8 +40,15 @@ export class Training {
       this.installer.addExtra(program, "train", job),
     );
     notify("info", await this.commandLine.result(["schedule", "on"]), {
-      Undo: "burnish.turnScheduleOff",
+      "Turn Off": "burnish.turnScheduleOff",
     });
+  }
+
+  /** The schedule keeps the variables that it was turned on with. */
+  async renewSchedule(): Promise<void> {
+    if (this.connection.state.kind !== "running") return;
+    const { schedule } = await this.connection.overview("learning");
+    if (schedule?.enabled) await this.commandLine.result(["schedule", "on"]);
   }
 
   cancel(): void {

@@ -1,5 +1,6 @@
 /** Asking for suggestions, asking about them, and turning them on and off. */
 import * as vscode from "vscode";
+import type { Jobs } from "../jobs";
 import { notify } from "../notices";
 import { capitalised } from "../plainText";
 import type { Connection } from "../server/connection";
@@ -13,6 +14,7 @@ export class SuggestionControls {
     private readonly answers: { wasSilent: boolean },
     private readonly activeFile: ActiveFile,
     private readonly snooze: Snooze,
+    private readonly jobs: Jobs,
   ) {}
 
   async turnOn(): Promise<void> {
@@ -39,6 +41,8 @@ export class SuggestionControls {
       );
     } else if (!setting("suggestions.enabled")) {
       notify("info", "Suggestions are turned off.", { "Turn On": "burnish.turnSuggestionsOn" });
+    } else if (this.jobs.progress("engine")) {
+      notify("info", "The engine and its model are being set up. Suggestions start after that.");
     } else if (
       !vscode.workspace.getConfiguration("editor", document).get<boolean>("inlineSuggest.enabled")
     ) {

@@ -7,7 +7,7 @@ import path from "node:path";
 const projectOf = (file: string) => file.split("-")[0]?.toLowerCase().replace(/[_.]/g, "-");
 
 export class PackageIndex {
-  /** Where each request for uv's wheel began. The first is broken off half way. */
+  /** Where each request for uv's wheel began. One from the start is broken off half way. */
   readonly uvStarts: number[] = [];
 
   private readonly server = createServer((request, response) => {
@@ -18,7 +18,8 @@ export class PackageIndex {
       const isUv = name.startsWith("uv-");
       const start = isUv ? Number(/\d+/.exec(request.headers.range ?? "0")?.[0]) : 0;
       response.writeHead(start ? 206 : 200, { "Content-Length": content.length - start });
-      if (isUv && this.uvStarts.push(start) === 1)
+      if (isUv) this.uvStarts.push(start);
+      if (isUv && start === 0)
         response.write(content.subarray(0, content.length / 2), () => response.destroy());
       else response.end(content.subarray(start));
       return;

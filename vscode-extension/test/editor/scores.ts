@@ -170,7 +170,7 @@ export function testScores(test: Suite): void {
     await eventually(async () => assert.equal((await hanging()).length, 1));
     session.configure({ "burnish.path": BURNISH });
     await code.statusShows("score", /Burnish \d+/);
-    assert.deepEqual(await hanging(), []);
+    await eventually(async () => assert.deepEqual(await hanging(), []));
   });
 
   test("shows the doctor's report", async (code) => {

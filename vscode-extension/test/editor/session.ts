@@ -61,6 +61,8 @@ export class Session {
     BURNISH_MODEL: process.env.BURNISH_MODEL || "smollm2-135m",
     // The tests know what the bare model writes.
     BURNISH_SHIPPED_ADAPTERS: "0",
+    // Or else VS Code takes PATH from a login shell.
+    VSCODE_CLI: "1",
     EXTENSIONS_GALLERY: "{}",
     // The first-run test must find no Burnish, and code-server needs its own Node.
     PATH: [path.dirname(this.codeServer), ...(process.env.PATH ?? "").split(path.delimiter)]
@@ -98,7 +100,7 @@ export class Session {
     return JSON.parse(this.read(USER_SETTINGS)) as Record<string, unknown>;
   }
 
-  /** A stand-in for another extension. It must be added before the start. */
+  /** A stand-in for another extension. Add it before the start. One with a command waits for that. */
   addExtension(id: string, contributes: object, source = ""): void {
     const [publisher, name] = id.split(".");
     const manifest = {
@@ -111,7 +113,7 @@ export class Session {
     this.write(`extensions/${id}-1.0.0/package.json`, {
       ...manifest,
       main: "main.js",
-      activationEvents: ["*"],
+      activationEvents: "commands" in contributes ? [] : ["*"],
     });
     this.write(`extensions/${id}-1.0.0/main.js`, source);
   }

@@ -28,9 +28,14 @@ export function prepareSuggestions(session: Session): void {
   session.write("project/word.py", PAIRS);
   session.write("project/hint.py", `${USERS}def load_orders(data):\n    return \n`);
   const enable = { type: "object", default: { "*": true } };
-  session.addExtension("Codeium.codeium", {
-    configuration: { properties: { "codeium.enableConfig": enable } },
-  });
+  session.addExtension(
+    "Codeium.codeium",
+    {
+      configuration: { properties: { "codeium.enableConfig": enable } },
+      commands: [{ command: "rival.wake", title: "Wake the Rival" }],
+    },
+    'exports.activate = () => require("vscode").commands.registerCommand("rival.wake", () => {});',
+  );
 }
 
 /** Type a space at the end of a line, and wait for the suggestion that comes unasked. */
@@ -64,8 +69,9 @@ async function why(code: Workbench, reason: RegExp): Promise<void> {
 
 export function testSuggestions(test: Suite): void {
   test("asks whether it or a rival should suggest in Python", async (code, session) => {
+    await code.command("Wake the Rival");
+    await code.command("Burnish: Restart");
     await code.open("accept.py");
-    await code.statusShows("model", "ready");
     await code.answer("Which should suggest in Python?", "Burnish");
     await eventually(() =>
       assert.deepEqual(session.userSettings()["codeium.enableConfig"], {

@@ -1,6 +1,6 @@
 /** The Burnish view, and what can be started from it. */
 import assert from "node:assert/strict";
-import { cpSync, rmSync } from "node:fs";
+import { cpSync, rmSync, symlinkSync } from "node:fs";
 import path from "node:path";
 import { eventually, output, PYTHON, REPOSITORY } from "./machine";
 import type { Session } from "./session";
@@ -23,6 +23,7 @@ export function prepareView(session: Session): void {
     (call) => `    ${call}(text)\n`,
   );
   session.write("project/pkg/part.py", "import os\n");
+  symlinkSync(session.write("outside.py", ""), path.join(session.workspace, "linked.py"));
   // Scheduling must not reach this machine's own scheduler.
   session.write("bin/systemctl", "#!/bin/sh\nexit 1\n", 0o755);
   const crontab = session.write("bin/crontab", CRONTAB, 0o755);
@@ -115,8 +116,8 @@ export function testView(test: Suite): void {
     rmSync(settings);
     await isAsBefore();
 
-    // Nothing watches this list.
-    session.write("project/.git/info/exclude", "pkg/");
+    // Nothing watches what a link leads to.
+    session.write("outside.py", "import os\n");
     await code.command("Burnish: Refresh the View");
     await eventually(async () => assert.notEqual(await total.innerText(), text));
     await code.clearNotifications();

@@ -49,7 +49,7 @@ class Tool:
     find_program: Callable[[], str]
     options: Callable[[], dict[str, Any]]
     copies: int
-    max_memory: int = 600 * MEGABYTE
+    max_memory: int = 500 * MEGABYTE
 
 
 class _Process:

@@ -51,12 +51,12 @@ def run_checks(
         module = _load(tree, lines, thresholds, cache)
         earlier, cache.found = cache.found, {}
         hits = []
-        for unit in module.units:
+        for unit in _within_budget(module.units):
             kept = earlier.get(unit)
             if kept is None or not kept[0].carry_over(module):
                 facts = Recorded(module)
                 scopes = with_nested(Scope(unit.tree, facts, thresholds, unit.owner))
-                kept = facts, [found for scope in scopes for found in _check(scope)]
+                kept = facts, [found for scope in _within_budget(scopes) for found in _check(scope)]
                 unit.tree.forget(Graph)
                 cache.analysed += 1
             cache.found[unit] = kept
@@ -74,7 +74,7 @@ def _load(
     earlier = cache.units if cache.module and cache.module.thresholds == thresholds else {}
     units: dict[object, Unit] = {}
     copies: Counter[object] = Counter()
-    for piece in pieces_of(tree, lines):
+    for piece in _within_budget(pieces_of(tree, lines)):
         copies[piece.key] += 1
         key = (piece.key, copies[piece.key])
         units[key] = earlier.get(key) or Unit(piece, lines)
@@ -86,7 +86,6 @@ def _load(
 
 def _check(scope: Scope) -> Iterator[tuple[str, Flag]]:
     checks = dispatch()
-    check_budget()
     for check in checks.scopes:
         for flag in check.run(scope):
             yield check.rule.id, flag

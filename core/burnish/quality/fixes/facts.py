@@ -13,7 +13,7 @@ from burnish.quality.source import NAME, STRING_OR_COMMENT
 _REFLECTION = re.compile(
     r"\b(?:globals|locals|vars|eval|exec|dir|compile)\b(?<!\.compile)(?<!\.eval)\s*\("
     r"|\b(?:__builtins__|builtins|__globals__|f_globals|f_locals|__main__['\"]\s*[\])])"
-    r"|\bmodules\b[.\[]|\b(?:doctest|timeit|cProfile|pdb|interact|embed)\b|\bimport\s+\*"
+    r"|(?:\bsys\.|\bimport\b.*)modules\b|\b(?:doctest|timeit|cProfile|pdb|interact|embed)\b|\bimport\s+\*"
 )
 _DOCTEST = re.compile(r"^[ \t]*(?:>>>|\.\.\.) .*", re.MULTILINE)
 _TYPE_COMMENT = re.compile(r"#\s*type:")
@@ -32,7 +32,8 @@ class Facts:
     @cached_property
     def reflects(self) -> bool:
         """Whether the module may get at its names, or change the built-in ones, indirectly."""
-        return bool(_REFLECTION.search(self._module.source.text))
+        text = self._module.source.text
+        return bool(_REFLECTION.search(STRING_OR_COMMENT.sub(_unless_a_comment, text)))
 
     @cached_property
     def reads(self) -> Counter[str]:
@@ -91,6 +92,10 @@ class Facts:
 
 
 _FIXTURE_LOOKUPS = ("usefixtures", "getfixturevalue", "lazy_fixture")
+
+
+def _unless_a_comment(token: re.Match[str]) -> str:
+    return "" if token[0].startswith("#") else token[0]
 
 
 def bound_name(alias: ast.alias) -> str:

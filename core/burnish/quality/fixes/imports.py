@@ -18,7 +18,7 @@ _INERT = frozenset(
     "inspect io ipaddress itertools json keyword locale logging math numbers operator os os.path "
     "pathlib pickle platform pprint queue random re secrets shlex shutil socket statistics stat "
     "string struct subprocess sys tempfile textwrap threading time traceback types typing "
-    "unicodedata unittest uuid warnings weakref".split()
+    "gzip tarfile tomllib unicodedata unittest uuid warnings weakref zipfile".split()
 )
 _SUBMODULES = frozenset({"abc", "config", "entities", "handlers", "mock", "parser", "tool"})
 _MAX_AT_ONCE = 50
@@ -58,6 +58,13 @@ def unused_import_fix(fix: Fix, site: Site, facts: Facts) -> Fix:
     if not is_unread or not modules <= _INERT or any(facts.bindings[name] > 1 for name in names):
         return fix
     tops = {module.partition(".")[0] for module in modules}
+    # `collections.abc` is an attribute of `collections` only once something has imported it.
+    loads_a_part = any(
+        facts.reads[it.partition(".")[0]] for it in modules - {"os.path"} if "." in it
+    )
+    # Frameworks read each name in capitals from a module of settings.
+    if loads_a_part or any(each.asname and each.asname.isupper() for each in removed):
+        return fix
     return replace(fix, safe=True, names=tuple(sorted(tops | set(names))))
 
 
