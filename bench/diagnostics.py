@@ -27,7 +27,7 @@ from pathlib import Path
 import psutil
 from ruff import find_ruff_bin
 
-from burnish.quality.analyzers.ruff import RUFF
+from burnish.quality.tools.ruff import RUFF
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 from tests.lsp.client import Editor, edit, position

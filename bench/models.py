@@ -2,7 +2,7 @@
 
 from contextlib import contextmanager
 
-from burnish.store.home import home_folder
+from burnish.system.home import home_folder
 from burnish_server.models.choice import resolve_model
 from tests.random_model import QWEN_05B, make_random_qwen
 from tests.serving import serving

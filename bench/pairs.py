@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import burnish
-from burnish.quality.finding import DIMENSIONS, WEIGHTS
+from burnish.quality.model.finding import DIMENSIONS, WEIGHTS
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,8 @@ from contextlib import contextmanager, suppress
 import httpx
 import psutil
 
-from burnish.store.adapters import Registry
-from burnish_server.engine.process import engine_environment
+from burnish.registry.adapters import Registry
+from burnish_server.inference.process import engine_environment
 from tests.serving import until
 
 

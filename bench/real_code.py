@@ -20,7 +20,7 @@ from burnish.project.scored import Scored
 from burnish.project.scoring import Effort, Job, score_jobs
 from burnish.project.settings import Settings
 from burnish.project.sources import parse_source
-from burnish.quality.finding import WEIGHTS, Finding, Severity
+from burnish.quality.model.finding import WEIGHTS, Finding, Severity
 
 PACKAGES = ("stdlib", "click", "httpx", "jinja2", "requests", "rich")
 TEST_FOLDERS = {"test", "tests", "idle_test"}

@@ -59,8 +59,8 @@ def guard_share(server, places):
 
 def drafting(model, places):
     """Whole suggestions with drafts and without, from a prompt that is already read."""
-    from burnish_server.engine.engine import Engine
-    from burnish_server.engine.tuning import DRAFT_TOKENS, tuned
+    from burnish_server.inference.engine import Engine
+    from burnish_server.inference.tuning import DRAFT_TOKENS, tuned
     from burnish_server.suggest.generate import generate
 
     seconds, same = {0: 0.0, DRAFT_TOKENS: 0.0}, 0
@@ -91,7 +91,7 @@ def main():
     add_model_option(parser)
     options = parser.parse_args()
     model = model_named(options.model)
-    from burnish_server.engine.vocabulary import LlamaVocabulary
+    from burnish_server.inference.vocabulary import LlamaVocabulary
 
     places = stretches(["rich", "httpx"], 10**4)[: options.places]
     for place in places:

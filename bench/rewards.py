@@ -19,8 +19,8 @@ from statistics import median
 from ruff import find_ruff_bin
 
 from burnish import quality_reward
-from burnish.quality.catalogue import all_rules, ruff_codes
-from burnish.quality.completion import judge_completions
+from burnish.quality.reward.added import judge_completions
+from burnish.quality.rules.catalogue import all_rules, ruff_codes
 
 PAPER = """
 import json, sys, time

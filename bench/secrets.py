@@ -15,8 +15,8 @@ import warnings
 from pathlib import Path
 
 import burnish
-from burnish.store.record import Record
-from burnish.store.redaction import redact
+from burnish.feedback.record import Record
+from burnish.feedback.redaction import redact
 
 
 def stored(code):

@@ -11,7 +11,7 @@ from gguf import GGUFReader
 
 from bench.models import add_model_option, model_named, served
 from bench.replay.typist import stretches
-from burnish_server.engine.engine import MAX_LENGTH, SLOTS
+from burnish_server.inference.engine import MAX_LENGTH, SLOTS
 from tests.serving import engine_of
 
 MEGABYTE = 10**6

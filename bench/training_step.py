@@ -48,11 +48,11 @@ def measure(name, weights, steps, groups, dtype):
     from datasets import Dataset
     from trl import GRPOTrainer
 
-    from burnish_trainer.grpo.fit import grpo_config, load_policy
-    from burnish_trainer.grpo.hardware import Hardware, choose_hardware
-    from burnish_trainer.grpo.sampling import sample_groups
-    from burnish_trainer.grpo.trainer import SharedPromptTrainer
     from burnish_trainer.recipe import load_recipe
+    from burnish_trainer.training.fit import grpo_config, load_policy
+    from burnish_trainer.training.grpo import SharedPromptTrainer
+    from burnish_trainer.training.hardware import Hardware, choose_hardware
+    from burnish_trainer.training.sampling import sample_groups
 
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
@@ -127,7 +127,7 @@ def main():
     parser.add_argument("--only", choices=TRAINERS, help="measure one trainer, and print JSON")
     options = parser.parse_args()
     if options.only:
-        from burnish.store.model_choice import canonical_name
+        from burnish.registry.model_choice import canonical_name
         from burnish_server.models.files import weights_folder
         from burnish_server.models.progress import TerminalReporter
 

@@ -7,8 +7,8 @@ from dataclasses import fields
 from pathlib import Path
 
 from burnish.project.settings import KEYS
-from burnish.quality.options import Thresholds
-from burnish_lsp.settings import FIELDS
+from burnish.quality.model.options import Thresholds
+from burnish_lsp.transport.settings import FIELDS
 
 ROOT = Path(__file__).parent.parent
 PAGE = ROOT / "docs" / "settings.md"

@@ -5,7 +5,7 @@ from contextlib import ExitStack
 import pytest
 from hypothesis import settings
 
-from burnish.store.adapters import Registry
+from burnish.registry.adapters import Registry
 from tests.serving import serving, stop_server
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)

@@ -36,7 +36,7 @@ def engine_of(pid):
     """The process in which a command runs llama.cpp, or None."""
     for child in psutil.Process(pid).children(recursive=True):
         with suppress(psutil.Error):
-            if "burnish_server.engine.child" in child.cmdline():
+            if "burnish_server.inference.child" in child.cmdline():
                 return child
     return None
 

@@ -18,7 +18,7 @@ ONLY_IN = {
     "burnish_trainer": ("trainer/",),
     "pygls": ("lsp/",),
     "lsprotocol": ("lsp/",),
-    "llama_cpp": ("server/burnish_server/engine/",),
+    "llama_cpp": ("server/burnish_server/inference/",),
     **dict.fromkeys(["torch", "trl", "peft", "transformers"], ("trainer/",)),
 }
 

@@ -8,23 +8,27 @@ from pathlib import Path
 import pytest
 
 from burnish import reading, score
+from burnish.feedback import mining
+from burnish.feedback import store as feedback
 from burnish.project import cache, content
 from burnish.prompt import sample, stop
-from burnish.quality import budget, parsing
-from burnish.quality.analyzers import process
-from burnish.quality.analyzers.ruff import RUFF
-from burnish.quality.analyzers.ty import TY
-from burnish.store import feedback, mining
+from burnish.quality.syntax import budget, parsing
+from burnish.quality.tools import process
+from burnish.quality.tools.ruff import RUFF
+from burnish.quality.tools.ty import TY
 from burnish.system import git
-from burnish_lsp import framing
 from burnish_lsp.outcomes import tracker, watch, writer
 from burnish_lsp.suggest import link, liveness
-from burnish_server.engine import engine
-from burnish_server.http import editor, exchange, infill, openai
-from burnish_server.runtime import worker
-from burnish_trainer import bundle, job
-from burnish_trainer import feedback as training
+from burnish_lsp.transport import framing
+from burnish_server.inference import engine
+from burnish_server.service import editor_routes as editor
+from burnish_server.service import exchange, worker
+from burnish_server.service import infill_route as infill
+from burnish_server.service import openai_routes as openai
+from burnish_trainer.adapters import bundle
+from burnish_trainer.data import records as training
 from burnish_trainer.sandbox.job import Limits
+from burnish_trainer.training import job
 
 UNITS = {"": 1, "s": 1, "kB": 2**10, "MB": 2**20, "GB": 2**30}
 SANDBOX = Limits()
@@ -95,7 +99,7 @@ NESTED = {
 PROBLEMS = """
 import pathlib, sys
 from burnish.errors import BurnishError
-from burnish_trainer.problems.reader import read_problems
+from burnish_trainer.data.problems.reader import read_problems
 try:
     read_problems(pathlib.Path("huge"))
 except BurnishError as error:

@@ -10,7 +10,7 @@ from bench.personal.figures import Showing, compare, tally
 from bench.personal.judge import assert_hidden
 from bench.personal.projects import project
 from bench.personal.shuffle import shuffled
-from burnish.store.record import Record
+from burnish.feedback.record import Record
 from burnish_server.suggest.generate import Step
 
 STRETCH = Stretch("a.py", "x = f(1)\ny = g(2)\n", (0, 4, 9, 13), {13: "g"})

@@ -10,7 +10,7 @@ import pytest
 from burnish.schedule.job import Job
 from burnish.schedule.task_scheduler import task_definition
 from burnish.system.gpu import describe_training
-from burnish_server.engine.cuda import libraries_among
+from burnish_server.inference.cuda import libraries_among
 
 
 def test_the_windows_task_runs_on_after_unplugging():

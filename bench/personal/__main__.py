@@ -19,12 +19,12 @@ from bench.personal.figures import Showing, compare, table
 from bench.personal.judge import FLOOR, Judge, contender_named, first_stretches
 from bench.personal.shuffle import shuffled
 from burnish.errors import BurnishError
-from burnish.store.exchange import to_line
-from burnish.store.feedback import FeedbackStore
-from burnish.store.home import home_folder
-from burnish.store.model_choice import choose_model, current_model
-from burnish_server.engine.engine import Engine
-from burnish_server.engine.tuning import untuned, with_overrides
+from burnish.feedback.exchange import to_line
+from burnish.feedback.store import FeedbackStore
+from burnish.registry.model_choice import choose_model, current_model
+from burnish.system.home import home_folder
+from burnish_server.inference.engine import Engine
+from burnish_server.inference.tuning import untuned, with_overrides
 from burnish_server.suggest.suggester import DEFAULT_THRESHOLD
 from tests.serving import BURNISH
 

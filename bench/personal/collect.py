@@ -7,8 +7,8 @@ import time
 from bench.personal.typist import turns
 from bench.replay.assistants import end_of
 from burnish.errors import BurnishError
-from burnish.store.feedback import FeedbackStore
-from burnish.store.home import home_folder
+from burnish.feedback.store import FeedbackStore
+from burnish.system.home import home_folder
 from burnish_lsp.outcomes.watch import SEEN_AFTER
 from tests.lsp.client import Editor, edit, position
 from tests.serving import stop_server

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from bench.personal.typist import turns
 from burnish_server.suggest.generate import text_at
-from burnish_trainer.intervals import paired
+from burnish_trainer.evaluation.intervals import paired
 
 _COUNTS = ("characters saved", "wrong characters shown", "wrong suggestions shown", "shown")
 _ANY_HABIT = "exact at habit places, %"

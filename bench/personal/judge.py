@@ -10,8 +10,8 @@ from pathlib import Path
 from burnish.errors import BurnishError
 from burnish.project.privacy import Exclusions
 from burnish.prompt.context import Context
-from burnish.store.adapters import Registry
-from burnish.store.home import write_atomically
+from burnish.registry.adapters import Registry
+from burnish.system.home import write_atomically
 from burnish_lsp.suggest.pieces import choose_pieces
 from burnish_server.suggest.generate import Step
 from burnish_server.suggest.offers import offers

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from rapidfuzz.distance import Prefix
 
-from burnish_trainer.keystrokes import keystrokes
+from burnish_trainer.rewards.keystrokes import keystrokes
 
 
 @dataclass(frozen=True)

@@ -53,7 +53,7 @@ def main():
     add_model_option(parser)
     options = parser.parse_args()
     model = model_named(options.model)
-    from burnish_server.engine.vocabulary import LlamaVocabulary
+    from burnish_server.inference.vocabulary import LlamaVocabulary
 
     with served(model) as server, Editor(settings={"suggestions": {"enabled": True}}) as editor:
         tuning = server.status()["tuning"]

@@ -5,7 +5,7 @@ import time
 from dataclasses import dataclass, field
 
 from bench.replay.typist import JUMP_SECONDS
-from burnish_trainer.keystrokes import keystrokes
+from burnish_trainer.rewards.keystrokes import keystrokes
 
 
 @dataclass

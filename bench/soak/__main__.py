@@ -22,8 +22,8 @@ from bench.replay.typist import stretches
 from bench.soak.editors import Window
 from bench.soak.learning import Runs, Swaps, first_adapter
 from bench.soak.memory import Memory
-from burnish.store.feedback import FeedbackStore
-from burnish.store.home import home_folder
+from burnish.feedback.store import FeedbackStore
+from burnish.system.home import home_folder
 from tests.lsp.client import Editor
 
 EDITORS = 3

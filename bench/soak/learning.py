@@ -4,9 +4,9 @@ import signal
 import subprocess
 from itertools import cycle
 
-from burnish.store.adapters import Registry
-from burnish.store.feedback import FeedbackStore
-from burnish.store.record import Record
+from burnish.feedback.record import Record
+from burnish.feedback.store import FeedbackStore
+from burnish.registry.adapters import Registry
 from tests.serving import BURNISH, until
 
 _FIRST_RECORDS = 60

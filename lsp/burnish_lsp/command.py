@@ -4,7 +4,7 @@ import argparse
 import gc
 import sys
 
-from burnish_lsp.streams import claim_standard_streams
+from burnish_lsp.transport.streams import claim_standard_streams
 
 
 def app(arguments: list[str]) -> None:
@@ -16,7 +16,7 @@ def app(arguments: list[str]) -> None:
     streams = claim_standard_streams()
     # The protocol's types are many objects that live for ever: collecting them only costs time.
     gc.disable()
-    from burnish_lsp.message_types import load_message_types
+    from burnish_lsp.transport.message_types import load_message_types
 
     load_message_types()
     from burnish_lsp.stdio import serve

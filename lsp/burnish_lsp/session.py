@@ -10,9 +10,9 @@ from burnish_lsp import suggest
 from burnish_lsp.features.scoring import Scoring
 from burnish_lsp.overview.changes import Changes
 from burnish_lsp.overview.request import Overview
-from burnish_lsp.server import BurnishServer
-from burnish_lsp.settings import updated
-from burnish_lsp.sync import Listener, Sync
+from burnish_lsp.transport.server import BurnishServer
+from burnish_lsp.transport.settings import updated
+from burnish_lsp.transport.sync import Listener, Sync
 
 SECTION = "burnish"
 PING = "burnish/ping"

@@ -11,10 +11,10 @@ from contextlib import suppress
 from typing import BinaryIO
 
 from burnish.system.log import log_to_stderr
-from burnish_lsp.framing import bodies
-from burnish_lsp.protocol import Protocol
 from burnish_lsp.session import Session
-from burnish_lsp.streams import Streams
+from burnish_lsp.transport.framing import bodies
+from burnish_lsp.transport.protocol import Protocol
+from burnish_lsp.transport.streams import Streams
 
 # While an analysis runs, each read and write of the event loop waits this long for the GIL.
 SWITCH_SECONDS = 0.001

@@ -8,11 +8,11 @@ import pytest
 from safetensors.numpy import load_file, save_file
 from tokenizers import Tokenizer
 
-from burnish.store.adapters import Registry
+from burnish.registry.adapters import Registry
 from burnish_server.convert.adapter import convert_adapter
 from burnish_server.models.choice import resolve_model
+from burnish_trainer.data.split import Split
 from burnish_trainer.recipe import load_recipe
-from burnish_trainer.split import Split
 from tests.trainer.places import task
 
 LAYER = "base_model.model.model.layers.0.self_attn.o_proj"
@@ -43,7 +43,7 @@ def steerable(tiny_qwen, tmp_path_factory):
 def model(steerable, monkeypatch):
     monkeypatch.setenv("BURNISH_MODEL", str(steerable))
     monkeypatch.setenv("OMP_NUM_THREADS", "1")
-    monkeypatch.setattr("burnish_server.engine.tuning.physical_cores", lambda: 1)
+    monkeypatch.setattr("burnish_server.inference.tuning.physical_cores", lambda: 1)
     return resolve_model()
 
 

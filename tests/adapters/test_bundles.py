@@ -12,12 +12,12 @@ from safetensors import safe_open
 from safetensors.numpy import load_file, save_file
 
 from burnish.errors import BurnishError
-from burnish.store.adapters import Registry
-from burnish.store.feedback import FeedbackStore
-from burnish_trainer import bundle
-from burnish_trainer.bundle import unpack_bundle, write_bundle
-from burnish_trainer.importing import import_bundle
+from burnish.feedback.store import FeedbackStore
+from burnish.registry.adapters import Registry
+from burnish_trainer.adapters import bundle
+from burnish_trainer.adapters.bundle import unpack_bundle, write_bundle
 from burnish_trainer.progress import TextProgress
+from burnish_trainer.run.importing import import_bundle
 from tests.adapters.conftest import LAYER
 from tests.store.samples import burnish, python
 from tests.trainer.places import record, store_records
@@ -93,7 +93,7 @@ def test_the_threshold_is_fitted_on_the_held_out_records(bundled, few_problems, 
     store_records(range(200), kept="[]")
     fitted_on = []
     fit = lambda outcomes: fitted_on.extend(outcomes) or 0.25  # noqa: E731
-    monkeypatch.setattr("burnish_trainer.referee.fit_threshold", fit)
+    monkeypatch.setattr("burnish_trainer.evaluation.evaluator.fit_threshold", fit)
     imported(bundled(trained_on=[f"r{n}" for n in range(170)]))
     assert [(offers.at(0.5), kept) for offers, kept in fitted_on] == [("[]", "[]")] * 30
     assert Registry().list()[0].threshold == 0.25

@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from burnish.store.feedback import FeedbackStore
-from burnish_trainer.feedback import feedback_split
+from burnish.feedback.store import FeedbackStore
+from burnish_trainer.data.records import feedback_split
 from burnish_trainer.progress import TextProgress
-from burnish_trainer.promotion import Contest
 from burnish_trainer.recipe import load_recipe
-from burnish_trainer.runs import Run
+from burnish_trainer.run.promotion import Contest
+from burnish_trainer.training.run_folder import Run
 from tests.trainer.places import record, store_records
 
 
@@ -22,7 +22,9 @@ def test_near_duplicates_of_what_the_new_rival_learned_are_not_judged(model, pre
     run = Run(
         recipe=load_recipe("personal"), train=train, held_out=held_out, inherited=[], **fields
     )
-    monkeypatch.setattr("burnish_trainer.referee.Referee.on_feedback", lambda _, tasks: tasks)
+    monkeypatch.setattr(
+        "burnish_trainer.evaluation.evaluator.Referee.on_feedback", lambda _, tasks: tasks
+    )
     rival = prepared(trained_on=["twin"])
     judged = Contest(run, model, parts.held_out, None, TextProgress()).decide(rival.gguf, rival)
     assert [task.id for task in judged] == [f"r{number}" for number in range(39, 49)]

@@ -7,15 +7,15 @@ import pytest
 from safetensors.numpy import load_file
 
 from burnish.errors import BurnishError
-from burnish.store.adapters import Registry, shipped_for
-from burnish_server.engine.engine import Engine
+from burnish.registry.adapters import Registry, shipped_for
+from burnish_server.inference.engine import Engine
 from burnish_server.models.choice import resolve_model
-from burnish_trainer.evidence.contenders import contenders_named
-from burnish_trainer.exercises import problem_split
-from burnish_trainer.pipeline import Request, train
+from burnish_trainer.data.problem_tasks import problem_split
+from burnish_trainer.evaluation.candidates import contenders_named
 from burnish_trainer.progress import TextProgress
-from burnish_trainer.promotion import challenge
 from burnish_trainer.recipe import load_recipe
+from burnish_trainer.run.pipeline import Request, train
+from burnish_trainer.run.promotion import challenge
 from burnish_trainer.shipping import MOST_BYTES, ship
 from tests.store.samples import burnish
 from tests.trainer.places import store_records

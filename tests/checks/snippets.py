@@ -1,8 +1,8 @@
 import ast
 import textwrap
 
-from burnish.quality.checks import run_checks
-from burnish.quality.options import Thresholds
+from burnish.quality.linter.checks import run_checks
+from burnish.quality.model.options import Thresholds
 
 
 def hits(source, cache=None):

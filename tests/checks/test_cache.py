@@ -3,8 +3,9 @@ import ast
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from burnish.quality.checks import RULES, CheckCache, run_checks
-from burnish.quality.options import Thresholds
+from burnish.quality.linter.checks import CheckCache, run_checks
+from burnish.quality.model.options import Thresholds
+from burnish.quality.rules.registry import RULES
 from tests.checks.snippets import hits
 
 PARTS = [

@@ -1,6 +1,6 @@
 import pytest
 
-from burnish.quality.checks import RULES
+from burnish.quality.rules.registry import RULES
 from tests.checks.snippets import check
 
 each_rule = pytest.mark.parametrize("rule", RULES, ids=lambda rule: rule.id)

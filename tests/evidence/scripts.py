@@ -4,9 +4,9 @@ import json
 from dataclasses import asdict
 from pathlib import Path
 
-from burnish_trainer.evidence.cache import CompletionCache
-from burnish_trainer.evidence.cases import case_from
-from burnish_trainer.evidence.contenders import contenders_named
+from burnish_trainer.evaluation.cache import CompletionCache
+from burnish_trainer.evaluation.candidates import contenders_named
+from burnish_trainer.evaluation.cases import case_from
 from tests.trainer.places import parsing_problem
 
 CLEAN, WEAK, WRONG = "int(item)", "eval(item)", "len(item)"

@@ -6,15 +6,15 @@ import numpy as np
 import pytest
 
 from burnish.errors import BurnishError
-from burnish_server.engine.vocabulary import LlamaVocabulary
-from burnish_trainer.evidence.bodies import MAX_BODY_TOKENS, write_body
-from burnish_trainer.evidence.cases import Selection, draw, select_cases
-from burnish_trainer.evidence.marks import sandbox_of
-from burnish_trainer.evidence.options import TaskSet
-from burnish_trainer.exercises import passes, problem_split
-from burnish_trainer.problems import drills
+from burnish_server.inference.vocabulary import LlamaVocabulary
+from burnish_trainer.data.problem_tasks import passes, problem_split
+from burnish_trainer.data.problems import drills
+from burnish_trainer.data.prompts import prompt_for
+from burnish_trainer.evaluation.bodies import MAX_BODY_TOKENS, write_body
+from burnish_trainer.evaluation.cases import Selection, draw, select_cases
+from burnish_trainer.evaluation.marks import sandbox_of
+from burnish_trainer.evaluation.options import TaskSet
 from burnish_trainer.progress import TextProgress
-from burnish_trainer.prompts import prompt_for
 from burnish_trainer.recipe import load_recipe
 from tests.trainer.places import task
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from burnish.store.adapters import Registry
-from burnish_trainer.problems import builtin_problems
+from burnish.registry.adapters import Registry
+from burnish_trainer.data.problems import builtin_problems
 from tests.evidence.scripts import CLEAN, WEAK, WRONG, script, write_problems
 from tests.random_model import make_random_adapter
 from tests.trainer.places import parsing_problem, store_records
@@ -171,7 +171,7 @@ def test_a_file_with_no_sound_problem_says_so(burnish):
 def test_it_runs_where_torch_cannot_be_imported(add_adapter):
     add_adapter()
     program = "import sys; sys.modules.update(torch=None, transformers=None)\n"
-    program += "import burnish_trainer.evidence.page, burnish.cli; burnish.cli.main()"
+    program += "import burnish_trainer.reporting.page, burnish.cli; burnish.cli.main()"
     command = [sys.executable, "-c", program, "eval", "--tasks", "humaneval", "--limit", "1"]
     done = subprocess.run(command, capture_output=True, text=True)
     assert done.stdout.startswith("HumanEval: 1 task of 1 problem"), done.stderr

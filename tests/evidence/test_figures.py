@@ -2,13 +2,13 @@ import random
 
 import pytest
 
-from burnish.quality.completion import Verdict
-from burnish_trainer.evidence.cases import Case
-from burnish_trainer.evidence.figures import compare, figures_of
-from burnish_trainer.evidence.marks import Mark, Row
-from burnish_trainer.evidence.measures import measures_for
-from burnish_trainer.evidence.options import TaskSet
-from burnish_trainer.evidence.table import _TITLES
+from burnish.quality.reward.added import Verdict
+from burnish_trainer.evaluation.cases import Case
+from burnish_trainer.evaluation.figures import compare, figures_of
+from burnish_trainer.evaluation.marks import Mark, Row
+from burnish_trainer.evaluation.measures import measures_for
+from burnish_trainer.evaluation.options import TaskSet
+from burnish_trainer.reporting.table import _TITLES
 from tests.trainer.places import task
 
 MEASURES = {it.key: it for it in measures_for(tested=True, feedback=False)}

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import pytest
 
-from burnish.store.adapters import Registry
-from burnish.store.feedback import FeedbackStore
-from burnish_trainer.evidence.curves import curve
+from burnish.feedback.store import FeedbackStore
+from burnish.registry.adapters import Registry
 from burnish_trainer.recipe import load_recipe
-from burnish_trainer.runs import Run
+from burnish_trainer.reporting.curves import curve
+from burnish_trainer.training.run_folder import Run
 from tests.evidence.scripts import CLEAN, WEAK, script, write_problems
 from tests.trainer.places import record
 

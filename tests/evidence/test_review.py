@@ -3,8 +3,8 @@ import random
 
 import pytest
 
-from burnish_trainer.evidence.blind import blind_pairs
-from burnish_trainer.intervals import wilson_interval
+from burnish_trainer.evaluation.intervals import wilson_interval
+from burnish_trainer.reporting.blind import blind_pairs
 from tests.evidence.scripts import CLEAN, WEAK, script, write_problems
 
 REVIEW = ("review", "--problems", "own.jsonl")

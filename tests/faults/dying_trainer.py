@@ -10,11 +10,11 @@ from dataclasses import replace
 
 import torch
 
-import burnish_trainer.grpo.fit  # noqa: F401
+import burnish_trainer.training.fit  # noqa: F401
 from burnish.cli import main
-from burnish.store.adapters import Registry
-from burnish_trainer.promotion import Contest
-from burnish_trainer.runs import Run
+from burnish.registry.adapters import Registry
+from burnish_trainer.run.promotion import Contest
+from burnish_trainer.training.run_folder import Run
 
 
 def die_after(owner, name, when=lambda *_: True):

@@ -8,8 +8,8 @@ import psutil
 import pytest
 
 from burnish.quality import score
-from burnish.quality.analyzers import process
-from burnish.quality.parsing import AnalyzerError
+from burnish.quality.syntax.parsing import AnalyzerError
+from burnish.quality.tools import process
 from tests.faults.damage import has_ended
 from tests.quality.test_analyzers import FOUND, WEAK, rules, running
 

@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 from burnish.errors import BurnishError
-from burnish.store.server_file import running_server
+from burnish.registry.server_file import running_server
 from burnish_lsp.suggest.link import Link, Target
 from tests.faults.damage import full_disk, linux_only, wait_for_the_end_of
 from tests.lsp.client import Editor, edit

@@ -10,11 +10,11 @@ import numpy as np
 import pytest
 
 from burnish.system.gpu import Card, parse_cards, why_no_gpu
-from burnish_server.engine import process
-from burnish_server.engine.crashes import Crash, EngineError
-from burnish_server.engine.device import describe_device
-from burnish_server.engine.engine import Engine
-from burnish_server.engine.options import Build
+from burnish_server.inference import process
+from burnish_server.inference.crashes import Crash, EngineError
+from burnish_server.inference.device import describe_device
+from burnish_server.inference.engine import Engine
+from burnish_server.inference.options import Build
 from tests.faults.damage import wait_for_the_end_of
 from tests.serving import BURNISH, engine_of
 
@@ -23,7 +23,7 @@ pytestmark = pytest.mark.model
 # Python runs this at its start. `fails` may read `options`, those that the model was loaded with.
 FAULTY_ENGINE = """
 import os, signal, sys
-if "burnish_server.engine.child" in sys.orig_argv:
+if "burnish_server.inference.child" in sys.orig_argv:
     import llama_cpp
     load, decode = llama_cpp.llama_model_load_from_file, llama_cpp.llama_decode
     def faulty_load(path, given):

@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 
 from burnish.errors import BurnishError
-from burnish.store.model_catalogue import FALLBACK, SMALL
+from burnish.registry.model_catalogue import FALLBACK, SMALL
 from burnish_server.convert.model import convert_model
-from burnish_server.engine.engine import Engine
+from burnish_server.inference.engine import Engine
 from burnish_server.models.choice import resolve_model
 from tests.faults.damage import full_disk, linux_only, overwrite
 from tests.server.test_downloads import QWEN, hub, pull

@@ -9,9 +9,9 @@ import pytest
 
 from burnish.errors import BurnishError
 from burnish.health.examine import CHECKS
-from burnish.store.adapters import Registry
-from burnish.store.home import write_atomically
-from burnish.store.server_file import running_server
+from burnish.registry.adapters import Registry
+from burnish.registry.server_file import running_server
+from burnish.system.home import write_atomically
 from tests.faults.damage import full_disk, linux_only, overwrite, wait_for_the_end_of
 from tests.server.test_process import first_odds
 from tests.serving import until

@@ -7,11 +7,11 @@ from contextlib import closing, suppress
 import pytest
 
 from burnish.errors import BurnishError
+from burnish.feedback.database import DamagedStoreError
+from burnish.feedback.store import FeedbackStore, Selection
 from burnish.health.examine import CHECKS
+from burnish.registry.model_choice import choose_model, current_model
 from burnish.schedule.status import schedule_status
-from burnish.store.database import DamagedStoreError
-from burnish.store.feedback import FeedbackStore, Selection
-from burnish.store.model_choice import choose_model, current_model
 from tests.faults.damage import overwrite
 from tests.store.samples import add, record, source, stored
 

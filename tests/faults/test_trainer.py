@@ -7,10 +7,10 @@ import sys
 import pytest
 
 from burnish.errors import BurnishError
-from burnish.store.adapters import Registry
-from burnish.store.runs import is_training, last_result
+from burnish.registry.adapters import Registry
+from burnish.registry.runs import is_training, last_result
 from burnish_trainer.recipe import load_recipe
-from burnish_trainer.runs import Run, unfinished_run
+from burnish_trainer.training.run_folder import Run, unfinished_run
 from tests.faults.damage import linux_only, overwrite
 from tests.trainer.places import store_records
 from tests.trainer.test_train import QUICK, run

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from safetensors.numpy import save_file
 
 from burnish.errors import BurnishError
-from burnish.store.adapters import Adapter
-from burnish_trainer.bundle import unpack_bundle, write_bundle
+from burnish.registry.adapters import Adapter
+from burnish_trainer.adapters.bundle import unpack_bundle, write_bundle
 from tests.fuzz.damage import altered, briefly, spliced
 
 LAYER = "base_model.model.model.layers.0.self_attn.q_proj"

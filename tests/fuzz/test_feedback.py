@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given
 
 from burnish.errors import BurnishError
+from burnish.feedback.erasure import Selection
+from burnish.feedback.exchange import from_lines, to_line
+from burnish.feedback.store import FeedbackStore
 from burnish.reading import read_lines
-from burnish.store.erasure import Selection
-from burnish.store.exchange import from_lines, to_line
-from burnish.store.feedback import FeedbackStore
 from tests.fuzz.damage import as_json_line, briefly, damaged, however_saved
 
 RECORD = {

@@ -9,7 +9,7 @@ from burnish.errors import BurnishError
 from burnish.project.content import Content
 from burnish.project.fixing import fix
 from burnish.project.judging import judge
-from burnish.quality.options import Options
+from burnish.quality.model.options import Options
 from tests.fuzz.damage import briefly, damaged, however_saved
 
 NOTEBOOK = {

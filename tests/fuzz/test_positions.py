@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from lsprotocol import types
 
-from burnish_lsp.positions import Positions, split_lines
+from burnish_lsp.transport.positions import Positions, split_lines
 from tests.fuzz.damage import briefly
 from tests.lsp.client import edit, position, span
 from tests.lsp.conftest import shared_editor

@@ -7,7 +7,7 @@ from hypothesis import given
 from burnish.errors import BurnishError
 from burnish.project.settings import settings_for
 from burnish.project.settings_edit import ignore_rule
-from burnish_lsp.settings import Settings, updated
+from burnish_lsp.transport.settings import Settings, updated
 from tests.fuzz.damage import altered, as_toml, briefly, damaged, however_saved
 
 PROJECT = {

@@ -3,7 +3,7 @@
 from hypothesis import given
 
 from burnish.errors import BurnishError
-from burnish_trainer.problems.reader import read_problems
+from burnish_trainer.data.problems.reader import read_problems
 from burnish_trainer.recipe import load_recipe
 from tests.fuzz.damage import as_json_line, as_toml, briefly, damaged, however_saved
 

@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given
 from lsprotocol import types
 
-from burnish.quality.fixes.applying import fix_source
-from burnish_lsp.documents import Document
+from burnish.quality.linter.fixing import fix_source
 from burnish_lsp.features.edits import edits_to
-from burnish_lsp.positions import Positions
+from burnish_lsp.transport.documents import Document
+from burnish_lsp.transport.positions import Positions
 from tests.lsp.client import edit, span
 from tests.lsp.samples import UNUSED_IMPORT, WEAK, rule_of
 from tests.lsp.test_buffers import texts

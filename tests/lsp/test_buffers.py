@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from lsprotocol import types
 
-from burnish_lsp.documents import Documents, local_path
-from burnish_lsp.positions import Positions
+from burnish_lsp.transport.documents import Documents, local_path
+from burnish_lsp.transport.positions import Positions
 
 ENCODINGS = ["utf-8", "utf-16", "utf-32"]
 PIECES = ["a", " ", "é", "漢", "😀", "\n", "\r\n", "\r", "\f", "\v", "\u2028", "\x85", "\ufeff"]

@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from burnish_lsp.settings import Settings, updated
+from burnish_lsp.transport.settings import Settings, updated
 from tests.lsp.samples import UNUSED_IMPORT, WEAK, places, rule_of, titles
 
 MESSAGE = "window/showMessage"

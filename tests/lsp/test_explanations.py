@@ -1,6 +1,6 @@
 """Hovers, and what a click on a lens does."""
 
-from burnish.quality.catalogue import find_rule
+from burnish.quality.rules.catalogue import find_rule
 from burnish_lsp.features.markup import Markdown
 from tests.lsp.client import edit, position, span
 from tests.lsp.samples import CLEAN, WEAK, rule_of

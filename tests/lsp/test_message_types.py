@@ -17,7 +17,7 @@ for name, kind in list(types.ALL_TYPES_MAP.items()):
         fields = [(field.name, field.type, field.default) for field in attrs.fields(kind)]
         print(name, fields, list(inspect.signature(kind).parameters), kind.__hash__ is None)
 """
-LOAD = "from burnish_lsp.message_types import load_message_types\nload_message_types()\n"
+LOAD = "from burnish_lsp.transport.message_types import load_message_types\nload_message_types()\n"
 
 
 def described(program):

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from burnish import score
-from burnish.store.feedback import FeedbackStore
+from burnish.feedback.store import FeedbackStore
 
 pytestmark = pytest.mark.editor
 

@@ -7,10 +7,10 @@ from contextlib import suppress
 import psutil
 import pytest
 
-from burnish.store.adapters import Registry
-from burnish.store.feedback import FeedbackStore
-from burnish.store.model_choice import choose_model
-from burnish.store.record import Record
+from burnish.feedback.record import Record
+from burnish.feedback.store import FeedbackStore
+from burnish.registry.adapters import Registry
+from burnish.registry.model_choice import choose_model
 from tests.lsp.samples import CLEAN, UNUSED_IMPORT, WEAK
 from tests.score.project import write
 from tests.serving import until

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from burnish_lsp.framing import MOST_MESSAGE
+from burnish_lsp.transport.framing import MOST_MESSAGE
 from tests.lsp.client import BURNISH
 
 NEWER_CLIENT = {

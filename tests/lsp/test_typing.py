@@ -4,10 +4,10 @@ import sys
 
 import pytest
 
-from burnish_lsp.documents import Document
 from burnish_lsp.scores.analysis import Analysis, Request
 from burnish_lsp.scores.module import Module
-from burnish_lsp.settings import Settings
+from burnish_lsp.transport.documents import Document
+from burnish_lsp.transport.settings import Settings
 from tests.lsp.client import edit
 from tests.lsp.samples import WEAK, places, rule_of, titles
 

@@ -2,7 +2,7 @@
 
 import itertools
 
-from burnish.store.record import Record
+from burnish.feedback.record import Record
 from burnish_lsp.outcomes.tracker import Tracker
 
 CLOSERS = {"(": ")", "[": "]", "{": "}", '"': '"'}

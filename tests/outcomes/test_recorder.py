@@ -5,9 +5,9 @@ import time
 import pytest
 
 from burnish.errors import BurnishError
-from burnish.store.erasure import Selection
-from burnish.store.feedback import FeedbackStore
-from burnish.store.record import Record
+from burnish.feedback.erasure import Selection
+from burnish.feedback.record import Record
+from burnish.feedback.store import FeedbackStore
 from burnish_lsp.outcomes.recorder import Recorder
 
 URI = "file:///a.py"

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
+from burnish.feedback.record import Record
 from burnish.project.privacy import Exclusions, may_record
 from burnish.prompt.context import Piece
-from burnish.store.record import Record
 from burnish_lsp.outcomes.recorder import Recorder
 from tests.lsp.client import Editor
 from tests.score.project import CLEAN, burnish_score, git, write

@@ -6,10 +6,10 @@ from dataclasses import replace
 
 import pytest
 
+from burnish.feedback import database, rows
+from burnish.feedback.erasure import Selection
+from burnish.feedback.store import FeedbackStore
 from burnish.prompt.context import Piece
-from burnish.store import database, rows
-from burnish.store.erasure import Selection
-from burnish.store.feedback import FeedbackStore
 from tests.faults.damage import full_disk, linux_only
 from tests.score.project import write
 from tests.store.samples import add, burnish, everything_on_disk, record, source, stored

@@ -5,11 +5,11 @@ import pytest
 
 from burnish.prompt.filters import fit
 from burnish.quality import score_many
-from burnish.quality.completion import judge_completions
-from burnish.quality.finding import DIMENSIONS
-from burnish.quality.options import Options
-from burnish_trainer.problems import builtin_problems, drills, exams, split, unlike, unsound
-from burnish_trainer.problems.builtin import KINDS
+from burnish.quality.model.finding import DIMENSIONS
+from burnish.quality.model.options import Options
+from burnish.quality.reward.added import judge_completions
+from burnish_trainer.data.problems import builtin_problems, drills, exams, split, unlike, unsound
+from burnish_trainer.data.problems.builtin import KINDS
 from burnish_trainer.sandbox import Limits, open_sandbox
 
 

@@ -1,4 +1,4 @@
-from burnish_trainer.problems import Problem
+from burnish_trainer.data.problems import Problem
 
 PROMPT = 'def work(path):\n    """Do it, café."""\n'
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from burnish.errors import BurnishError
-from burnish_trainer.problems import Problem, read_problems, unsound
+from burnish_trainer.data.problems import Problem, read_problems, unsound
 from burnish_trainer.sandbox import open_sandbox
 
 FIELDS = {

@@ -1,7 +1,7 @@
 from dataclasses import replace
 
-from burnish_trainer.problems import builtin_problems, split
-from burnish_trainer.problems.splitting import families
+from burnish_trainer.data.problems import builtin_problems, split
+from burnish_trainer.data.problems.splitting import families
 
 
 def ids(problems):

@@ -6,7 +6,7 @@ from itertools import islice
 from pathlib import Path
 
 from burnish.prompt.context import Context
-from burnish.quality.options import Options
+from burnish.quality.model.options import Options
 from burnish_server.convert.model import convert_model
 from burnish_server.suggest.generate import Candidate
 from burnish_server.suggest.guard import check

@@ -14,19 +14,22 @@ from typing import Literal, get_args, get_origin, get_type_hints
 from typer.main import get_command
 
 import burnish
+from burnish.feedback.record import Outcome, Record
 from burnish.project.scored import Scored
 from burnish.project.settings import KEYS
-from burnish.quality.catalogue import all_rules
-from burnish.quality.finding import DIMENSIONS, WEIGHTS
-from burnish.quality.options import Thresholds
+from burnish.quality.model.finding import DIMENSIONS, WEIGHTS
+from burnish.quality.model.options import Thresholds
+from burnish.quality.rules.catalogue import all_rules
+from burnish.registry.model_catalogue import CATALOGUE
+from burnish.registry.server_file import ServerAddress
+from burnish.registry.shipped import PACKAGED
 from burnish.reports.json import render
-from burnish.store.model_catalogue import CATALOGUE
-from burnish.store.record import Outcome, Record
-from burnish.store.server_file import ServerAddress
-from burnish.store.shipped import PACKAGED
-from burnish_lsp.settings import FIELDS
-from burnish_server.http import app, editor, infill, openai
-from burnish_trainer.problems.problem import Problem
+from burnish_lsp.transport.settings import FIELDS
+from burnish_server.service import app
+from burnish_server.service import editor_routes as editor
+from burnish_server.service import infill_route as infill
+from burnish_server.service import openai_routes as openai
+from burnish_trainer.data.problems.problem import Problem
 from burnish_trainer.recipe import Recipe, Weights
 
 ROOT = Path(__file__).parents[2]

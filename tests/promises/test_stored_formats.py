@@ -15,23 +15,23 @@ from pathlib import Path
 import pytest
 
 from burnish.errors import BurnishError
+from burnish.feedback.exchange import from_lines, to_line
+from burnish.feedback.migrations import MIGRATIONS
+from burnish.feedback.statistics import daily
+from burnish.feedback.store import FeedbackStore
 from burnish.project.settings import settings_for
+from burnish.registry.adapters import Registry
+from burnish.registry.model_choice import choose_model, current_model, read_choice
+from burnish.registry.runs import RunResult, last_result
+from burnish.registry.server_file import server_token
 from burnish.schedule import job
 from burnish.schedule.switch import Setup, read_setup
-from burnish.store.adapters import Registry
-from burnish.store.exchange import from_lines, to_line
-from burnish.store.feedback import FeedbackStore
-from burnish.store.migrations import MIGRATIONS
-from burnish.store.model_choice import choose_model, current_model, read_choice
-from burnish.store.runs import RunResult, last_result
-from burnish.store.server_file import server_token
-from burnish.store.statistics import daily
-from burnish_server.engine.engine import Engine
-from burnish_trainer.bundle import unpack_bundle, write_bundle
-from burnish_trainer.evidence.history import Samples, adapter_of, find_run, read_metrics
-from burnish_trainer.evidence.page import render
-from burnish_trainer.problems.reader import read_problems
+from burnish_server.inference.engine import Engine
+from burnish_trainer.adapters.bundle import unpack_bundle, write_bundle
+from burnish_trainer.data.problems.reader import read_problems
 from burnish_trainer.recipe import load_recipe
+from burnish_trainer.reporting.history import Samples, adapter_of, find_run, read_metrics
+from burnish_trainer.reporting.page import render
 from tests.promises.interface import ROOT
 from tests.store.samples import add, stored
 

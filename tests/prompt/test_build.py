@@ -10,8 +10,8 @@ from burnish.prompt.build import build_prompt
 from burnish.prompt.context import Context, Piece
 from burnish.prompt.sample import Sample, tokens_for
 from burnish.prompt.window import with_held_window
-from burnish_server.engine.slots import shared_length
-from burnish_server.engine.vocabulary import LlamaVocabulary
+from burnish_server.inference.slots import shared_length
+from burnish_server.inference.vocabulary import LlamaVocabulary
 
 pytestmark = pytest.mark.model
 

@@ -9,9 +9,10 @@ import pytest
 
 import burnish
 from burnish import quality_reward
-from burnish.quality import pipeline, score
-from burnish.quality.analyzers import process
-from burnish.quality.completion import judge_completions
+from burnish.quality import score
+from burnish.quality.linter import pipeline
+from burnish.quality.reward.added import judge_completions
+from burnish.quality.tools import process
 
 WEAK = "import os\nprint(1 + 'a')\n"
 FOUND = ["unused-import", "unsupported-operation"]

@@ -3,9 +3,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from burnish.quality import quality_reward, score
-from burnish.quality.completion import judge_completions, mend_completion
-from burnish.quality.excerpt import isolate
-from burnish.quality.options import Options
+from burnish.quality.model.options import Options
+from burnish.quality.reward.added import judge_completions, mend_completion
+from burnish.quality.syntax.excerpt import isolate
 from tests.quality.test_scores import SCRAPS
 
 FILLER = "".join(f"def part_{n}(value):\n    return value.part_{n}\n\n\n" for n in range(40))

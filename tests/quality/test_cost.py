@@ -6,8 +6,11 @@ from itertools import count
 import pytest
 
 from bench.cost import text_of
-from burnish.quality import budget, pipeline, score
-from burnish.quality.analyzers import process, site
+from burnish.quality import score
+from burnish.quality.linter import pipeline
+from burnish.quality.semantic import site
+from burnish.quality.syntax import budget
+from burnish.quality.tools import process
 from burnish.reading import MEGABYTE
 from tests.quality.test_analyzers import FOUND, WEAK, rules
 

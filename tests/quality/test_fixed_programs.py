@@ -8,7 +8,7 @@ from textwrap import indent
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from burnish.quality.fixes.applying import fix_source
+from burnish.quality.linter.fixing import fix_source
 
 VALUES = ["[3, 1, 2]", "(2, 2, 1)", "{2: 5, 0: 7, 1: 6}", "{1, 2, 3}", "iter([0, 1, 2])", "[]"]
 IMPORTS = ["import math", "import os, re", "from fractions import Fraction", "import absent"]

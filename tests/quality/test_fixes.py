@@ -1,8 +1,9 @@
 import pytest
 
 from burnish.quality import score
-from burnish.quality.finding import Edit
-from burnish.quality.fixes.applying import apply_edits, fix_source
+from burnish.quality.fixes.applying import apply_edits
+from burnish.quality.linter.fixing import fix_source
+from burnish.quality.model.finding import Edit
 
 
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from burnish.quality import score
-from burnish.quality.live import LiveAnalysis
-from burnish.quality.source import indentation
+from burnish.quality.linter.incremental import LiveAnalysis
+from burnish.quality.syntax.source import indentation
 
 SOURCE = (
     'def label(count: int):\n    print(count)\n    return "n" + count\n\n\n'

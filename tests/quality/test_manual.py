@@ -4,8 +4,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-from burnish.quality.catalogue import all_rules
 from burnish.quality.manual import pages
+from burnish.quality.rules.catalogue import all_rules
 
 DOCS = Path(__file__).parents[2] / "docs"
 

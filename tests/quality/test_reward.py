@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from burnish import quality_reward, score
-from burnish.quality.catalogue import all_rules
+from burnish.quality.rules.catalogue import all_rules
 
 PROMPT = 'def run(x):\n    """Work out x."""\n'
 WEAK = "def run(x):\n    return eval(x)\n"

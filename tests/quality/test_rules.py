@@ -3,9 +3,9 @@ from collections import Counter
 import pytest
 
 from burnish.quality import score
-from burnish.quality.catalogue import all_rules, find_rule
-from burnish.quality.checks import RULES as OWN_RULES
 from burnish.quality.rules import RULES as OUTSIDE_RULES
+from burnish.quality.rules.catalogue import all_rules, find_rule
+from burnish.quality.rules.registry import RULES as OWN_RULES
 
 
 @pytest.mark.parametrize("rule", all_rules().values(), ids=lambda rule: rule.id)

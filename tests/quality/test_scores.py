@@ -6,10 +6,10 @@ from hypothesis import strategies as st
 
 import burnish
 from burnish.quality import score, score_many
-from burnish.quality.figures import combined_score
-from burnish.quality.finding import WEIGHTS
-from burnish.quality.options import Options, Thresholds
-from burnish.quality.parsing import MAX_DEPTH
+from burnish.quality.model.figures import combined_score
+from burnish.quality.model.finding import WEIGHTS
+from burnish.quality.model.options import Options, Thresholds
+from burnish.quality.syntax.parsing import MAX_DEPTH
 from burnish.reading import MOST_CODE
 
 WEAK = "def load(text):\n    return eval(text)\n"

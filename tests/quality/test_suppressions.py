@@ -2,8 +2,8 @@ import pytest
 
 from burnish.quality import score
 from burnish.quality.fixes.applying import apply_edits
-from burnish.quality.options import Options, Thresholds
-from burnish.quality.suppressions import suppress
+from burnish.quality.linter.suppressions import suppress
+from burnish.quality.model.options import Options, Thresholds
 
 LINE = "def run(x: str):\n    return eval(x), x + 1, gone"
 EVAL, TYPE, NAME = "code-injection", "unsupported-operation", "undefined-name"

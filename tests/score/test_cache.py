@@ -12,7 +12,7 @@ import burnish
 from burnish.project import cache
 from burnish.project.scored import Scored
 from burnish.project.scoring import Effort, score_paths
-from burnish.quality.report import Report
+from burnish.quality.model.report import Report
 from tests.score.project import BURNISH, CLEAN, WEAK, notebook, write
 
 RESULT = Scored(Report("a.py", score=100), lines=1)

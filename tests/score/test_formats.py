@@ -14,8 +14,8 @@ from hypothesis import strategies as st
 from burnish.project.content import Content
 from burnish.project.judging import judge
 from burnish.project.scored import Scored
-from burnish.quality.options import Options
-from burnish.quality.report import Report
+from burnish.quality.model.options import Options
+from burnish.quality.model.report import Report
 from burnish.reports import github, html, sarif, text
 from burnish.reports.summary import summarize
 from burnish.reports.terminal import plain

@@ -13,7 +13,7 @@ from burnish.project.ipynb import code_cells, with_code
 from burnish.project.judging import judge
 from burnish.project.notebook import join_cells
 from burnish.project.sources import parse_source
-from burnish.quality.options import Options
+from burnish.quality.model.options import Options
 from tests.score.project import notebook
 
 PROSE = {"cell_type": "markdown", "metadata": {}, "source": ['Say "source": eval(x)']}

@@ -8,8 +8,8 @@ from burnish.errors import BurnishError
 from burnish.project.discovery import is_excluded
 from burnish.project.settings import settings_for
 from burnish.project.settings_edit import ignore_rule
-from burnish.quality.catalogue import find_rule
-from burnish.quality.options import Options
+from burnish.quality.model.options import Options
+from burnish.quality.rules.catalogue import find_rule
 from tests.score.project import burnish_score, write
 
 EVAL = find_rule("S307").id

@@ -13,7 +13,7 @@ from burnish.prompt.build import build_prompt
 from burnish.prompt.context import Context, Piece
 from burnish_server.convert.adapter import convert_adapter
 from burnish_server.convert.model import convert_model
-from burnish_server.engine.engine import Engine
+from burnish_server.inference.engine import Engine
 from burnish_server.models.files import weights_folder
 from burnish_server.models.progress import TerminalReporter
 
@@ -69,7 +69,7 @@ def test_tokens_logits_and_adapters_match(folder, tmp_path):
 def test_converting_and_serving_import_no_torch(tiny_qwen, tmp_path):
     copy = shutil.copytree(tiny_qwen, tmp_path / "model")
     program = (
-        "import sys, burnish_server.runtime.process\n"
+        "import sys, burnish_server.service.process\n"
         "from burnish_server.models.choice import resolve_model\n"
         "print(resolve_model(sys.argv[1]).gguf.exists(), 'torch' in sys.modules)"
     )

@@ -9,7 +9,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from burnish.store.model_catalogue import (
+from burnish.registry.model_catalogue import (
     FALLBACK,
     LARGE,
     MEDIUM,

@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 
 from burnish.prompt.build import build_prompt
 from burnish.prompt.context import Context, Piece
-from burnish_server.engine import tuning
-from burnish_server.engine.engine import Cancelled, Engine
-from burnish_server.engine.model import LoadedModel
+from burnish_server.inference import tuning
+from burnish_server.inference.engine import Cancelled, Engine
+from burnish_server.inference.model import LoadedModel
 from burnish_server.suggest.generate import generate
 from burnish_server.suggest.windows import Windows
 

@@ -5,7 +5,7 @@ import pytest
 
 from burnish.prompt.build import build_prompt
 from burnish.prompt.context import Context
-from burnish_server.engine.engine import Engine
+from burnish_server.inference.engine import Engine
 from burnish_server.suggest.offers import offers
 from burnish_server.suggest.suggester import Question, Suggester
 

@@ -9,9 +9,9 @@ import psutil
 import pytest
 from starlette.datastructures import Headers
 
-from burnish.store.adapters import Registry
-from burnish_server.http.access import Access
-from burnish_server.http.refusal import Refusal
+from burnish.registry.adapters import Registry
+from burnish_server.service.access import Access
+from burnish_server.service.refusal import Refusal
 from tests.serving import BURNISH, until
 
 pytestmark = pytest.mark.model

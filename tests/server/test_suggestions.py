@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from burnish.prompt.context import Context
-from burnish_server.engine.engine import Engine
+from burnish_server.inference.engine import Engine
 from burnish_server.suggest import suggester
 from burnish_server.suggest.generate import Candidate
 from tests.serving import BURNISH, until

@@ -5,9 +5,9 @@ import zlib
 from contextlib import closing
 from sqlite3 import connect
 
-from burnish.store.adapters import Registry
-from burnish.store.feedback import FeedbackStore
-from burnish.store.record import Record
+from burnish.feedback.record import Record
+from burnish.feedback.store import FeedbackStore
+from burnish.registry.adapters import Registry
 
 BURNISH = [sys.executable, "-m", "burnish"]
 

@@ -4,13 +4,13 @@ import shutil
 import pytest
 
 from burnish.errors import BurnishError
-from burnish.store.adapters import Registry
+from burnish.registry.adapters import Registry
 from tests.store.samples import adapter, burnish, python
 
 BASE = "smollm2-135m"
 PROMOTER = """
 import pathlib, sys
-from burnish.store.adapters import Registry
+from burnish.registry.adapters import Registry
 for _ in range(int(sys.argv[2])):
     made = Registry().add(pathlib.Path(sys.argv[1]), base="smollm2-135m", kind="personal")
     Registry().activate(made.base, made.id)

@@ -5,7 +5,7 @@ import pytest
 
 from burnish import extras
 from burnish.health.examine import CHECKS, examine
-from burnish.store.adapters import Registry
+from burnish.registry.adapters import Registry
 from tests.store.samples import adapter, burnish, python
 
 

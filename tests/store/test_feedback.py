@@ -9,13 +9,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from burnish.errors import BurnishError
+from burnish.feedback import statistics
+from burnish.feedback.chunks import split_chunks
+from burnish.feedback.erasure import Selection
+from burnish.feedback.migrations import MIGRATIONS
+from burnish.feedback.notice import first_run_notice
+from burnish.feedback.store import FeedbackStore
 from burnish.prompt.context import Piece, Window
-from burnish.store import statistics
-from burnish.store.chunks import split_chunks
-from burnish.store.erasure import Selection
-from burnish.store.feedback import FeedbackStore
-from burnish.store.migrations import MIGRATIONS
-from burnish.store.notice import first_run_notice
 from tests.store.samples import add, everything_on_disk, python, record, source, stored
 
 WRITER = """

@@ -4,8 +4,8 @@ import time
 import pytest
 
 from burnish.errors import BurnishError
+from burnish.feedback.exchange import from_lines
 from burnish.prompt.context import Piece, Window
-from burnish.store.exchange import from_lines
 from tests.store.samples import adapter, add, burnish, record, stored
 
 LEAST = {"path": "a.py", "prefix": "x = ", "suffix": "\n", "kept": "é"}

@@ -3,7 +3,7 @@ import subprocess
 
 import pytest
 
-from burnish.store.mining import mine
+from burnish.feedback.mining import mine
 from tests.store.samples import burnish, stored
 
 ME = "me@example.com"

@@ -2,10 +2,10 @@
 
 import pytest
 
+from burnish.feedback.redaction import redact
+from burnish.feedback.store import FeedbackStore
 from burnish.prompt.context import Piece, Window
 from burnish.secrets.masking import MASK
-from burnish.store.feedback import FeedbackStore
-from burnish.store.redaction import redact
 from tests.store.samples import add, everything_on_disk, record, source, stored
 
 RANDOM = "q7Zp2LmX9vRt4KbN8wYc3HdJ6sFg1AeU5oTi"

@@ -14,13 +14,8 @@ import psutil
 import pytest
 
 from burnish.errors import BurnishError
-from burnish.schedule import switch, tick
-from burnish.schedule.conditions import Situation, observe, waiting_for
-from burnish.schedule.job import this_job
-from burnish.schedule.status import schedule_status
-from burnish.store.feedback import FeedbackStore
-from burnish.store.home import home_folder
-from burnish.store.runs import (
+from burnish.feedback.store import FeedbackStore
+from burnish.registry.runs import (
     NEW_RECORDS_NEEDED,
     RunResult,
     last_result,
@@ -28,6 +23,11 @@ from burnish.store.runs import (
     save_result,
     training_lock,
 )
+from burnish.schedule import switch, tick
+from burnish.schedule.conditions import Situation, observe, waiting_for
+from burnish.schedule.job import this_job
+from burnish.schedule.status import schedule_status
+from burnish.system.home import home_folder
 from tests.store.samples import add, burnish, record
 
 ANALYZE = shutil.which("systemd-analyze")
@@ -164,9 +164,9 @@ def test_a_due_run_has_low_priority_and_uses_the_records_up(due, install, monkey
         switch.turn_on()
     trainer = """
 import os, time
-from burnish.store.feedback import FeedbackStore
-from burnish.store.home import home_folder
-from burnish.store.runs import RunResult, save_result
+from burnish.feedback.store import FeedbackStore
+from burnish.system.home import home_folder
+from burnish.registry.runs import RunResult, save_result
 assert os.environ["https_proxy"] == "http://127.0.0.1:9"
 summary = f"{os.nice(0)} {os.environ['BURNISH_MODEL']}"
 save_result(RunResult(time.time(), "promoted", summary, FeedbackStore().mark()))

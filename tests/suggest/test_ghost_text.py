@@ -10,8 +10,8 @@ from contextlib import suppress
 import psutil
 import pytest
 
-from burnish.store.adapters import Registry
-from burnish.store.server_file import running_server
+from burnish.registry.adapters import Registry
+from burnish.registry.server_file import running_server
 from tests.lsp.client import Editor, ResponseError, edit, position, span
 from tests.serving import BURNISH, serving, until
 

@@ -1,7 +1,7 @@
 from burnish.project.privacy import Exclusions
 from burnish.prompt.context import Context, Piece
-from burnish_lsp.documents import Document
 from burnish_lsp.suggest.pieces import choose_pieces
+from burnish_lsp.transport.documents import Document
 
 SHAPES = '''
 class Square:

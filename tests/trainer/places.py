@@ -2,11 +2,11 @@
 
 import random
 
+from burnish.feedback.record import Record
+from burnish.feedback.store import FeedbackStore
 from burnish.prompt.context import Context
-from burnish.store.feedback import FeedbackStore
-from burnish.store.record import Record
-from burnish_trainer.problems import Problem
-from burnish_trainer.tasks import Task
+from burnish_trainer.data.problems import Problem
+from burnish_trainer.data.tasks import Task
 
 HABIT = "audit(item)"
 WORDS = [

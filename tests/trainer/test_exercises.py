@@ -6,12 +6,12 @@ from itertools import pairwise
 
 import pytest
 
-from burnish_trainer.exercises import passes, problem_split, sandbox_for
-from burnish_trainer.gate import Place, decide_on_problems
-from burnish_trainer.problems import drills, problem_of
+from burnish_trainer.data.problem_tasks import passes, problem_split, sandbox_for
+from burnish_trainer.data.problems import drills, problem_of
+from burnish_trainer.evaluation.gate import Place, decide_on_problems
 from burnish_trainer.progress import TextProgress
 from burnish_trainer.recipe import load_recipe
-from burnish_trainer.rewards import reward_tested_group
+from burnish_trainer.rewards.functions import reward_tested_group
 from burnish_trainer.sandbox import SandboxUnavailable
 from tests.trainer.places import parsing_problem, task
 
@@ -61,7 +61,7 @@ def test_with_no_sandbox_it_says_so_and_runs_nothing(monkeypatch, tmp_path, caps
     def refuse(_limits):
         raise SandboxUnavailable("There is no bubblewrap.")
 
-    monkeypatch.setattr("burnish_trainer.exercises.open_sandbox", refuse)
+    monkeypatch.setattr("burnish_trainer.data.problem_tasks.open_sandbox", refuse)
     texts = ["int(item)", f"open({str(tmp_path / 'ran')!r}, 'w')"]
     with sandbox_for(RECIPE, TextProgress()) as sandbox:
         right, wrong = passes(HOLES[0], texts, sandbox)

@@ -5,8 +5,8 @@ from contextlib import closing
 
 import pytest
 
-from burnish_trainer.gate import Place, decide_on_feedback, with_skills_checked
-from burnish_trainer.intervals import paired
+from burnish_trainer.evaluation.gate import Place, decide_on_feedback, with_skills_checked
+from burnish_trainer.evaluation.intervals import paired
 from burnish_trainer.sandbox import open_sandbox
 from tests.trainer.places import HABIT, source, task
 

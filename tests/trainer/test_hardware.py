@@ -4,8 +4,8 @@ import pytest
 from transformers import Qwen2Config
 
 from burnish.errors import BurnishError
-from burnish_trainer.grpo import hardware
 from burnish_trainer.recipe import load_recipe
+from burnish_trainer.training import hardware
 
 HALF_A_BILLION = Qwen2Config(
     hidden_size=896,

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from burnish_trainer.keystrokes import Keystrokes, keystrokes
+from burnish_trainer.rewards.keystrokes import Keystrokes, keystrokes
 
 
 @pytest.mark.parametrize(

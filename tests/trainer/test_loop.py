@@ -6,15 +6,15 @@ import torch
 from peft import PeftModel
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
-from burnish.store.adapters import Registry
-from burnish.store.feedback import FeedbackStore
+from burnish.feedback.store import FeedbackStore
+from burnish.registry.adapters import Registry
 from burnish_server.convert.model import convert_model
 from burnish_server.models.files import weights_folder
 from burnish_server.models.progress import TerminalReporter
-from burnish_trainer.feedback import RECORDS_NEEDED
-from burnish_trainer.pipeline import Request, train
-from burnish_trainer.problems import builtin_problems, split
+from burnish_trainer.data.problems import builtin_problems, split
+from burnish_trainer.data.records import RECORDS_NEEDED
 from burnish_trainer.progress import TextProgress
+from burnish_trainer.run.pipeline import Request, train
 from tests.lsp.client import Editor, edit, position
 from tests.serving import until
 from tests.trainer.places import HABIT, source
@@ -85,8 +85,8 @@ def test_edits_become_an_adapter_that_is_served_as_it_was_trained(
     bare = served_log_probabilities(server, tokens)
     (tmp_path / "recipe.toml").write_text("learning_rate = 5e-4\ngroups = 2\n")
     few = split(builtin_problems())[1][:10]
-    monkeypatch.setattr("burnish_trainer.problems.split", lambda _: (few, few))
-    monkeypatch.setattr("burnish_trainer.problems.exams", list)
+    monkeypatch.setattr("burnish_trainer.data.problems.split", lambda _: (few, few))
+    monkeypatch.setattr("burnish_trainer.data.problems.exams", list)
     sentence = train(Request(str(tmp_path / "recipe.toml"), steps=5), TextProgress())
     registry = Registry()
     (adapter,) = registry.list()

@@ -7,9 +7,9 @@ import pytest
 
 from burnish.errors import BurnishError
 from burnish_server.models.choice import Model
-from burnish_trainer import pipeline
 from burnish_trainer.progress import TextProgress
 from burnish_trainer.recipe import Recipe, load_recipe
+from burnish_trainer.run import pipeline
 
 
 def load(tmp_path, content):

@@ -3,7 +3,7 @@ from itertools import pairwise
 import pytest
 
 from burnish_trainer.recipe import load_recipe
-from burnish_trainer.rewards import closeness, reward_group, should_add_kept
+from burnish_trainer.rewards.functions import closeness, reward_group, should_add_kept
 from tests.trainer.places import task
 
 SOURCE = "import ast\n\n\ndef read(text, parse):\n    ast.parse(text)\n    return ¦\n"

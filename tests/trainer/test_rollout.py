@@ -5,13 +5,13 @@ from dataclasses import replace
 import pytest
 
 from burnish.prompt.sample import tokens_for
-from burnish_server.engine.vocabulary import LlamaVocabulary
-from burnish_trainer.grpo.anchors import anchors
-from burnish_trainer.grpo.lessons import lesson_for
-from burnish_trainer.grpo.rollout import _Attempt
-from burnish_trainer.prompts import prompt_for, prompts_for
+from burnish_server.inference.vocabulary import LlamaVocabulary
+from burnish_trainer.data.prompts import prompt_for, prompts_for
 from burnish_trainer.recipe import load_recipe
-from burnish_trainer.rewards import reward_tested_group
+from burnish_trainer.rewards.functions import reward_tested_group
+from burnish_trainer.training.examples import lesson_for
+from burnish_trainer.training.reference_texts import anchors
+from burnish_trainer.training.rollout import _Attempt
 from tests.trainer.places import task
 
 WEIGHTS = load_recipe("quality").rewards

@@ -8,13 +8,13 @@ from datasets import Dataset
 from transformers import AutoTokenizer
 from trl import GRPOTrainer
 
-from burnish_trainer.grpo.fit import grpo_config, load_policy
-from burnish_trainer.grpo.hardware import Hardware, choose_device
-from burnish_trainer.grpo.imitation import imitation_loss, mean_drift
-from burnish_trainer.grpo.lessons import Lesson
-from burnish_trainer.grpo.sampling import sample_groups
-from burnish_trainer.grpo.trainer import SharedPromptTrainer
 from burnish_trainer.recipe import load_recipe
+from burnish_trainer.training.examples import Lesson
+from burnish_trainer.training.fit import grpo_config, load_policy
+from burnish_trainer.training.grpo import SharedPromptTrainer
+from burnish_trainer.training.hardware import Hardware, choose_device
+from burnish_trainer.training.sampling import sample_groups
+from burnish_trainer.training.sft import imitation_loss, mean_drift
 
 pytestmark = pytest.mark.filterwarnings("ignore:You are using 'rollout_func'")
 
@@ -91,7 +91,7 @@ def assert_same(ours, theirs):
 @pytest.fixture(params=["one row", "several rows"])
 def layout(request, monkeypatch):
     if request.param == "several rows":
-        monkeypatch.setattr("burnish_trainer.grpo.forest._SHARED_ROW_TOKENS", 0)
+        monkeypatch.setattr("burnish_trainer.training.prefix_tree._SHARED_ROW_TOKENS", 0)
 
 
 @pytest.mark.parametrize("save_memory", [False, True])

@@ -3,10 +3,10 @@ from itertools import islice
 
 import pytest
 
-from burnish_trainer.job import task_order
+from burnish_trainer.data.split import split
+from burnish_trainer.data.tasks import digest, task_from, with_habits
 from burnish_trainer.recipe import load_recipe
-from burnish_trainer.split import split
-from burnish_trainer.tasks import digest, task_from, with_habits
+from burnish_trainer.training.job import task_order
 from tests.trainer.places import record, source, task
 
 

@@ -7,8 +7,8 @@ import pytest
 
 from burnish_server.suggest.generate import Step
 from burnish_server.suggest.offers import Offers
-from burnish_trainer.keystrokes import keystrokes
-from burnish_trainer.threshold import cross_fitted, fit_threshold
+from burnish_trainer.evaluation.threshold import cross_fitted, fit_threshold
+from burnish_trainer.rewards.keystrokes import keystrokes
 
 
 def outcome(confidence, is_right, text="self.total"):

@@ -21,15 +21,15 @@ import torch
 from safetensors.numpy import load_file
 
 from burnish.errors import BurnishError
-from burnish.store.adapters import Registry
-from burnish.store.feedback import FeedbackStore
-from burnish.store.runs import last_result, training_lock, unfinished_run_state
-from burnish_trainer.grpo.fit import load_policy
-from burnish_trainer.grpo.lessons import Lesson
-from burnish_trainer.grpo.sampling import sample_groups
-from burnish_trainer.pipeline import Request, train
+from burnish.feedback.store import FeedbackStore
+from burnish.registry.adapters import Registry
+from burnish.registry.runs import last_result, training_lock, unfinished_run_state
 from burnish_trainer.progress import TextProgress
 from burnish_trainer.recipe import load_recipe
+from burnish_trainer.run.pipeline import Request, train
+from burnish_trainer.training.examples import Lesson
+from burnish_trainer.training.fit import load_policy
+from burnish_trainer.training.sampling import sample_groups
 from tests.serving import until
 from tests.trainer.places import parsing_problem, record, store_records
 
@@ -43,7 +43,7 @@ def recipe(teachable, tmp_path, monkeypatch):
     monkeypatch.setenv("BURNISH_MODEL", str(teachable))
     # On a model this small, threads only wait for each other.
     monkeypatch.setenv("OMP_NUM_THREADS", "1")
-    monkeypatch.setattr("burnish_server.engine.tuning.physical_cores", lambda: 1)
+    monkeypatch.setattr("burnish_server.inference.tuning.physical_cores", lambda: 1)
     threads = torch.get_num_threads()
     torch.set_num_threads(1)
 
@@ -179,7 +179,7 @@ def test_a_run_is_not_resumed_once_its_parent_is_removed(recipe, teachable, monk
     registry = Registry()
     (parent,) = registry.list()
     registry.activate(str(teachable), parent.id)
-    monkeypatch.setattr("burnish_trainer.pipeline.promote", Mock(side_effect=KeyboardInterrupt))
+    monkeypatch.setattr("burnish_trainer.run.pipeline.promote", Mock(side_effect=KeyboardInterrupt))
     with pytest.raises(BurnishError, match="stopped after step 1"):
         run(recipe(), steps=1)
     registry.activate(str(teachable), None)
@@ -202,7 +202,7 @@ def test_saving_an_adapter_of_a_catalogue_model_asks_no_server(tiny_qwen, tmp_pa
 
 def test_a_run_that_was_stopped_at_the_gate_trains_on_for_more_steps(recipe, home, monkeypatch):
     store_records(range(50))
-    monkeypatch.setattr("burnish_trainer.pipeline.promote", Mock(side_effect=KeyboardInterrupt))
+    monkeypatch.setattr("burnish_trainer.run.pipeline.promote", Mock(side_effect=KeyboardInterrupt))
     for steps in (1, 2, 2):
         with pytest.raises(BurnishError, match=f"stopped after step {steps}"):
             run(recipe(), steps=steps, resume=steps > 1)
@@ -211,8 +211,8 @@ def test_a_run_that_was_stopped_at_the_gate_trains_on_for_more_steps(recipe, hom
 
 def test_a_run_past_the_most_tasks_is_shortened_and_says_so(recipe, monkeypatch, capsys):
     store_records(range(50))
-    monkeypatch.setattr("burnish_trainer.job.MOST_DRAWN", 2)
-    monkeypatch.setattr("burnish_trainer.pipeline.promote", Mock(side_effect=KeyboardInterrupt))
+    monkeypatch.setattr("burnish_trainer.training.job.MOST_DRAWN", 2)
+    monkeypatch.setattr("burnish_trainer.run.pipeline.promote", Mock(side_effect=KeyboardInterrupt))
     with pytest.raises(BurnishError, match="stopped after step 2"):
         run(recipe(), steps=1_000_000)
     assert "up to 2 steps" in capsys.readouterr().err
@@ -279,8 +279,8 @@ def test_an_interrupt_abandons_a_long_step_and_keeps_those_before(recipe, monkey
             until(lambda: False)
         return sample_groups(*arguments, **options)
 
-    monkeypatch.setattr("burnish_trainer.grpo.supervisor._SECONDS_TO_END_A_STEP", 0.1)
-    monkeypatch.setattr("burnish_trainer.grpo.rollout.sample_groups", sample_or_hang)
+    monkeypatch.setattr("burnish_trainer.training.callback._SECONDS_TO_END_A_STEP", 0.1)
+    monkeypatch.setattr("burnish_trainer.training.rollout.sample_groups", sample_or_hang)
     with pytest.raises(BurnishError, match="after step 2" if steps_done else "no checkpoint"):
         run(recipe(), steps=4)
     assert unfinished_run_state().step == steps_done
@@ -301,8 +301,8 @@ def test_the_gate_starts_only_once_torch_has_let_go_of_the_model(recipe, monkeyp
     def promote(*_):
         raise BurnishError(f"held: {policies[0]() is not None}")
 
-    monkeypatch.setattr("burnish_trainer.grpo.fit.load_policy", load_and_follow)
-    monkeypatch.setattr("burnish_trainer.pipeline.promote", promote)
+    monkeypatch.setattr("burnish_trainer.training.fit.load_policy", load_and_follow)
+    monkeypatch.setattr("burnish_trainer.run.pipeline.promote", promote)
     with pytest.raises(BurnishError, match="held: False"):
         run(recipe(), steps=1)
 
@@ -310,7 +310,7 @@ def test_the_gate_starts_only_once_torch_has_let_go_of_the_model(recipe, monkeyp
 def test_running_out_of_memory_says_what_to_lower_and_forgetting_ends_the_run(recipe, monkeypatch):
     store_records(range(50))
     monkeypatch.setattr(
-        "burnish_trainer.grpo.rollout.sample_groups",
+        "burnish_trainer.training.rollout.sample_groups",
         lambda model, *_: torch.empty(2**50, device=model.device),
     )
     with pytest.raises(BurnishError, match=r"ran out of .* memory.*save_memory = true; prompt_tok"):
@@ -335,10 +335,12 @@ def test_a_quality_run_starts_from_the_base_and_leaves_a_personal_adapter_active
     recipe, teachable, monkeypatch
 ):
     own = [parsing_problem(number) for number in range(60)]
-    monkeypatch.setattr("burnish_trainer.problems.builtin_problems", lambda: own)
-    monkeypatch.setattr("burnish_trainer.problems.split", lambda found: (found[:48], found[48:]))
-    monkeypatch.setattr("burnish_trainer.problems.drills", list)
-    monkeypatch.setattr("burnish_trainer.problems.exams", list)
+    monkeypatch.setattr("burnish_trainer.data.problems.builtin_problems", lambda: own)
+    monkeypatch.setattr(
+        "burnish_trainer.data.problems.split", lambda found: (found[:48], found[48:])
+    )
+    monkeypatch.setattr("burnish_trainer.data.problems.drills", list)
+    monkeypatch.setattr("burnish_trainer.data.problems.exams", list)
     quality = recipe('tasks = "problems"\nhold = 0\nadd_kept = "always"')
     sentence = run(quality, steps=30)
     registry = Registry()
@@ -358,7 +360,7 @@ def test_a_quality_run_starts_from_the_base_and_leaves_a_personal_adapter_active
 
 def test_a_firm_hold_keeps_the_model_near_its_base_on_other_code(recipe, home, monkeypatch):
     anchor = Lesson(tuple(range(40, 60)), range(0), tuple(range(5, 20)))
-    monkeypatch.setattr("burnish_trainer.grpo.fit.anchors", lambda *_: [anchor])
+    monkeypatch.setattr("burnish_trainer.training.fit.anchors", lambda *_: [anchor])
     store_records(range(50))
     drifts = []
     for hold in (1e-12, 30):

@@ -11,8 +11,8 @@ from pydantic_core import ErrorDetails
 
 from burnish.errors import BurnishError
 from burnish.reading import read_file
+from burnish.registry.adapters import Kind
 from burnish.spelling import did_you_mean
-from burnish.store.adapters import Kind
 
 _BUILT_IN = Path(__file__).parent / "recipes"
 _PLAINER = {"model_type": "should be a table", "string_pattern_mismatch": "should be a path"}

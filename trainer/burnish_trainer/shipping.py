@@ -16,16 +16,16 @@ import typer
 from safetensors.numpy import save_file
 
 from burnish.errors import BurnishError
-from burnish.store.adapters import Adapter, Registry
-from burnish.store.shipped import PACKAGED, PREFIX
+from burnish.registry.adapters import Adapter, Registry
+from burnish.registry.shipped import PACKAGED, PREFIX
 from burnish_server.convert.tensors import read_tensors
 from burnish_server.models.choice import resolve_model
-from burnish_trainer.exercises import problem_split, sandbox_for
-from burnish_trainer.export import CONFIG, WEIGHTS, export
-from burnish_trainer.gate import Decision
+from burnish_trainer.adapters.export import CONFIG, WEIGHTS, export
+from burnish_trainer.data.problem_tasks import problem_split, sandbox_for
+from burnish_trainer.evaluation.evaluator import Referee
+from burnish_trainer.evaluation.gate import Decision
 from burnish_trainer.progress import TextProgress
 from burnish_trainer.recipe import load_recipe
-from burnish_trainer.referee import Referee
 
 MOST_BYTES = 6_000_000
 

@@ -7,8 +7,8 @@ import typer
 
 from burnish.commands.printing import JsonFlag, local_time, say, say_json
 from burnish.errors import BurnishError
-from burnish.store.adapters import Adapter, Registry, records_among
-from burnish.store.model_choice import current_model
+from burnish.registry.adapters import Adapter, Registry, records_among
+from burnish.registry.model_choice import current_model
 from burnish.wording import counted
 
 app = typer.Typer(add_completion=False)

@@ -16,9 +16,9 @@ from burnish.errors import BurnishError
 from burnish.wording import counted
 
 if TYPE_CHECKING:
-    from burnish.store.erasure import Erasure, Selection
-    from burnish.store.feedback import FeedbackStore
-    from burnish.store.record import Record
+    from burnish.feedback.erasure import Erasure, Selection
+    from burnish.feedback.record import Record
+    from burnish.feedback.store import FeedbackStore
 
 app = typer.Typer(
     help="See, move or erase the record of your suggestions.",
@@ -30,7 +30,7 @@ _SECONDS = {"h": 3600, "d": 86_400, "": 86_400, "w": 604_800}
 
 
 def _open() -> "FeedbackStore":
-    from burnish.store.feedback import FeedbackStore
+    from burnish.feedback.store import FeedbackStore
 
     return FeedbackStore()
 
@@ -76,7 +76,7 @@ def show(
 @app.command()
 def export() -> None:
     """Write every record to stdout, one JSON object a line."""
-    from burnish.store.exchange import to_line
+    from burnish.feedback.exchange import to_line
 
     with _open() as store:
         for record in store.records():
@@ -86,8 +86,8 @@ def export() -> None:
 @app.command("import")
 def import_(file: Annotated[Path, typer.Argument(help="JSON Lines, or - for stdin.")]) -> None:
     """Add the records of a file. Each needs path, prefix, suffix and kept."""
+    from burnish.feedback.exchange import from_lines
     from burnish.reading import read_lines
-    from burnish.store.exchange import from_lines
 
     piped = str(file) == "-"
     name = "standard input" if piped else str(file)
@@ -109,7 +109,7 @@ def mine(
     limit: Annotated[int, typer.Option(min=1, max=10**9, help="The most lines to take.")] = 2000,
 ) -> None:
     """Make records from the lines that you added in a repository's history."""
-    from burnish.store import history, mining
+    from burnish.feedback import history, mining
 
     authors = author or [history.own_address(history.work_tree(repo))]
     with _open() as store:
@@ -149,8 +149,8 @@ def forget(
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")] = False,
 ) -> None:
     """Erase records from the disk, and name the adapters that were trained on them."""
-    from burnish.store.erasure import Selection
-    from burnish.store.runs import is_training
+    from burnish.feedback.erasure import Selection
+    from burnish.registry.runs import is_training
 
     if everything == bool(paths or older_than) or "" in [*(paths or ()), older_than]:
         raise BurnishError("say what to forget: paths, --older-than AGE or both, or else --all.")
@@ -178,7 +178,7 @@ def _add(store: "FeedbackStore", records: Iterable["Record"]) -> tuple[int, int]
 
 
 def _name_adapters(erasure: "Erasure", everything: bool) -> None:
-    from burnish.store.adapters import Registry
+    from burnish.registry.adapters import Registry
 
     named = Registry().trained_on([*erasure.records, *erasure.quoting])
     for adapter in named:

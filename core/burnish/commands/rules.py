@@ -8,8 +8,8 @@ import typer
 
 from burnish.commands.printing import JsonFlag, say_json
 from burnish.errors import BurnishError
-from burnish.quality.finding import DIMENSIONS, WEIGHTS
-from burnish.quality.rule import Rule
+from burnish.quality.model.finding import DIMENSIONS, WEIGHTS
+from burnish.quality.model.rule import Rule
 
 app = typer.Typer(add_completion=False)
 
@@ -22,7 +22,7 @@ def rules(
     as_json: JsonFlag = False,
 ) -> None:
     """List the rules, or explain one."""
-    from burnish.quality.catalogue import all_rules
+    from burnish.quality.rules.catalogue import all_rules
 
     if rule is None and as_json:
         say_json([asdict(each) for each in all_rules().values()])
@@ -35,7 +35,7 @@ def rules(
 
 
 def _named(name: str) -> Rule:
-    from burnish.quality.catalogue import all_rules, find_rule
+    from burnish.quality.rules.catalogue import all_rules, find_rule
 
     if rule := find_rule(name):
         return rule

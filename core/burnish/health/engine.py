@@ -11,9 +11,9 @@ from burnish.errors import BurnishError
 from burnish.extras import missing_modules
 from burnish.health import serving
 from burnish.health.part import Part
-from burnish.store.home import home_folder
-from burnish.store.model_choice import current_model
-from burnish.store.server_file import running_server
+from burnish.registry.model_choice import current_model
+from burnish.registry.server_file import running_server
+from burnish.system.home import home_folder
 from burnish.wording import counted
 
 _PROMPT = "def add(first, second):\n    return"
@@ -59,7 +59,7 @@ def _ask_server() -> dict[str, Any] | None:
 
 def _run_probe(*, download: bool) -> dict[str, Any]:
     done = subprocess.run(
-        [sys.executable, "-P", "-m", "burnish_server.probe", _PROMPT, str(_TOKENS)],
+        [sys.executable, "-P", "-m", "burnish_server.commands.probe", _PROMPT, str(_TOKENS)],
         env=os.environ | ({} if download else {"HF_HUB_OFFLINE": "1"}),
         stdout=subprocess.PIPE,
         # A download shows its progress there.

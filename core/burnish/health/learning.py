@@ -4,12 +4,12 @@ import os
 import shlex
 import shutil
 
+from burnish.feedback.store import FeedbackStore
 from burnish.health.part import Part
+from burnish.registry.adapters import Registry
+from burnish.registry.model_choice import current_model
 from burnish.schedule.status import schedule_status
-from burnish.store.adapters import Registry
-from burnish.store.feedback import FeedbackStore
-from burnish.store.home import home_folder
-from burnish.store.model_choice import current_model
+from burnish.system.home import home_folder
 
 _LITTLE_SPACE = 1e9
 _OTHERS = 0o077

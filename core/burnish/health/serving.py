@@ -5,9 +5,9 @@ from pathlib import Path
 
 from burnish.extras import Extra, has_cpu_torch, install_line, missing_modules
 from burnish.health.part import Part
-from burnish.store.model_catalogue import CATALOGUE, too_large_to_train
-from burnish.store.model_choice import AUTO, current_model, read_choice, requested_model
-from burnish.store.server_file import running_server, server_log
+from burnish.registry.model_catalogue import CATALOGUE, too_large_to_train
+from burnish.registry.model_choice import AUTO, current_model, read_choice, requested_model
+from burnish.registry.server_file import running_server, server_log
 from burnish.system.gpu import describe_training, gpu_memory, nvidia_cards, why_no_gpu_here
 
 _PURPOSE: dict[Extra, str] = {"serve": "suggestions", "train": "training"}

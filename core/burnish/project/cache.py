@@ -16,9 +16,9 @@ import burnish
 from burnish.errors import BurnishError
 from burnish.project.content import Content
 from burnish.project.scored import CellFinding, CellFunction, Scored
-from burnish.quality.finding import Finding, Fix
-from burnish.quality.report import FunctionScore, Report
-from burnish.store.home import home_folder
+from burnish.quality.model.finding import Finding, Fix
+from burnish.quality.model.report import FunctionScore, Report
+from burnish.system.home import home_folder
 
 MOST_BYTES = 64 * 1024 * 1024
 _ANALYZERS = ("bandit", "radon", "ruff", "ty")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePath
 
 from burnish.errors import BurnishError
-from burnish.quality.options import Options
+from burnish.quality.model.options import Options
 from burnish.reading import MEGABYTE, MOST_CODE
 
 MOST_NOTEBOOK = 100 * MEGABYTE

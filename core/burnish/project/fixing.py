@@ -9,9 +9,10 @@ from burnish.project.ipynb import with_code
 from burnish.project.notebook import join_cells
 from burnish.project.sources import parse_source, recoded
 from burnish.quality import score
-from burnish.quality.finding import Finding
-from burnish.quality.fixes.applying import MAX_ROUNDS, apply_edits, fix_source, safe_edits
-from burnish.quality.options import Options
+from burnish.quality.fixes.applying import apply_edits, safe_edits
+from burnish.quality.linter.fixing import MAX_ROUNDS, fix_source
+from burnish.quality.model.finding import Finding
+from burnish.quality.model.options import Options
 
 
 def fix(contents: Sequence[Content]) -> list[bytes | BurnishError]:

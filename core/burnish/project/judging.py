@@ -13,8 +13,8 @@ from burnish.project.scored import CellFinding, CellFunction, Scored
 from burnish.project.sources import Source, parse_source
 from burnish.prompt.context import with_lf
 from burnish.quality import score_many
-from burnish.quality.finding import Finding
-from burnish.quality.report import FunctionScore, Report
+from burnish.quality.model.finding import Finding
+from burnish.quality.model.report import FunctionScore, Report
 
 _LINE_MENTION = re.compile(r"\bline (\d{1,9})\b")
 

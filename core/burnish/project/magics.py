@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from burnish.quality.statements import line_end
+from burnish.quality.syntax.statements import line_end
 
 # The name of the stand-in that runs magics.
 KERNEL = "_ipython"

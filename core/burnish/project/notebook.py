@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 
 from burnish.project.magics import KERNEL, Line, python_lines
 from burnish.prompt.context import with_lf
-from burnish.quality.finding import Edit, Finding, Fix
-from burnish.quality.parsing import NotJudgedError, parse
+from burnish.quality.model.finding import Edit, Finding, Fix
+from burnish.quality.syntax.parsing import NotJudgedError, parse
 
 _KERNEL_NAMES = frozenset({KERNEL, "display", "get_ipython", "In", "Out", "_", "__", "ls", "pwd"})
 _DEFINES_ANY_NAME = re.compile(r"%?(run|pylab|load)\b")

@@ -11,7 +11,7 @@ from burnish.project.paths import absolute, is_directory
 from burnish.project.references import References, root_for
 from burnish.project.scored import Scored, safe_fixes
 from burnish.project.scoring import Effort, Job, run_batches
-from burnish.quality.finding import names_at_stake
+from burnish.quality.model.finding import names_at_stake
 from burnish.system.files import rewrite
 
 _BYTES_A_LINE = 40

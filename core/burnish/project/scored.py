@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from burnish.quality.finding import Finding
-from burnish.quality.report import FunctionScore, Report
+from burnish.quality.model.finding import Finding
+from burnish.quality.model.report import FunctionScore, Report
 
 
 @dataclass(frozen=True, kw_only=True)

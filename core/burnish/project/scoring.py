@@ -14,7 +14,7 @@ from burnish.project.discovery import python_files, with_settings
 from burnish.project.paths import is_regular_file
 from burnish.project.scored import Scored
 from burnish.project.settings import Settings
-from burnish.quality.report import Report
+from burnish.quality.model.report import Report
 from burnish.reading import MOST_CODE
 
 # Enough to share the analyzers' start-up, and little enough to keep every core busy to the end.

@@ -18,7 +18,7 @@ from burnish.project.tuning import (
     read_score,
     read_tuning,
 )
-from burnish.quality.options import Options
+from burnish.quality.model.options import Options
 from burnish.reading import read_file
 
 OWN_FILE = "burnish.toml"

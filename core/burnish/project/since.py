@@ -16,7 +16,7 @@ from burnish.project.scored import Scored, cell_of
 from burnish.project.scoring import Effort, Job, jobs_for, score_jobs
 from burnish.project.sources import parse_source
 from burnish.prompt.context import with_lf
-from burnish.quality.finding import Finding
+from burnish.quality.model.finding import Finding
 
 # How alike a line must stay for its finding to count as the one that was there.
 _SAME_LINE = 0.7

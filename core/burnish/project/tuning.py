@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from burnish.project.patterns import Patterns, user_patterns
-from burnish.quality.finding import WEIGHTS, Severity
-from burnish.quality.options import Options, Thresholds
+from burnish.quality.model.finding import WEIGHTS, Severity
+from burnish.quality.model.options import Options, Thresholds
 from burnish.spelling import did_you_mean
 
 # Each key, and what docs/settings.md says of it.
@@ -85,7 +85,7 @@ def read_score(table: Mapping[str, Any], key: str) -> float | None:
 
 def rule_id(name: str) -> str:
     """The id of a rule, given that or one of its analyzers' codes."""
-    from burnish.quality.catalogue import all_rules, find_rule
+    from burnish.quality.rules.catalogue import all_rules, find_rule
 
     if rule := find_rule(name):
         return rule.id

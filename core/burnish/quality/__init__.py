@@ -7,8 +7,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from burnish.quality.pipeline import score, score_many
-    from burnish.quality.reward import quality_reward
+    from burnish.quality.linter.pipeline import score, score_many
+    from burnish.quality.reward.function import quality_reward
 
 __all__ = ["quality_reward", "score", "score_many"]
 
@@ -16,6 +16,6 @@ __all__ = ["quality_reward", "score", "score_many"]
 def __getattr__(name: str) -> Any:
     # The types in this package are read by commands that never load an analyzer.
     if name in __all__:
-        module = "reward" if name == "quality_reward" else "pipeline"
+        module = "reward.function" if name == "quality_reward" else "linter.pipeline"
         return getattr(import_module(f"burnish.quality.{module}"), name)
     raise AttributeError(f"module 'burnish.quality' has no attribute {name!r}")

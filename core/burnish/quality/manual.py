@@ -3,9 +3,9 @@
 import sys
 from pathlib import Path
 
-from burnish.quality.catalogue import all_rules
-from burnish.quality.finding import DIMENSIONS, Dimension
-from burnish.quality.rule import Rule
+from burnish.quality.model.finding import DIMENSIONS, Dimension
+from burnish.quality.model.rule import Rule
+from burnish.quality.rules.catalogue import all_rules
 
 _NOTICE = (
     "<!-- Made from the rules by `python -m burnish.quality.manual docs`. -->\n<!-- fmt:off -->"

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from burnish.project.scored import CellFinding, Scored
-from burnish.quality.finding import WEIGHTS, Finding
+from burnish.quality.model.finding import WEIGHTS, Finding
 from burnish.reports.summary import from_folder
 from burnish.wording import printable
 

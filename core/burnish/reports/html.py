@@ -6,7 +6,7 @@ from html import escape
 from importlib.resources import files
 
 from burnish.project.scored import Scored
-from burnish.quality.catalogue import all_rules
+from burnish.quality.rules.catalogue import all_rules
 from burnish.reports.page_head import PAGE_HEAD
 from burnish.reports.summary import (
     FAIR,

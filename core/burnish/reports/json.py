@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from burnish.project.scored import Scored, cell_of
-from burnish.quality.finding import Finding
-from burnish.quality.report import FunctionScore, Report
+from burnish.quality.model.finding import Finding
+from burnish.quality.model.report import FunctionScore, Report
 
 _FUNCTION = ("name", "line", "score")
 _RANGE = ("line", "column", "end_line", "end_column")

@@ -9,9 +9,9 @@ from urllib.parse import quote
 
 from burnish import __version__
 from burnish.project.scored import CellFinding, Scored
-from burnish.quality.catalogue import all_rules
-from burnish.quality.finding import Finding
-from burnish.quality.rule import Rule
+from burnish.quality.model.finding import Finding
+from burnish.quality.model.rule import Rule
+from burnish.quality.rules.catalogue import all_rules
 from burnish.reports.summary import from_folder
 
 _SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"

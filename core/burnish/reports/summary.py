@@ -8,8 +8,8 @@ from pathlib import Path
 
 from burnish.project.paths import absolute
 from burnish.project.scored import Scored, cell_of
-from burnish.quality.finding import DIMENSIONS, WEIGHTS, Dimension, Finding, Severity
-from burnish.quality.report import FunctionScore
+from burnish.quality.model.finding import DIMENSIONS, WEIGHTS, Dimension, Finding, Severity
+from burnish.quality.model.report import FunctionScore
 from burnish.wording import counted
 
 GOOD = 90

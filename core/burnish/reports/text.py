@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from burnish.project.scored import Scored, safe_fixes
-from burnish.quality.finding import Severity
+from burnish.quality.model.finding import Severity
 from burnish.reports.summary import (
     FAIR,
     GOOD,

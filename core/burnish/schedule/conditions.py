@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import psutil
 
-from burnish.store.feedback import FeedbackStore
-from burnish.store.runs import NEW_RECORDS_NEEDED, RunResult, is_training, last_result
+from burnish.feedback.store import FeedbackStore
+from burnish.registry.runs import NEW_RECORDS_NEEDED, RunResult, is_training, last_result
 
 QUIET_MINUTES = 15
 BUSY_PERCENT = 30

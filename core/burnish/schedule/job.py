@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from burnish.errors import BurnishError
-from burnish.store.home import home_folder
+from burnish.system.home import home_folder
 
 EVERY_MINUTES = 30
 DESCRIPTION = "Burnish: train on new feedback when the machine is idle"

@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 
 from burnish.schedule.job import EVERY_MINUTES, Job, call, require, succeeds
-from burnish.store.home import write_atomically
+from burnish.system.home import write_atomically
 
 
 def is_available() -> bool:

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from burnish.registry.runs import NEW_RECORDS_NEEDED, RunResult
 from burnish.schedule.conditions import observe, waiting_for
 from burnish.schedule.job import this_job
 from burnish.schedule.switch import SCHEDULERS, Setup, read_setup
-from burnish.store.runs import NEW_RECORDS_NEEDED, RunResult
 
 _GLANCE_SECONDS = 0.2
 

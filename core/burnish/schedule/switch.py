@@ -8,11 +8,11 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from burnish.errors import BurnishError
+from burnish.registry.model_choice import requested_model
 from burnish.schedule import cron, launchd, systemd, task_scheduler
 from burnish.schedule.job import Scheduler, this_job
-from burnish.store.home import home_folder, write_atomically
-from burnish.store.known_keys import from_known_keys
-from burnish.store.model_choice import requested_model
+from burnish.system.home import home_folder, write_atomically
+from burnish.system.known_keys import from_known_keys
 
 SCHEDULERS: dict[str, Scheduler] = {
     "systemd": systemd,

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import psutil
 
+from burnish.registry.runs import RunResult, is_training, last_result, run_ids, save_failure
 from burnish.schedule.conditions import observe, waiting_for
 from burnish.schedule.switch import read_setup
-from burnish.store.home import home_folder, write_atomically
-from burnish.store.runs import RunResult, is_training, last_result, run_ids, save_failure
+from burnish.system.home import home_folder, write_atomically
 
 TRAIN = (sys.executable, "-P", "-m", "burnish", "train")
 _SAMPLE_SECONDS = 5.0

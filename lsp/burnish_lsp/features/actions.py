@@ -8,16 +8,16 @@ from pygls.exceptions import JsonRpcException
 
 from burnish.project.magics import python_lines
 from burnish.prompt.context import with_lf
-from burnish.quality.finding import Edit, Finding, names_at_stake, worst_first
-from burnish.quality.suppressions import suppress
-from burnish_lsp.documents import Document
+from burnish.quality.linter.suppressions import suppress
+from burnish.quality.model.finding import Edit, Finding, names_at_stake, worst_first
 from burnish_lsp.features.diagnostics import as_diagnostic
 from burnish_lsp.features.edits import workspace_edit
 from burnish_lsp.features.fix_all import Fixer
 from burnish_lsp.features.rule_switch import turn_off_command
 from burnish_lsp.scores.scoreboard import Scoreboard
 from burnish_lsp.scores.view import View
-from burnish_lsp.server import BurnishServer
+from burnish_lsp.transport.documents import Document
+from burnish_lsp.transport.server import BurnishServer
 
 QUICK_FIX = "quickfix"
 # An editor asks each cell of a notebook for the first, and only one cell for the second.

@@ -8,14 +8,14 @@ from typing import Any
 
 from lsprotocol import types
 
-from burnish.quality.finding import Finding, Severity
-from burnish_lsp.documents import Document
+from burnish.quality.model.finding import Finding, Severity
 from burnish_lsp.features.refresh import Refresher
 from burnish_lsp.features.wording import cwe_url, not_judged
-from burnish_lsp.positions import Pair, Positions
 from burnish_lsp.scores.scoreboard import Scoreboard
 from burnish_lsp.scores.view import View
-from burnish_lsp.server import BurnishServer
+from burnish_lsp.transport.documents import Document
+from burnish_lsp.transport.positions import Pair, Positions
+from burnish_lsp.transport.server import BurnishServer
 
 SOURCE = "Burnish"
 NOT_JUDGED = "not-judged"

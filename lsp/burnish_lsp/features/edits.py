@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator
 
 from lsprotocol import types
 
-from burnish.quality.finding import Edit
-from burnish.quality.source import BOM
-from burnish_lsp.documents import Document
-from burnish_lsp.positions import split_lines
+from burnish.quality.model.finding import Edit
+from burnish.quality.syntax.source import BOM
 from burnish_lsp.scores.linemap import surviving_lines
-from burnish_lsp.server import BurnishServer
+from burnish_lsp.transport.documents import Document
+from burnish_lsp.transport.positions import split_lines
+from burnish_lsp.transport.server import BurnishServer
 
 
 def edits_to(document: Document, text: str) -> Iterator[Edit]:

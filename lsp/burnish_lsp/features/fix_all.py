@@ -6,11 +6,11 @@ from pathlib import Path
 
 from burnish.project.fixing import fix_cells
 from burnish.project.references import References, root_for
-from burnish.quality.finding import Edit, Finding, names_at_stake
-from burnish.quality.fixes.applying import fix_source
-from burnish_lsp.documents import Document
+from burnish.quality.linter.fixing import fix_source
+from burnish.quality.model.finding import Edit, Finding, names_at_stake
 from burnish_lsp.features.edits import edits_to
 from burnish_lsp.scores.view import View
+from burnish_lsp.transport.documents import Document
 
 
 @dataclass(frozen=True)

@@ -5,16 +5,16 @@ from collections.abc import Iterator
 
 from lsprotocol import types
 
-from burnish.quality.catalogue import find_rule
-from burnish.quality.figures import penalty
-from burnish.quality.finding import WEIGHTS, Finding, worst_first
-from burnish.quality.report import FunctionScore
-from burnish_lsp.documents import Document
+from burnish.quality.model.figures import penalty
+from burnish.quality.model.finding import WEIGHTS, Finding, worst_first
+from burnish.quality.model.report import FunctionScore
+from burnish.quality.rules.catalogue import find_rule
 from burnish_lsp.features.markup import Markdown, PlainText
 from burnish_lsp.features.wording import LAST_JUDGED, cwe_url, since_commit, what
 from burnish_lsp.scores.scoreboard import Scoreboard
 from burnish_lsp.scores.view import View
-from burnish_lsp.server import BurnishServer
+from burnish_lsp.transport.documents import Document
+from burnish_lsp.transport.server import BurnishServer
 
 MOST_RULES = 3
 MOST_LISTED = 12

@@ -4,9 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from lsprotocol import types
 
-from burnish.quality.finding import WEIGHTS, Finding, worst_first
+from burnish.quality.model.finding import WEIGHTS, Finding, worst_first
 from burnish.wording import counted
-from burnish_lsp.documents import Document
 from burnish_lsp.features.refresh import Refresher
 from burnish_lsp.features.wording import (
     LAST_JUDGED,
@@ -16,7 +15,8 @@ from burnish_lsp.features.wording import (
 )
 from burnish_lsp.scores.scoreboard import Scoreboard
 from burnish_lsp.scores.view import View
-from burnish_lsp.server import BurnishServer
+from burnish_lsp.transport.documents import Document
+from burnish_lsp.transport.server import BurnishServer
 
 EXPLAIN = "burnish.explainScore"
 WHOLE_FILE = ""

@@ -3,9 +3,9 @@
 import asyncio
 from collections.abc import Callable
 
-from burnish_lsp.documents import Document
 from burnish_lsp.scores.view import View
-from burnish_lsp.server import BurnishServer
+from burnish_lsp.transport.documents import Document
+from burnish_lsp.transport.server import BurnishServer
 
 # A refresh makes the client pull for every visible document, so a burst of them is sent as one.
 MERGE_SECONDS = 0.02

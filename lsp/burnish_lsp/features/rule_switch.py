@@ -8,12 +8,12 @@ from pygls.exceptions import JsonRpcException
 from burnish.errors import BurnishError
 from burnish.project.settings import settings_for
 from burnish.project.sources import recoded
-from burnish.quality.catalogue import find_rule
+from burnish.quality.rules.catalogue import find_rule
 from burnish.system.files import rewrite
-from burnish_lsp.documents import Document
 from burnish_lsp.features.edits import edits_to, text_edits
 from burnish_lsp.scores.scoreboard import Scoreboard
-from burnish_lsp.server import BurnishServer
+from burnish_lsp.transport.documents import Document
+from burnish_lsp.transport.server import BurnishServer
 
 if TYPE_CHECKING:
     from burnish.project.settings_edit import SettingsEdit

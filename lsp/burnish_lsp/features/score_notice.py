@@ -1,7 +1,7 @@
 """`burnish/score`, for a status bar."""
 
 from burnish_lsp.scores.view import View
-from burnish_lsp.server import BurnishServer
+from burnish_lsp.transport.server import BurnishServer
 
 SCORE = "burnish/score"
 

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from functools import partial
 
-from burnish_lsp.documents import Document
 from burnish_lsp.features.actions import Actions
 from burnish_lsp.features.diagnostics import Diagnostics
 from burnish_lsp.features.hover import Hover
@@ -11,7 +10,8 @@ from burnish_lsp.features.lenses import Lenses
 from burnish_lsp.features.rule_switch import RuleSwitch
 from burnish_lsp.features.score_notice import send_score
 from burnish_lsp.scores.scoreboard import Scoreboard
-from burnish_lsp.server import BurnishServer
+from burnish_lsp.transport.documents import Document
+from burnish_lsp.transport.server import BurnishServer
 
 
 class Scoring:

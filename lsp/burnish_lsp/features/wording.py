@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from burnish.quality.catalogue import find_rule
-from burnish.quality.finding import Finding, worst_first
+from burnish.quality.model.finding import Finding, worst_first
+from burnish.quality.rules.catalogue import find_rule
 
 LAST_JUDGED = "as last judged"
 

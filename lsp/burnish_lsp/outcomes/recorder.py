@@ -11,12 +11,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from burnish.errors import BurnishError
+from burnish.feedback.record import Record
 from burnish.project.privacy import Exclusions, may_record
-from burnish.store.record import Record
 from burnish_lsp.outcomes.tracker import Tracker
 
 if TYPE_CHECKING:
-    from burnish.store.feedback import FeedbackStore
+    from burnish.feedback.store import FeedbackStore
     from burnish_lsp.outcomes.writer import Writer
 
 # A burst of keys makes one write.
@@ -84,7 +84,7 @@ class Recorder:
 
     @cached_property
     def _store(self) -> "FeedbackStore":
-        from burnish.store.feedback import FeedbackStore  # not needed for the first diagnostics
+        from burnish.feedback.store import FeedbackStore  # not needed for the first diagnostics
 
         return FeedbackStore()
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from burnish.store.record import Record
+from burnish.feedback.record import Record
 from burnish_lsp.outcomes.change import Change
 from burnish_lsp.outcomes.watch import Watch, accept, advance, begin, dismiss, verdict
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from burnish.feedback.record import Outcome, Record
 from burnish.prompt.place import Place, place_at
 from burnish.prompt.stop import cut_at
-from burnish.store.record import Outcome, Record
 from burnish_lsp.outcomes.change import Change, is_one_key
 from burnish_lsp.outcomes.course import is_taking, progress, unindented
 from burnish_lsp.outcomes.spot import Move, Spot, follow_nearby, search

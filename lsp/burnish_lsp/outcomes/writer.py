@@ -4,9 +4,9 @@ from collections import deque
 from collections.abc import Iterable
 from threading import Lock
 
-from burnish.store.database import DamagedStoreError
-from burnish.store.feedback import FeedbackStore
-from burnish.store.record import Record
+from burnish.feedback.database import DamagedStoreError
+from burnish.feedback.record import Record
+from burnish.feedback.store import FeedbackStore
 
 _MOST_WAITING = 200
 

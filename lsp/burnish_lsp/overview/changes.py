@@ -14,9 +14,9 @@ from lsprotocol import types
 from burnish.errors import BurnishError
 from burnish.project.discovery import SUFFIXES, is_ignored
 from burnish.project.settings import OWN_FILE, PYPROJECT
-from burnish.store.home import home_folder
-from burnish_lsp.documents import local_path
-from burnish_lsp.server import BurnishServer
+from burnish.system.home import home_folder
+from burnish_lsp.transport.documents import local_path
+from burnish_lsp.transport.server import BurnishServer
 
 log = logging.getLogger(__name__)
 

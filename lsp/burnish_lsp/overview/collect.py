@@ -9,17 +9,17 @@ from pathlib import Path
 from typing import Any
 
 from burnish.errors import BurnishError
-from burnish.priority import give_way
+from burnish.feedback.statistics import daily
+from burnish.feedback.store import FeedbackStore
 from burnish.project.content import is_notebook
 from burnish.project.scored import Scored, cell_of
 from burnish.project.scoring import score_paths
+from burnish.registry.adapters import Registry
+from burnish.registry.model_choice import current_model
+from burnish.registry.runs import unfinished_run_state
 from burnish.reports.summary import summarize, worst_files, worst_functions
 from burnish.schedule.status import schedule_status
-from burnish.store.adapters import Registry
-from burnish.store.feedback import FeedbackStore
-from burnish.store.model_choice import current_model
-from burnish.store.runs import unfinished_run_state
-from burnish.store.statistics import daily
+from burnish.system.priority import give_way
 
 MOST_LISTED = 20
 

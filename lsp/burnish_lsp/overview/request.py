@@ -10,7 +10,7 @@ from typing import Any
 
 from pygls.exceptions import JsonRpcInternalError, JsonRpcInvalidParams
 
-from burnish_lsp.server import BurnishServer
+from burnish_lsp.transport.server import BurnishServer
 
 OVERVIEW = "burnish/overview"
 _PARTS = ("all", "workspace", "learning")

@@ -10,18 +10,18 @@ from burnish.errors import BurnishError
 from burnish.project.discovery import is_excluded
 from burnish.project.installed import is_installed
 from burnish.project.settings import settings_for
-from burnish.quality.finding import Finding
-from burnish.quality.live import LiveAnalysis
-from burnish.quality.options import Options
-from burnish.quality.report import Report
-from burnish_lsp.documents import name_of
+from burnish.quality.linter.incremental import LiveAnalysis
+from burnish.quality.model.finding import Finding
+from burnish.quality.model.options import Options
+from burnish.quality.model.report import Report
 from burnish_lsp.scores.committed import LastCommit, in_changed_code
 from burnish_lsp.scores.holding import Judged, hold
 from burnish_lsp.scores.module import Module
 from burnish_lsp.scores.ruff_overlap import Marks, is_marked, ruff_marks
 from burnish_lsp.scores.steadying import is_typing, steady
 from burnish_lsp.scores.view import View
-from burnish_lsp.settings import Settings
+from burnish_lsp.transport.documents import name_of
+from burnish_lsp.transport.settings import Settings
 
 log = logging.getLogger(__name__)
 

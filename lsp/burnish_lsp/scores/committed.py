@@ -7,12 +7,12 @@ from burnish.errors import BurnishError
 from burnish.project.git import text_at
 from burnish.project.ipynb import code_cells
 from burnish.quality import score
-from burnish.quality.finding import Finding
-from burnish.quality.options import Options
-from burnish_lsp.documents import Document
+from burnish.quality.model.finding import Finding
+from burnish.quality.model.options import Options
 from burnish_lsp.scores.holding import Judged
 from burnish_lsp.scores.linemap import surviving_lines
 from burnish_lsp.scores.module import Module
+from burnish_lsp.transport.documents import Document
 
 
 class LastCommit:

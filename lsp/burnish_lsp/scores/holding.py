@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from burnish.quality.finding import Finding
-from burnish.quality.report import FunctionScore, Report
+from burnish.quality.model.finding import Finding
+from burnish.quality.model.report import FunctionScore, Report
 from burnish_lsp.scores.linemap import moved, surviving_lines
 from burnish_lsp.scores.module import Module
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from burnish.quality.finding import Finding
+from burnish.quality.model.finding import Finding
 
 
 def surviving_lines(old: Sequence[str], new: Sequence[str]) -> dict[int, int]:

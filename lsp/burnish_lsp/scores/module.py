@@ -8,10 +8,10 @@ from pathlib import Path
 from lsprotocol import types
 
 from burnish.project.notebook import Joined, join_cells
-from burnish.quality.finding import Finding
-from burnish.quality.report import Report
-from burnish_lsp.documents import Document
-from burnish_lsp.positions import Positions
+from burnish.quality.model.finding import Finding
+from burnish.quality.model.report import Report
+from burnish_lsp.transport.documents import Document
+from burnish_lsp.transport.positions import Positions
 
 _LINE_MENTION = re.compile(r"\bline (\d{1,9})\b")
 

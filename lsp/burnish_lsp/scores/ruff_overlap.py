@@ -9,11 +9,11 @@ import logging
 import subprocess
 from pathlib import Path
 
-from burnish.quality.analyzers.ruff import RUFF
-from burnish.quality.catalogue import find_rule
-from burnish.quality.finding import Finding
+from burnish.quality.model.finding import Finding
+from burnish.quality.rules.catalogue import find_rule
+from burnish.quality.tools.ruff import RUFF
 from burnish_lsp.scores.module import Module
-from burnish_lsp.settings import Settings
+from burnish_lsp.transport.settings import Settings
 
 log = logging.getLogger(__name__)
 

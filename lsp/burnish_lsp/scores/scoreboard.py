@@ -7,13 +7,13 @@ from functools import partial
 from itertools import count
 from pathlib import Path
 
-from burnish_lsp.documents import Document, local_path
 from burnish_lsp.scores.analysis import Analysis, Request
 from burnish_lsp.scores.module import Module
 from burnish_lsp.scores.surroundings import Surroundings
 from burnish_lsp.scores.tracker import Lane, Tracker
 from burnish_lsp.scores.view import View
-from burnish_lsp.server import BurnishServer
+from burnish_lsp.transport.documents import Document, local_path
+from burnish_lsp.transport.server import BurnishServer
 
 log = logging.getLogger(__name__)
 

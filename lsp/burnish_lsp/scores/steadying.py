@@ -6,9 +6,9 @@ changes the findings of its own line only. What it does elsewhere shows at the n
 
 from rapidfuzz.distance import Postfix, Prefix
 
-from burnish.quality.figures import judged_report
-from burnish.quality.finding import Finding
-from burnish.quality.report import Report
+from burnish.quality.model.figures import judged_report
+from burnish.quality.model.finding import Finding
+from burnish.quality.model.report import Report
 from burnish_lsp.scores.holding import Judged
 from burnish_lsp.scores.module import Module
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from burnish_lsp.server import BurnishServer
+from burnish_lsp.transport.server import BurnishServer
 
 if TYPE_CHECKING:
     from burnish_lsp.scores.watch import Cause, Place, Watcher

@@ -3,11 +3,11 @@
 from collections import deque
 from dataclasses import dataclass, field
 
-from burnish.quality.finding import Finding
-from burnish.quality.options import Options
-from burnish.quality.report import FunctionScore, Report
-from burnish_lsp.documents import Document
+from burnish.quality.model.finding import Finding
+from burnish.quality.model.options import Options
+from burnish.quality.model.report import FunctionScore, Report
 from burnish_lsp.scores.module import Module
+from burnish_lsp.transport.documents import Document
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """Ghost text: asking the inference server, and keeping track of what was offered."""
 
-from burnish_lsp.server import BurnishServer
 from burnish_lsp.suggest.ghost_text import GhostText
+from burnish_lsp.transport.server import BurnishServer
 
 
 def install(server: BurnishServer) -> GhostText:

@@ -8,8 +8,8 @@ from burnish.errors import BurnishError
 from burnish.project.privacy import Exclusions
 from burnish.project.settings import settings_for
 from burnish.project.unmatched import unmatched
-from burnish.store.home import home_folder
-from burnish_lsp.server import BurnishServer
+from burnish.system.home import home_folder
+from burnish_lsp.transport.server import BurnishServer
 
 _ADVICE = "Write it as in .gitignore, as in /src/pay.py or secrets/."
 

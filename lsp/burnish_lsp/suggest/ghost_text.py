@@ -8,13 +8,13 @@ from lsprotocol import types
 
 from burnish.errors import BurnishError
 from burnish.project.privacy import Exclusions, may_record
-from burnish_lsp.documents import Document
-from burnish_lsp.server import BurnishServer
 from burnish_lsp.suggest.exclusion_check import ExclusionCheck
 from burnish_lsp.suggest.model_state import ModelState
 from burnish_lsp.suggest.offer import Offer
 from burnish_lsp.suggest.places import path_of
 from burnish_lsp.suggest.suggestions import Silence, Suggestions
+from burnish_lsp.transport.documents import Document
+from burnish_lsp.transport.server import BurnishServer
 
 ACCEPTED = "burnish.accepted"
 

@@ -6,9 +6,9 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from burnish.store.home import home_folder
-from burnish.store.model_choice import requested_model
-from burnish.store.server_file import server_log
+from burnish.registry.model_choice import requested_model
+from burnish.registry.server_file import server_log
+from burnish.system.home import home_folder
 
 _LINGER_SECONDS = 10
 _LARGEST_LOG = 2**20

@@ -157,7 +157,7 @@ class Link:
         return f"the inference server failed: {failure or 'it ended. It will be started again.'}"
 
     async def _local_server(self) -> Target:
-        from burnish.store.server_file import running_server
+        from burnish.registry.server_file import running_server
         from burnish_lsp.suggest.launch import launch_server
 
         deadline, self._launch = time.monotonic() + _START_SECONDS, None

@@ -63,7 +63,7 @@ def kill_server(url: str) -> None:
     """End this machine's server with its engine, unless another has taken its place."""
     import psutil  # not needed for the first diagnostics
 
-    from burnish.store.server_file import running_server
+    from burnish.registry.server_file import running_server
 
     address = running_server()
     if address and address.url == url:

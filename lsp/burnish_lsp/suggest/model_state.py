@@ -11,9 +11,9 @@ from lsprotocol import types
 
 from burnish.errors import BurnishError
 from burnish.extras import missing_modules
-from burnish.store.model_choice import requested_model
-from burnish_lsp.server import BurnishServer
+from burnish.registry.model_choice import requested_model
 from burnish_lsp.suggest.link import Json, Link, Target
+from burnish_lsp.transport.server import BurnishServer
 
 log = logging.getLogger(__name__)
 
@@ -133,7 +133,7 @@ class ModelState:
         before, self._last_ready = self._last_ready, self.status
         adapter = self.status["adapter"]
         if adapter and before["model"] == self.status["model"] and before["adapter"] != adapter:
-            from burnish.store.adapters import Registry  # slow to import, and seldom needed
+            from burnish.registry.adapters import Registry  # slow to import, and seldom needed
 
             verdict = ""
             with suppress(BurnishError):

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from burnish.project.privacy import Exclusions, may_record
 from burnish.prompt.context import Context, Piece, with_lf
-from burnish_lsp.documents import Document
 from burnish_lsp.suggest.imports import Excerpt, import_lines, imported_outlines
+from burnish_lsp.transport.documents import Document
 
 _NEARBY = 1500
 _MOST_DEFINITIONS = 6

@@ -14,11 +14,11 @@ from burnish.errors import BurnishError
 from burnish.project.privacy import Exclusions, may_record
 from burnish.project.settings import settings_for
 from burnish.prompt.context import Context, Piece, with_lf
-from burnish_lsp.documents import Document, name_of
-from burnish_lsp.server import BurnishServer
 from burnish_lsp.suggest.imports import Excerpt, import_lines, is_importing
 from burnish_lsp.suggest.link import Json
 from burnish_lsp.suggest.pieces import choose_pieces
+from burnish_lsp.transport.documents import Document, name_of
+from burnish_lsp.transport.server import BurnishServer
 
 _RECENT_FILES = 4
 _LINES_A_REGION = 20

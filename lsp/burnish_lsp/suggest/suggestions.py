@@ -7,19 +7,19 @@ from dataclasses import replace
 
 from lsprotocol import types
 
+from burnish.feedback.notice import first_run_notice
+from burnish.feedback.record import Record
 from burnish.project.privacy import may_record
 from burnish.prompt.context import Context, Piece, Window, with_lf
 from burnish.prompt.place import place_at
-from burnish.store.notice import first_run_notice
-from burnish.store.record import Record
-from burnish_lsp.documents import Document
 from burnish_lsp.outcomes.recorder import Recorder
-from burnish_lsp.server import BurnishServer
 from burnish_lsp.suggest.debounce import Debounce
 from burnish_lsp.suggest.link import Json
 from burnish_lsp.suggest.model_state import ModelState
 from burnish_lsp.suggest.offer import Offer, next_place, rest_of
 from burnish_lsp.suggest.places import Places
+from burnish_lsp.transport.documents import Document
+from burnish_lsp.transport.server import BurnishServer
 
 _REST_SECONDS = 0.2
 _LOADING_SECONDS = 60

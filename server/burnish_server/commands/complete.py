@@ -27,7 +27,7 @@ def complete(
 ) -> None:
     """Print the text to insert at a cursor."""
     from burnish.project.settings import settings_for
-    from burnish_server.suggest.once import ask_by_hand
+    from burnish_server.service.once import ask_by_hand
 
     if not (match := _CURSOR.fullmatch(cursor)):
         raise BurnishError(f"'{cursor}' is no cursor. Write FILE:LINE:COLUMN, as in app.py:12:5.")

@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from burnish.extras import missing_modules, require_extra
-from burnish.store.model_catalogue import CATALOGUE
-from burnish.store.model_choice import (
+from burnish.registry.model_catalogue import CATALOGUE
+from burnish.registry.model_choice import (
     AUTO,
     ModelChoice,
     canonical_name,
@@ -48,8 +48,8 @@ def list_models(as_json: Annotated[bool, typer.Option("--json")] = False) -> Non
 def pull(name: Annotated[str | None, typer.Argument(help=_NAME)] = None) -> None:
     """Download a model, or the one in use, and get it ready to serve. Mends a damaged one."""
     require_extra("serve")
+    from burnish_server.models.checksums import doubt_all
     from burnish_server.models.choice import resolve_model
-    from burnish_server.models.seals import doubt_all
 
     doubt_all()
     model = resolve_model(name)
@@ -60,7 +60,7 @@ def pull(name: Annotated[str | None, typer.Argument(help=_NAME)] = None) -> None
 def use(name: Annotated[str, typer.Argument(help=_NAME)]) -> None:
     """Download a model and make it the one in use. A running server changes to it."""
     require_extra("serve")
-    from burnish_server.engine.model import LoadedModel
+    from burnish_server.inference.model import LoadedModel
     from burnish_server.models.choice import resolve_model
 
     if (name := canonical_name(name)) == AUTO:

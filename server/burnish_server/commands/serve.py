@@ -49,8 +49,8 @@ def serve(
         _stop()
         return
     require_extra("serve")
-    from burnish_server.runtime import process
-    from burnish_server.runtime.host import HostOptions
+    from burnish_server.service import process
+    from burnish_server.service.host import HostOptions
 
     log_to_stderr("%(message)s")
     hosting = HostOptions(threads, context, unload_after)
@@ -58,7 +58,7 @@ def serve(
     try:
         process.serve(process.ServeOptions(host, port, names, linger, model, hosting))
     except process.AlreadyRunning:
-        from burnish.store.server_file import running_server
+        from burnish.registry.server_file import running_server
 
         address = running_server()
         where = f" at {address.url}" if address else ""
@@ -71,7 +71,7 @@ def serve(
 def _stop() -> None:
     import psutil
 
-    from burnish.store.server_file import running_server, server_file
+    from burnish.registry.server_file import running_server, server_file
 
     address = running_server()
     if address is None:

@@ -10,7 +10,7 @@ from burnish.errors import BurnishError
 from burnish_server.convert.model import ARCHITECTURES
 from burnish_server.convert.tensors import read_tensors, with_rotary_rows
 from burnish_server.convert.writing import gguf_writer
-from burnish_server.engine.model import LoadedModel
+from burnish_server.inference.model import LoadedModel
 
 
 def convert_adapter(peft_folder: Path, base_gguf: Path, out: Path) -> None:

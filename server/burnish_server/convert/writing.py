@@ -8,7 +8,7 @@ from tempfile import TemporaryFile
 from gguf import GGUFWriter
 
 from burnish.errors import BurnishError
-from burnish.store.home import flush_to_disk
+from burnish.system.home import flush_to_disk
 
 
 @contextmanager

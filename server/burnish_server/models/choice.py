@@ -5,15 +5,15 @@ from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
 
-from burnish.store.adapters import Registry
-from burnish.store.home import home_folder
-from burnish.store.model_catalogue import CATALOGUE, FALLBACK, model_for, too_large_to_train
-from burnish.store.model_choice import AUTO, read_choice, requested_model, write_choice
+from burnish.registry.adapters import Registry
+from burnish.registry.model_catalogue import CATALOGUE, FALLBACK, model_for, too_large_to_train
+from burnish.registry.model_choice import AUTO, read_choice, requested_model, write_choice
 from burnish.system.gpu import gpu_memory
-from burnish_server.convert.shipped import convert_shipped
+from burnish.system.home import home_folder
 from burnish_server.models.download import DownloadError, describe
 from burnish_server.models.files import gguf_file
 from burnish_server.models.progress import Reporter, TerminalReporter
+from burnish_server.models.shipped import convert_shipped
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ def offer_quality_run(name: str, reporter: Reporter) -> None:
 
 
 def _choose(reporter: Reporter) -> str:
-    from burnish_server.engine.device import has_gpu
+    from burnish_server.inference.device import has_gpu
 
     entry = model_for(memory := gpu_memory() if has_gpu() else 0)
     wanted = entry.name

@@ -20,9 +20,9 @@ from huggingface_hub import constants as hub_settings
 from huggingface_hub import utils as hub_tools
 
 from burnish.errors import BurnishError
-from burnish.store.digests import sha256_of
+from burnish.system.digests import sha256_of
+from burnish_server.models.checksums import SHA256, is_intact, retire, seal
 from burnish_server.models.progress import Reporter
-from burnish_server.models.seals import SHA256, is_intact, retire, seal
 
 T = TypeVar("T")
 

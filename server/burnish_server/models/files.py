@@ -9,12 +9,12 @@ from pathlib import Path
 from filelock import FileLock
 
 from burnish.errors import BurnishError
+from burnish.registry.model_catalogue import CATALOGUE
 from burnish.spelling import did_you_mean
-from burnish.store.home import home_folder
-from burnish.store.model_catalogue import CATALOGUE
+from burnish.system.home import home_folder
+from burnish_server.models.checksums import is_intact, retire, seal
 from burnish_server.models.download import cached_file, download, list_files, repo_folder
 from burnish_server.models.progress import Reporter
-from burnish_server.models.seals import is_intact, retire, seal
 
 _HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*")
 _DESCRIPTION = ("config.json", "tokenizer.json", "tokenizer_config.json")

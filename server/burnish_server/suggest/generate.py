@@ -10,10 +10,10 @@ import numpy as np
 
 from burnish.prompt.build import Prompt
 from burnish.prompt.sample import Sample
-from burnish_server.engine.engine import Engine
-from burnish_server.engine.options import Scores
-from burnish_server.sampling import Sampling, draw_index
-from burnish_server.suggest.drafts import draft_from
+from burnish_server.inference.drafts import draft_from
+from burnish_server.inference.engine import Engine
+from burnish_server.inference.options import Scores
+from burnish_server.inference.sampling import Sampling, draw_index
 
 _VARIED = Sampling(temperature=0.8, top_k=20)
 

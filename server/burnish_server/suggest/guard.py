@@ -6,11 +6,11 @@ from typing import Any
 
 from burnish.prompt.context import Context
 from burnish.prompt.place import place_at
-from burnish.quality import figures
-from burnish.quality.catalogue import all_rules
-from burnish.quality.completion import Verdict, judge_completions, mend_completion
-from burnish.quality.finding import GRAVE, Finding, worst_first
-from burnish.quality.options import Options
+from burnish.quality.model import figures
+from burnish.quality.model.finding import GRAVE, Finding, worst_first
+from burnish.quality.model.options import Options
+from burnish.quality.reward.added import Verdict, judge_completions, mend_completion
+from burnish.quality.rules.catalogue import all_rules
 from burnish_server.suggest.generate import Candidate
 
 

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from burnish.prompt.build import Prompt
-from burnish.quality.options import Options
-from burnish_server.engine.engine import Engine
+from burnish.quality.model.options import Options
+from burnish_server.inference.engine import Engine
 from burnish_server.suggest.generate import Candidate, Step, generate, text_at
 from burnish_server.suggest.guard import Suggestion, check
 from burnish_server.suggest.unasked import SECOND_TRY_SHARE, unasked

@@ -6,8 +6,8 @@ from typing import Any
 
 from burnish.prompt.build import Prompt
 from burnish.prompt.context import Context
-from burnish.quality.options import Options
-from burnish_server.engine.engine import Engine
+from burnish.quality.model.options import Options
+from burnish_server.inference.engine import Engine
 from burnish_server.suggest.generate import Candidate, generate
 from burnish_server.suggest.guard import Suggestion, check
 from burnish_server.suggest.unasked import BREAKS, NOTHING, unasked

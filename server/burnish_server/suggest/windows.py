@@ -3,7 +3,7 @@
 from burnish.prompt.build import Prompt, build_prompt
 from burnish.prompt.context import Context, Piece
 from burnish.prompt.window import with_held_window
-from burnish_server.engine.engine import SLOTS, Engine
+from burnish_server.inference.engine import SLOTS, Engine
 
 _NEARLY_FULL = 0.92
 

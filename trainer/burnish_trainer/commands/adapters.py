@@ -10,7 +10,7 @@ from burnish.commands import adapters
 from burnish.commands.printing import say
 from burnish.errors import BurnishError
 from burnish.extras import require_extra
-from burnish.store.adapters import Registry
+from burnish.registry.adapters import Registry
 
 app = typer.Typer(
     help="List the trained adapters, choose the one that is served, or move one between machines.",
@@ -30,7 +30,7 @@ def export(
 ) -> None:
     """Write an adapter as one file, for `import` on another machine."""
     require_extra("serve")
-    from burnish_trainer.bundle import write_bundle
+    from burnish_trainer.adapters.bundle import write_bundle
 
     registry = Registry()
     adapter = adapters.active_adapter(registry) if id_ == "active" else registry.get(id_)
@@ -49,8 +49,8 @@ def export(
 def import_(file: Annotated[Path, typer.Argument(help="What `export` wrote.")]) -> None:
     """Keep an adapter from another machine, and serve it if it passes the gate here."""
     require_extra("serve")
-    from burnish_trainer.importing import import_bundle
     from burnish_trainer.progress import TextProgress
+    from burnish_trainer.run.importing import import_bundle
 
     with closing(TextProgress()) as progress:
         lines = import_bundle(file, progress)

@@ -7,7 +7,7 @@ import typer
 
 from burnish.commands.printing import JsonFlag, say, say_json
 from burnish.extras import require_extra
-from burnish_trainer.evidence.options import Limit, Names, Problems, Seed, Tasks, TaskSet, Threads
+from burnish_trainer.evaluation.options import Limit, Names, Problems, Seed, Tasks, TaskSet, Threads
 
 app = typer.Typer(add_completion=False)
 
@@ -26,12 +26,12 @@ def compare(
 ) -> None:
     """Compare models or adapters on held-out tasks, each against the first."""
     require_extra("serve")
-    from burnish_trainer.evidence.cases import Selection
-    from burnish_trainer.evidence.comparison import evaluate
-    from burnish_trainer.evidence.completions import Writer
-    from burnish_trainer.evidence.contenders import contenders_named
-    from burnish_trainer.evidence.table import sample_lines, table_lines
+    from burnish_trainer.evaluation.candidates import contenders_named
+    from burnish_trainer.evaluation.cases import Selection
+    from burnish_trainer.evaluation.comparison import evaluate
+    from burnish_trainer.evaluation.completions import Writer
     from burnish_trainer.progress import TextProgress
+    from burnish_trainer.reporting.table import sample_lines, table_lines
 
     selection = Selection(tasks, problems, limit, seed)
     with closing(TextProgress()) as progress, contenders_named(names or []) as contenders:

@@ -10,8 +10,8 @@ import typer
 from burnish.commands.printing import say
 from burnish.errors import BurnishError
 from burnish.extras import require_extra
-from burnish.store.home import write_atomically
-from burnish_trainer.evidence.options import Threads
+from burnish.system.home import write_atomically
+from burnish_trainer.evaluation.options import Threads
 
 app = typer.Typer(add_completion=False)
 
@@ -31,10 +31,10 @@ def report(
 ) -> None:
     """Write one HTML page of a run: its curves, recipe, verdict and samples."""
     require_extra("serve")
-    from burnish_trainer.evidence.completions import Writer
-    from burnish_trainer.evidence.history import adapter_of, find_run, read_metrics, samples_of
-    from burnish_trainer.evidence.page import render
+    from burnish_trainer.evaluation.completions import Writer
     from burnish_trainer.progress import TextProgress
+    from burnish_trainer.reporting.history import adapter_of, find_run, read_metrics, samples_of
+    from burnish_trainer.reporting.page import render
 
     run = find_run(run_id)
     path = _checked(output or Path(f"burnish-run-{run.id}.html"))

@@ -10,7 +10,7 @@ import typer
 from burnish.commands.printing import say
 from burnish.errors import BurnishError
 from burnish.extras import require_extra
-from burnish_trainer.evidence.options import Limit, Names, Problems, Seed, Tasks, TaskSet, Threads
+from burnish_trainer.evaluation.options import Limit, Names, Problems, Seed, Tasks, TaskSet, Threads
 
 app = typer.Typer(add_completion=False)
 
@@ -28,11 +28,11 @@ def review(
     """Choose between unlabelled completions, then see which model you preferred."""
     require_extra("serve")
     _open_answers()
-    from burnish_trainer.evidence.blind import blind_pairs, choices, preference_lines
-    from burnish_trainer.evidence.cases import Selection, select_cases
-    from burnish_trainer.evidence.completions import Writer
-    from burnish_trainer.evidence.contenders import contenders_named, seen_by
+    from burnish_trainer.evaluation.candidates import contenders_named, seen_by
+    from burnish_trainer.evaluation.cases import Selection, select_cases
+    from burnish_trainer.evaluation.completions import Writer
     from burnish_trainer.progress import TextProgress
+    from burnish_trainer.reporting.blind import blind_pairs, choices, preference_lines
 
     selection = Selection(tasks, problems, limit, seed)
     with closing(TextProgress()) as progress, contenders_named(names or []) as contenders:

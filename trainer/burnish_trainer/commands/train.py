@@ -37,11 +37,11 @@ def train(
 ) -> None:
     """Tune the model with GRPO, and serve the result if it wins on held-out places."""
     require_extra("train")
-    from burnish.priority import give_way
+    from burnish.system.priority import give_way
 
     give_way()
-    from burnish_trainer import pipeline
     from burnish_trainer.progress import JsonProgress, Progress, TextProgress
+    from burnish_trainer.run import pipeline
 
     request = pipeline.Request(recipe, minutes, steps, resume)
     reporter: Progress = JsonProgress() if progress is ProgressFormat.JSON else TextProgress()

@@ -45,7 +45,7 @@ wanted = [line.split(";")[0] for line in lines if f"extra == '{extra}'" in line]
 print(json.dumps(dict(missing=missing_modules(extra), requirements=wanted, cpuTorch=has_cpu_torch())))
 `;
 const START_ENGINE = `
-from burnish_server.engine.device import engine_build
+from burnish_server.inference.device import engine_build
 print("gpu" if engine_build().has_gpu else "cpu")
 `;
 

@@ -14,14 +14,14 @@ import numpy as np
 import rich.text
 from safetensors.numpy import save_file
 
-from burnish.store.adapters import Registry
-from burnish.store.feedback import FeedbackStore
-from burnish.store.record import Record
+from burnish.feedback.record import Record
+from burnish.feedback.store import FeedbackStore
+from burnish.registry.adapters import Registry
 from burnish_server.convert.adapter import convert_adapter
 from burnish_server.models.choice import resolve_model
 from burnish_server.models.files import weights_folder
 from burnish_server.models.progress import TerminalReporter
-from burnish_trainer.gate import Decision
+from burnish_trainer.evaluation.gate import Decision
 
 DAYS = 12
 SECONDS_A_DAY = 86_400

@@ -12,8 +12,8 @@ from pathlib import Path
 sys.path.append("..")
 
 from burnish.errors import BurnishError
-from burnish_trainer.pipeline import Request, train
 from burnish_trainer.progress import TextProgress
+from burnish_trainer.run.pipeline import Request, train
 from tests.random_model import make_teachable_qwen
 from tests.trainer.places import store_records
 

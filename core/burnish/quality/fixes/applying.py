@@ -4,14 +4,10 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 
-from burnish.quality.finding import Edit, Finding, Fix
-from burnish.quality.options import DEFAULT_OPTIONS, Options
-from burnish.quality.pipeline import score
-from burnish.quality.source import BOM
+from burnish.quality.model.finding import Edit, Finding, Fix
+from burnish.quality.syntax.source import BOM
 
 _LINE_END = re.compile(r"\r\n|\r|\n")
-# One fix can uncover the next, as when the last use of an import goes.
-MAX_ROUNDS = 10
 
 
 def apply_edits(source: str, edits: Iterable[Edit]) -> str:
@@ -52,24 +48,6 @@ def compatible_edits(fixes: Iterable[Fix]) -> list[Edit]:
             for edit, line in spans:
                 by_line[line].append(edit)
     return chosen
-
-
-def fix_source(
-    source: str,
-    path: str = "<string>",
-    options: Options = DEFAULT_OPTIONS,
-    unused: frozenset[str] | None = None,
-) -> str:
-    """The source with every safe fix applied. Source that cannot be judged is left as it is."""
-    report = score(source, path, options)
-    for _ in range(MAX_ROUNDS):
-        if report.error or not (edits := safe_edits(report.findings, unused)):
-            break
-        fixed = apply_edits(source, edits)
-        report = score(fixed, path, options)
-        if not report.error:
-            source = fixed
-    return source
 
 
 def _extent(edit: Edit) -> tuple[tuple[int, int], tuple[int, int]]:

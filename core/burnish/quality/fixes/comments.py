@@ -6,8 +6,8 @@ from collections import Counter
 from dataclasses import replace
 from functools import cached_property
 
-from burnish.quality.finding import Edit, Finding, Fix
-from burnish.quality.source import STRING_OR_COMMENT, Source, indentation
+from burnish.quality.model.finding import Edit, Finding, Fix
+from burnish.quality.syntax.source import STRING_OR_COMMENT, Source, indentation
 
 # Such a comment means something else on another line.
 _DIRECTIVE = re.compile(r"#\s*(?:no(?:qa|sec)\b|!|[\w-]+\s*:\s*\S|.*coding[:=])", re.IGNORECASE)

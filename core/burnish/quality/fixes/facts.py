@@ -5,9 +5,9 @@ import re
 from collections import Counter
 from functools import cached_property
 
-from burnish.quality.analyzers.site import last_name
-from burnish.quality.parsing import Module
-from burnish.quality.source import NAME, STRING_OR_COMMENT
+from burnish.quality.semantic.site import last_name
+from burnish.quality.syntax.parsing import Module
+from burnish.quality.syntax.source import NAME, STRING_OR_COMMENT
 
 # With these, code can reach a name without spelling it.
 _REFLECTION = re.compile(

@@ -3,11 +3,11 @@
 import ast
 from dataclasses import replace
 
-from burnish.quality.analyzers.site import Site
-from burnish.quality.finding import Edit, Fix
 from burnish.quality.fixes.facts import Facts, bound_name
-from burnish.quality.parsing import FunctionNode
-from burnish.quality.source import Source
+from burnish.quality.model.finding import Edit, Fix
+from burnish.quality.semantic.site import Site
+from burnish.quality.syntax.parsing import FunctionNode
+from burnish.quality.syntax.source import Source
 
 # Every Python has these, and importing one changes nothing else. Not so `readline` or `ssl`, nor
 # `logging.handlers`, which other modules reach as an attribute once any has imported it.

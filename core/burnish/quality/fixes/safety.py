@@ -7,11 +7,11 @@ import ast
 from collections.abc import Callable
 from dataclasses import replace
 
-from burnish.quality.analyzers.site import Site, last_name
-from burnish.quality.finding import Fix
 from burnish.quality.fixes.facts import Facts
 from burnish.quality.fixes.imports import repeats_an_import, unused_import_fix
-from burnish.quality.parsing import NotJudgedError, parse
+from burnish.quality.model.finding import Fix
+from burnish.quality.semantic.site import Site, last_name
+from burnish.quality.syntax.parsing import NotJudgedError, parse
 
 
 def judged_fix(code: str, site: Site, facts: Facts) -> Fix | None:

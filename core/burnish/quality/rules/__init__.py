@@ -1,6 +1,6 @@
 """The rules that only ruff, ty, radon and bandit report."""
 
-from burnish.quality.rule import Rule
+from burnish.quality.model.rule import Rule
 from burnish.quality.rules import exceptions, expressions, names, structure, typing_errors
 
 RULES: tuple[Rule, ...] = (

@@ -1,6 +1,6 @@
 """Rules about raising, catching and logging errors."""
 
-from burnish.quality.rule import Rule
+from burnish.quality.model.rule import Rule
 
 RULES = (
     Rule(

@@ -1,6 +1,6 @@
 """Rules about expressions that do not mean what they seem to."""
 
-from burnish.quality.rule import Rule
+from burnish.quality.model.rule import Rule
 
 RULES = (
     Rule(

@@ -1,6 +1,6 @@
 """Rules about size, waste, and the settings of libraries."""
 
-from burnish.quality.rule import Rule
+from burnish.quality.model.rule import Rule
 
 RULES = (
     Rule(

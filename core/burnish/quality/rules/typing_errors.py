@@ -1,6 +1,6 @@
 """Rules about types and classes, most of them reported by ty."""
 
-from burnish.quality.rule import Rule
+from burnish.quality.model.rule import Rule
 
 RULES = (
     Rule(

@@ -1,0 +1,1 @@
+"""The record of suggestions and what was kept: its database, masking, mining and erasing."""

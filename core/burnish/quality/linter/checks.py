@@ -1,0 +1,109 @@
+"""Running every check on a file, and on only what changed in its next version."""
+
+import ast
+import threading
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TypeVar
+
+from burnish.quality.linter.hit import Hit, hit_of
+from burnish.quality.model.options import Thresholds
+from burnish.quality.rules.check import Flag
+from burnish.quality.rules.registry import dispatch
+from burnish.quality.semantic.calls import calls_of, indirect_call
+from burnish.quality.semantic.flow import Graph
+from burnish.quality.semantic.module import Module, Recorded
+from burnish.quality.semantic.scope import Scope, with_nested
+from burnish.quality.semantic.units import Unit, pieces_of
+from burnish.quality.syntax.budget import check_budget
+
+T = TypeVar("T")
+_Found = list[tuple[str, Flag]]
+
+
+class CheckCache:
+    """The analysis of the last version of one document. `analysed` counts the units done anew."""
+
+    def __init__(self) -> None:
+        self.lock = threading.Lock()
+        self.module: Module | None = None
+        self.units: dict[object, Unit] = {}
+        self.found: dict[Unit, tuple[Recorded, _Found]] = {}
+        self.analysed = 0
+
+
+def run_checks(
+    tree: ast.Module,
+    lines: Sequence[str],
+    thresholds: Thresholds,
+    cache: CheckCache | None = None,
+    *,
+    whole_file: bool = True,
+    waivers: bool = True,
+) -> list[Hit]:
+    """The hits in a file, in source order. `lines` are the lines that `tree` was parsed from.
+
+    Without `whole_file`, the checks that compare one function with others are left out.
+    Without `waivers`, code cannot opt out of a finding.
+    """
+    cache = cache or CheckCache()
+    with cache.lock:
+        module = _load(tree, lines, thresholds, cache)
+        earlier, cache.found = cache.found, {}
+        hits = []
+        for unit in _within_budget(module.units):
+            kept = earlier.get(unit)
+            if kept is None or not kept[0].carry_over(module):
+                facts = Recorded(module)
+                scopes = with_nested(Scope(unit.tree, facts, thresholds, unit.owner))
+                kept = facts, [found for scope in _within_budget(scopes) for found in _check(scope)]
+                unit.tree.forget(Graph)
+                cache.analysed += 1
+            cache.found[unit] = kept
+            standing = [(rule, flag) for rule, flag in kept[1] if not (waivers and flag.waived)]
+            hits += [hit_of(unit, rule, flag) for rule, flag in standing]
+        for check in dispatch().modules if whole_file else ():
+            hits += [hit_of(unit, check.rule.id, flag) for unit, flag in check.run(module)]
+    distinct = {(hit.line, hit.column, hit.rule): hit for hit in reversed(hits)}
+    return [distinct[key] for key in sorted(distinct)]
+
+
+def _load(
+    tree: ast.Module, lines: Sequence[str], thresholds: Thresholds, cache: CheckCache
+) -> Module:
+    earlier = cache.units if cache.module and cache.module.thresholds == thresholds else {}
+    units: dict[object, Unit] = {}
+    copies: Counter[object] = Counter()
+    for piece in _within_budget(pieces_of(tree, lines)):
+        copies[piece.key] += 1
+        key = (piece.key, copies[piece.key])
+        units[key] = earlier.get(key) or Unit(piece, lines)
+        units[key].move_to(piece)
+    cache.units = units
+    cache.module = Module(list(units.values()), thresholds, dispatch().known, cache.module)
+    return cache.module
+
+
+def _check(scope: Scope) -> Iterator[tuple[str, Flag]]:
+    checks = dispatch()
+    for check in checks.scopes:
+        for flag in check.run(scope):
+            yield check.rule.id, flag
+    for kind, node_checks in checks.nodes.items():
+        for node in _within_budget(scope.tree.all(kind)):
+            for check in node_checks:
+                for flag in check.run(scope, node):
+                    yield check.rule.id, flag
+    for written in _within_budget(scope.get(calls_of).values()):
+        for call in filter(None, (written, indirect_call(scope, written))):
+            for check in checks.for_call(call):
+                for flag in check.run(scope, call):
+                    yield check.rule.id, flag
+
+
+def _within_budget(items: Iterable[T]) -> Iterator[T]:
+    """Reading the clock takes longer than most checks do."""
+    for count, item in enumerate(items, 1):
+        if not count % 32:
+            check_budget()
+        yield item

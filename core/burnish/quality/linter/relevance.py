@@ -1,0 +1,107 @@
+"""Which findings apply, given the kind of file, its broken lines and the user's settings."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import PurePosixPath
+
+from burnish.quality.model.finding import Finding
+from burnish.quality.model.options import Options
+from burnish.quality.rules.catalogue import all_rules
+from burnish.quality.syntax.parsing import Module
+from burnish.quality.syntax.recovery import Recovered
+from burnish.quality.syntax.source import NAME
+
+# These say that something is missing from a function, so a line not yet written may answer them.
+AWAITING_CODE = frozenset(
+    {
+        *("unused-import", "unused-variable", "unused-parameter", "unused-private", "dead-store"),
+        *("inconsistent-return", "missing-commit", "missing-super-init", "lock-not-released"),
+        *("eq-without-hash", "unchecked-result", "missing-return"),
+    }
+)
+# These follow the paths through a block, so they need all of it.
+NEEDING_WHOLE_BLOCKS = frozenset(
+    {
+        *("swallowed-exception", "endless-loop", "endless-recursion", "unbounded-retry"),
+        *("busy-wait", "unreachable-code", "possibly-unbound", "possible-none", "resource-leak"),
+        *(
+            "duplicate-branch",
+            "useless-statement",
+            "missing-early-exit",
+            "repeated-lookup",
+            "invariant-in-loop",
+        ),
+    }
+)
+_ABOUT_A_NAME = AWAITING_CODE | {"undefined-name", "unknown-attribute", "redefinition"}
+_TEST_FILE = re.compile(r"(?:^|/)(?:tests?/|(?:test_[^/]*|[^/]*_test|tests?|conftest)\.\w+$)")
+_REEXPORTS = re.compile(r"(?:__init__|conftest|_?compat)\.pyi?")
+_QUOTED = re.compile(r"`([^`]*)`")
+_NOTEBOOK_NAMES = ("`display`", "`In`", "`Out`")
+
+
+def is_test_file(path: str) -> bool:
+    """Whether a file is named as tests are, or lies in a folder of tests."""
+    return bool(_TEST_FILE.search(path.replace("\\", "/")))
+
+
+def for_file(findings: Iterable[Finding], path: str, module: Module) -> list[Finding]:
+    """Without what is normal in tests, in a package's `__init__.py`, or in a notebook."""
+    name = PurePosixPath(path.replace("\\", "/")).name
+    kept = list(findings)
+    if is_test_file(path):
+        kept = [finding for finding in kept if all_rules()[finding.rule].in_tests]
+    if _REEXPORTS.fullmatch(name):
+        kept = [finding for finding in kept if not _normal_in_reexports(finding)]
+    if name.endswith(".ipynb"):
+        kept = [finding for finding in kept if not _normal_in_a_notebook(finding, module)]
+    return kept
+
+
+def _normal_in_reexports(finding: Finding) -> bool:
+    """A package's `__all__` may name its submodules without importing them."""
+    return finding.rule in ("unused-import", "star-import") or "in `__all__`" in finding.message
+
+
+def _normal_in_a_notebook(finding: Finding, module: Module) -> bool:
+    if finding.rule == "undefined-name":
+        return finding.message.endswith(_NOTEBOOK_NAMES)
+    # A cell shows the value of its last expression, may await, and may define a name again.
+    cell_habits = ("useless-expression", "discarded-result", "await-outside-async", "redefinition")
+    return finding.rule in (*cell_habits, "long-file") and not any(
+        function.node.lineno < finding.line <= function.last_line for function in module.functions
+    )
+
+
+def away_from_damage(findings: Iterable[Finding], recovered: Recovered) -> list[Finding]:
+    """Without the findings that may stem from the masking of broken lines."""
+    damaged = set(recovered.masked)
+    for function in recovered.module.functions:
+        lines = range(function.first_line, function.last_line + 1)
+        if not recovered.masked.isdisjoint(lines):
+            damaged.update(lines)
+
+    def stands(finding: Finding) -> bool:
+        if finding.line in recovered.masked:
+            return False
+        if finding.rule in _ABOUT_A_NAME:
+            quoted = NAME.findall(" ".join(_QUOTED.findall(finding.message)))
+            if not recovered.names.isdisjoint(quoted):
+                return False
+        needs_all = finding.rule in NEEDING_WHOLE_BLOCKS or finding.rule in AWAITING_CODE
+        return not (needs_all and finding.line in damaged)
+
+    return list(filter(stands, findings))
+
+
+def as_configured(findings: Iterable[Finding], options: Options) -> list[Finding]:
+    """Without the rules that the user turned off, and with the severities that the user chose."""
+    severities = dict(options.severities)
+    return [
+        replace(finding, severity=severities[finding.rule])
+        if finding.rule in severities
+        else finding
+        for finding in findings
+        if finding.rule not in options.ignore
+    ]

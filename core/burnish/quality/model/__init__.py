@@ -1,0 +1,1 @@
+"""Findings, rules, reports and options, and the arithmetic of scores."""

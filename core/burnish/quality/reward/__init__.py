@@ -1,0 +1,1 @@
+"""The one reward: what a completion adds to its file, however it is hidden."""

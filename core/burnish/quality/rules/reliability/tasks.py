@@ -1,0 +1,81 @@
+"""Coroutines and tasks that nothing waits for."""
+
+import ast
+
+from burnish.quality.model.rule import Rule
+from burnish.quality.rules.check import Flag, Flags, on_call
+from burnish.quality.semantic.calls import Call, summary_of
+from burnish.quality.semantic.scope import Scope
+from burnish.quality.semantic.tree import path_of
+from burnish.quality.semantic.words import table
+
+AWAIT = Rule(
+    "missing-await",
+    "reliability",
+    "high",
+    252,
+    what="coroutine that is never awaited",
+    why="Calling it only creates it; none of its code runs. Add `await`.",
+    bad="import asyncio\n\n\nasync def pause():\n    asyncio.sleep(1)\n",
+    good="import asyncio\n\n\nasync def pause():\n    await asyncio.sleep(1)\n",
+)
+_COROUTINES = table(
+    "asyncio.sleep asyncio.wait_for asyncio.wait asyncio.to_thread asyncio.Queue().put "
+    "asyncio.Queue().join asyncio.Event().wait"
+)
+
+
+@on_call(AWAIT, "*")
+def _not_awaited(scope: Scope, call: Call) -> Flags:
+    summary = summary_of(scope, call)
+    if call.name not in _COROUTINES and not (summary and summary.is_async):
+        return
+    tree = scope.tree
+    parent = tree.parent(call.node)
+    name = path_of(parent.targets[0]) if isinstance(parent, ast.Assign) else ""
+    uses: list[ast.expr] = [*scope.bindings.reads.get(name, [])[:8]] or [call.node]
+    as_value = (
+        ast.Expr,
+        ast.Subscript,
+        ast.Compare,
+        ast.BinOp,
+        ast.UnaryOp,
+        ast.If,
+        ast.FormattedValue,
+    )
+    if all(isinstance(tree.parent(use), as_value) for use in uses):
+        yield Flag(call.node, f"`{call.method}` is a coroutine; without `await` it does not run.")
+
+
+DROPPED = Rule(
+    "dropped-task",
+    "reliability",
+    "low",
+    252,
+    codes=("RUF006",),
+    what="task whose outcome nobody can see",
+    why="Its exception is lost, and an asyncio task may even be collected. Keep it, and wait for "
+    "it.",
+    bad="import asyncio\n\n\nasync def start(job):\n    asyncio.create_task(job())\n",
+    good="import asyncio\n\n\nasync def start(job):\n    await asyncio.create_task(job())\n",
+)
+
+
+@on_call(
+    DROPPED,
+    "asyncio.create_task asyncio.ensure_future asyncio.get_event_loop().create_task "
+    "asyncio.get_running_loop().create_task .submit",
+)
+def _dropped(scope: Scope, call: Call) -> Flags:
+    is_task = call.method != "submit" or call.name.startswith("concurrent.futures.")
+    if is_task and isinstance(scope.tree.parent(call.node), ast.Expr):
+        yield Flag(call.node, "Nothing keeps this task, so its failure goes unseen.")
+
+
+@on_call(
+    DROPPED,
+    "concurrent.futures.ThreadPoolExecutor().map concurrent.futures.ProcessPoolExecutor().map",
+)
+def _unread(scope: Scope, call: Call) -> Flags:
+    if isinstance(scope.tree.parent(call.node), ast.Expr):
+        yield Flag(call.node, "Errors show only when the results are read, and nothing reads them.")

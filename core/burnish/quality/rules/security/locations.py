@@ -1,0 +1,258 @@
+"""Data that chooses a file or an address."""
+
+import ast
+
+from burnish.quality.model.rule import Rule
+from burnish.quality.rules.check import Flag, Flags, any_receiver, on_call
+from burnish.quality.semantic.calls import Call, call_at
+from burnish.quality.semantic.effects import ASYNC_HTTP, HTTP, OPENERS, PATH_IO
+from burnish.quality.semantic.guards import checked_values
+from burnish.quality.semantic.names import text_of
+from burnish.quality.semantic.scope import Scope
+from burnish.quality.semantic.taint import Trust, trust_of
+from burnish.quality.semantic.templates import HOLE, template_of
+from burnish.quality.semantic.tree import is_none, label_of
+from burnish.quality.semantic.words import mentions, table
+
+TRAVERSAL = Rule(
+    "path-traversal",
+    "security",
+    "high",
+    22,
+    what="path that data can lead out of its folder",
+    why="`..` or a leading `/` in a name reaches any file. Resolve the path and check that it is "
+    "still inside the folder, or keep only the last part of the name.",
+    bad='def read(folder, request):\n    return (folder / request.args["name"]).read_bytes()\n',
+    good="""\
+def read(folder, request):
+    path = (folder / request.args["name"]).resolve()
+    if not path.is_relative_to(folder):
+        raise PermissionError(path)
+    return path.read_bytes()
+""",
+)
+_PATH_METHODS = PATH_IO | table("open unlink")
+_BASES = table("base root upload uploads storage static media")
+
+
+def _joined(scope: Scope, path: ast.expr) -> list[ast.expr]:
+    """The folder and the names that a path was joined from."""
+    path = scope.follow(path)
+    call = call_at(scope, path)
+    if call and call.method in {"resolve", "abspath", "normpath", "realpath", "str"}:
+        path = scope.follow(call.argument(0) or call.receiver or path)
+        call = call_at(scope, path)
+    if call and call.name in {"os.path.join", "pathlib.Path"}:
+        return call.args
+    if call and call.receiver and call.method == "joinpath":
+        return [call.receiver, *call.args]
+    if isinstance(path, ast.BinOp) and isinstance(path.op, ast.Div):
+        return [path.left, path.right]
+    return _formatted_parts(scope, path)
+
+
+def _formatted_parts(scope: Scope, path: ast.expr) -> list[ast.expr]:
+    """The same for a path that is formatted as text."""
+    template = template_of(scope, path)
+    is_path = "/" in template.text and template.holes
+    if is_path and not template.text.startswith(HOLE):
+        return [ast.Constant("/"), *template.holes]
+    return list(template.holes) if is_path else []
+
+
+@on_call(
+    TRAVERSAL,
+    OPENERS,
+    any_receiver(_PATH_METHODS),
+    "os.remove shutil.rmtree .send_file .FileResponse .save",
+)
+def _traversal(scope: Scope, call: Call) -> Flags:
+    on_path = call.method in _PATH_METHODS and not call.name.startswith(("os.", "open", "gzip."))
+    path = (
+        call.receiver if on_path and call.name not in OPENERS else call.argument(0, "file", "path")
+    )
+    trust = trust_of(scope, path, "path")
+    if path is None or trust < Trust.CALLER:
+        return
+    parts = _joined(scope, path)
+    if trust is Trust.OUTSIDE and (parts or call.method != "save"):
+        yield Flag(call.node, "The request chooses this path, and nothing confines it.")
+    elif len(parts) > 1 and any(trust_of(scope, p, "path") is Trust.CALLER for p in parts[1:]):
+        if trust_of(scope, parts[0]) <= Trust.OWN or mentions(label_of(parts[0]), _BASES):
+            yield Flag(call.node, "A name with `..` leads this path out of its folder.", "low")
+        else:
+            yield Flag(call.node, "Nothing keeps this path inside its folder.", "info")
+
+
+EXTRACTION = Rule(
+    "unsafe-extraction",
+    "security",
+    "high",
+    22,
+    codes=("S202", "B202"),
+    what="archive unpacked without a check of its names",
+    why='A member named `../x` is written outside the target. Pass `filter="data"`.',
+    bad="""\
+import tarfile
+
+
+def unpack(path, target):
+    with tarfile.open(path) as archive:
+        archive.extractall(target)
+""",
+    good="""\
+import tarfile
+
+
+def unpack(path, target):
+    with tarfile.open(path) as archive:
+        archive.extractall(target, filter="data")
+""",
+)
+
+
+_LISTINGS = table("getmembers getnames namelist infolist")
+_UNFILTERED = _LISTINGS | table("fully_trusted fully_trusted_filter")
+
+
+@on_call(EXTRACTION, ".extractall tarfile.open().extract shutil.unpack_archive")
+def _extraction(scope: Scope, call: Call) -> Flags:
+    chosen = call.argument(None, "filter", "members")
+    unfiltered = is_none(chosen) or label_of(chosen and scope.follow(chosen)) in _UNFILTERED
+    if (chosen and not unfiltered) or checked_values(scope, "path"):
+        return
+    if call.name.startswith("tarfile."):
+        message = "A member's name can lead outside the target folder."
+        yield Flag(call.node, message, rewrite=None if chosen else _with_data_filter(scope, call))
+    elif ".str." not in call.name and label_of(call.receiver) != "str":
+        yield Flag(call.node, "The archive's names and sizes are not checked.", "low")
+
+
+def _with_data_filter(scope: Scope, call: Call) -> tuple[ast.expr, str] | None:
+    text = scope.tree.text(call.node)
+    if not text or call.open_ended or text[:-1].rstrip().endswith(","):
+        return None
+    return call.node, f'{text[:-1]}{", " if call.arguments else ""}filter="data")'
+
+
+@on_call(EXTRACTION, "open")
+def _written_by_name(scope: Scope, call: Call) -> Flags:
+    path = call.argument(0, "file")
+    if not path or "w" not in text_of(scope, call.argument(1, "mode")):
+        return
+    for part in _joined(scope, path)[1:]:
+        name = part.value if isinstance(part, ast.Attribute) else part
+        found = scope.bindings.reaching(name) if isinstance(name, ast.Name) else []
+        is_member = any(it.kind == "item" and label_of(it.value) in _LISTINGS for it in found)
+        if is_member and not checked_values(scope, "path"):
+            yield Flag(call.node, "A member's name can lead outside the target folder.")
+
+
+FORGERY = Rule(
+    "request-forgery",
+    "security",
+    "high",
+    918,
+    what="request to an address that outside data chose",
+    why="The server can be made to fetch from its own network. Check the host against an "
+    "allow-list.",
+    bad="""\
+import requests
+
+
+def preview(request):
+    return requests.get(request.args["url"], timeout=5).text
+""",
+    good="""\
+import requests
+
+
+def preview(request, allowed):
+    url = request.args["url"]
+    if url not in allowed:
+        raise PermissionError(url)
+    return requests.get(url, timeout=5)
+""",
+)
+
+
+def _host_trust(scope: Scope, url: ast.expr | None) -> Trust:
+    """The trust in the part of an address that decides its host."""
+    if url is None or trust_of(scope, url, "url") <= Trust.OWN:
+        return Trust.OWN
+    template = template_of(scope, scope.follow(url))
+    before = template.text.partition(HOLE)[0]
+    starts_open = not before or before.endswith("//")
+    return (
+        trust_of(scope, template.holes[0], "url") if template.holes and starts_open else Trust.OWN
+    )
+
+
+@on_call(FORGERY, HTTP, ASYNC_HTTP)
+def _forgery(scope: Scope, call: Call) -> Flags:
+    url = call.argument(1 if call.method in {"request", "stream"} else 0, "url")
+    trust = _host_trust(scope, url)
+    if trust is Trust.OUTSIDE:
+        yield Flag(call.node, "The request chooses which host this server calls.")
+    elif trust is Trust.CALLER and (
+        mentions(scope.name, _SUPPLIED) or mentions(label_of(url), _SUPPLIED | {"user"})
+    ):
+        yield Flag(call.node, "Nothing limits which host this address names.", "low")
+
+
+_SUPPLIED = table("webhook callback preview avatar proxy untrusted unfurl remote")
+REDIRECT = Rule(
+    "open-redirect",
+    "security",
+    "medium",
+    601,
+    what="redirect to an address that outside data chose",
+    why="A link to your site can then end at any other. Allow only known targets.",
+    bad="""\
+from flask import redirect, request
+
+
+def leave():
+    return redirect(request.args["next"])
+""",
+    good="""\
+from flask import redirect, request
+
+
+def leave():
+    target = request.args["next"]
+    return redirect(target if target in {"/", "/cart"} else "/")
+""",
+)
+
+
+@on_call(REDIRECT, ".redirect .HttpResponseRedirect .RedirectResponse .HTTPFound")
+def _redirect(scope: Scope, call: Call) -> Flags:
+    if _host_trust(scope, call.argument(0, "url", "location")) is Trust.OUTSIDE:
+        yield Flag(call.node, "The request chooses where this redirect leads.")
+    elif (
+        mentions(label_of(call.argument(0)), table("next return"))
+        and _host_trust(scope, call.argument(0)) is Trust.CALLER
+    ):
+        yield Flag(call.node, "Nothing limits where this redirect leads.", "low")
+
+
+ORIGIN = Rule(
+    "weak-origin-check",
+    "security",
+    "low",
+    346,
+    what="host checked by a part of its name",
+    why="`example.com` is also part of `badexample.com`. Compare the whole host name.",
+    bad='def trusted(host):\n    return host.endswith("example.com")\n',
+    good='def trusted(host):\n    return host == "example.com"\n',
+)
+
+
+@on_call(ORIGIN, ".endswith .startswith")
+def _origin(scope: Scope, call: Call) -> Flags:
+    part = text_of(scope, call.argument(0))
+    if part.endswith((".com", ".org", ".net", ".io")) and not part.startswith((".", "@")):
+        is_prefix = call.method == "startswith"
+        if is_prefix == ("://" in part):
+            yield Flag(call.node, f"Other hosts also match `{part[:60]}`.")

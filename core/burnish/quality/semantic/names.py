@@ -1,0 +1,269 @@
+"""Expressions resolved to qualified names and to constants, however they are spelled.
+
+`()` in a name stands for a call's result: after `s = requests.Session()`, `s.get` is
+"requests.Session().get". Builtins have no prefix. "" means unknown.
+"""
+
+import ast
+import builtins
+import operator
+import sys
+from collections.abc import Callable
+from typing import Any
+
+from burnish.quality.semantic.bindings import Binding
+from burnish.quality.semantic.scope import LOCAL, UNKNOWN, Scope, Symbol
+from burnish.quality.semantic.tree import is_none, label_of
+from burnish.quality.semantic.words import table
+
+_BUILTINS = frozenset(dir(builtins))
+_SAME_AS = {
+    "__builtins__": "builtins",
+    "io.open": "open",
+    "posix": "os",
+    "nt": "os",
+    "posixpath": "os.path",
+    "_pickle": "pickle",
+    "cPickle": "pickle",
+    "np": "numpy",
+    "pd": "pandas",
+    "requests.api": "requests",
+    "requests.session": "requests.Session",
+    "requests.sessions": "requests",
+    "xml.etree.cElementTree": "xml.etree.ElementTree",
+    "Cryptodome": "Crypto",
+}
+_IMPORTERS = table("__import__ importlib.import_module importlib.__import__")
+_WRAPPERS = table("functools.partial staticmethod contextlib.closing")
+_OPERATORS: dict[type[ast.operator], Callable[[Any, Any], object]] = {
+    ast.Add: operator.add,
+    ast.BitOr: operator.or_,
+    ast.Mult: operator.mul,
+}
+_LONGEST = 200
+
+
+def name_of(scope: Scope, node: ast.AST | None) -> str:
+    return scope.ask(_name, node, "") if node else ""
+
+
+def _name(scope: Scope, node: ast.AST) -> str:
+    match node:
+        case ast.Name():
+            return _variable(scope, node)
+        case ast.Attribute():
+            return _member(scope, name_of(scope, node.value), node.attr)
+        case ast.Call():
+            return _result(scope, node)
+        case ast.Subscript():
+            return _element(scope, node.value, node.slice)
+        case ast.NamedExpr(value=value) | ast.Await(value=value):
+            return name_of(scope, value)
+        case ast.IfExp():
+            return name_of(scope, node.body) or name_of(scope, node.orelse)
+        case ast.BoolOp():
+            return next(filter(None, (name_of(scope, value) for value in node.values)), "")
+    return ""
+
+
+def _variable(scope: Scope, node: ast.Name) -> str:
+    home, found = scope.definitions(node)
+    if found:
+        return next(filter(None, (bound_name(home, binding) for binding in found)), "")
+    if symbol := scope.facts.symbol(node.id):
+        return symbol.name
+    # A fragment of a file may use `os.system` without its import.
+    starred = "" if node.id in _BUILTINS else scope.facts.starred(node.id)
+    return starred or _SAME_AS.get(node.id, node.id)
+
+
+def bound_name(scope: Scope, binding: Binding) -> str:
+    """The qualified name of what a binding gives its variable."""
+    if binding.kind == "import":
+        return _imported(scope, binding.imported)
+    if binding.kind == "define":
+        return "" if scope.function else LOCAL + binding.name
+    if binding.kind == "parameter" and scope.owner and binding.name in {"self", "cls"}:
+        return LOCAL + scope.owner + ("()" if binding.name == "self" else "")
+    if binding.kind == "item" and isinstance(binding.value, ast.List | ast.Tuple):
+        return name_of(scope, next(iter(binding.value.elts), None))
+    if binding.kind not in {"assign", "with", "parameter"}:
+        return ""
+    return name_of(scope, binding.value) or instance_name(scope, binding.annotation)
+
+
+def _imported(scope: Scope, dotted: str) -> str:
+    first, *rest = dotted.split(".")
+    name = _SAME_AS.get(first, first) or "<package>"
+    for part in rest:
+        name = _member(scope, name, part)
+    return name
+
+
+def without_none(annotation: ast.expr | None) -> ast.expr | None:
+    """`X` for the annotations `X | None` and `Optional[X]`."""
+    if isinstance(annotation, ast.BinOp) and is_none(annotation.right):
+        return annotation.left
+    if isinstance(annotation, ast.Subscript) and label_of(annotation.value) in {
+        "Optional",
+        "Final",
+        "ClassVar",
+    }:
+        return annotation.slice
+    return annotation
+
+
+def instance_name(scope: Scope, annotation: ast.expr | None) -> str:
+    annotation = without_none(annotation)
+    if isinstance(annotation, ast.Subscript):
+        annotation = annotation.value
+    name = name_of(scope, annotation)
+    return name and name + "()"
+
+
+def _member(scope: Scope, owner: str, attribute: object) -> str:
+    if not owner or not isinstance(attribute, str) or len(owner) > _LONGEST:
+        return ""
+    if attribute == "__call__":
+        return owner
+    if owner == "builtins" and attribute != "__dict__":
+        return attribute
+    if attribute in {"os", "_os"} and owner.partition(".")[0] in sys.stdlib_module_names:
+        return "os"
+    name = f"{owner}.{attribute}"
+    if owner.startswith(LOCAL):
+        symbol = scope.facts.attribute(local_part(name))
+        return symbol.name if symbol else name
+    return _SAME_AS.get(name, name)
+
+
+def local_part(name: str) -> str:
+    """ "Shape.area" for a member of the file's own class, or of an instance; else ""."""
+    return name.removeprefix(LOCAL).replace("().", ".", 1) if name.startswith(LOCAL) else ""
+
+
+def _result(scope: Scope, node: ast.Call) -> str:
+    if isinstance(node.func, ast.Lambda):
+        return name_of(scope, node.func.body)
+    function = name_of(scope, node.func)
+    first = node.args[0] if node.args else None
+    if function in _WRAPPERS:
+        return name_of(scope, first)
+    if function in _IMPORTERS and isinstance(module := constant_of(scope, first), str):
+        whole = function.endswith("module") or len(node.args) > 1 or node.keywords
+        return module if whole else module.partition(".")[0]
+    found = _looked_up(scope, node, function) if first else None
+    return function and function + "()" if found is None else found
+
+
+def _looked_up(scope: Scope, node: ast.Call, function: str) -> str | None:
+    """What a call fetches by name, or None for a call that does something else."""
+    first = node.args[0]
+    match function, scope.follow(node.func), node.args:
+        case "getattr", _, [_, key, *_]:
+            return _member(scope, name_of(scope, first), constant_of(scope, key))
+        case "operator.attrgetter()", ast.Call(args=[key]), _:
+            return _member(scope, name_of(scope, first), constant_of(scope, key))
+        case "vars", _, _:
+            return _member(scope, name_of(scope, first), "__dict__")
+        case _, ast.Attribute(ast.Dict() as holder, "get" | "pop"), _:
+            return _element(scope, holder, first)
+    if function.endswith((".__dict__.get", ".__getattribute__")):
+        owner = function.rpartition(".")[0].removesuffix(".__dict__")
+        return _member(scope, owner, constant_of(scope, first))
+    return None
+
+
+def _element(scope: Scope, container: ast.expr, index: ast.expr) -> str:
+    key = constant_of(scope, index)
+    if key is UNKNOWN:
+        return ""
+    match scope.follow(container):
+        case ast.List(elts=items) | ast.Tuple(elts=items):
+            fits = isinstance(key, int) and -len(items) <= key < len(items)
+            return name_of(scope, items[key]) if isinstance(key, int) and fits else ""
+        case ast.Dict(keys=keys, values=values):
+            pairs = zip(keys[:16], values, strict=False)
+            return next((name_of(scope, v) for k, v in pairs if constant_of(scope, k) == key), "")
+    return _in_namespace(scope, name_of(scope, container), key)
+
+
+def _in_namespace(scope: Scope, owner: str, key: object) -> str:
+    """What a key names in `globals()`, `sys.modules` or a `__dict__`."""
+    if owner in {"sys.modules", "globals()"} and isinstance(key, str):
+        symbol = scope.facts.symbol(key)
+        return symbol.name if symbol else _SAME_AS.get(key, key)
+    if owner == "builtins" or owner.endswith(".__dict__"):
+        return _member(scope, owner.removesuffix(".__dict__"), key)
+    return ""
+
+
+def symbol_of(scope: Scope, node: ast.AST | None) -> Symbol | None:
+    """What is known of a module-level name or a class's attribute, if the node is one."""
+    if isinstance(node, ast.Name):
+        return None if scope.definitions(node)[1] else scope.facts.symbol(node.id)
+    if isinstance(node, ast.Attribute) and (owner := name_of(scope, node.value)).startswith(LOCAL):
+        return scope.facts.attribute(local_part(f"{owner}.{node.attr}"))
+    return None
+
+
+def constant_of(scope: Scope, node: ast.AST | None) -> object:
+    """The value of an expression that can have only one, else `UNKNOWN`."""
+    if isinstance(node, ast.Constant):
+        return node.value
+    unknown: object = UNKNOWN
+    return scope.ask(_constant, node, unknown) if node else unknown
+
+
+def _constant(scope: Scope, node: ast.AST) -> object:
+    if symbol := symbol_of(scope, node):
+        return symbol.constant
+    match node:
+        case ast.Name():
+            home, found = scope.definitions(node)
+            if len(found) == 1 and found[0].kind == "assign":
+                return constant_of(home, found[0].value)
+        case ast.BinOp() if type(node.op) in _OPERATORS:
+            return _fold(node.op, constant_of(scope, node.left), constant_of(scope, node.right))
+        case ast.Subscript(ast.Constant(value=str(text)), ast.Slice(None, None, step)):
+            return text[::-1] if constant_of(scope, step) == -1 else UNKNOWN
+        case ast.Call(
+            func=ast.Attribute(value=ast.Constant(value=str(glue)), attr="join"),
+            args=[ast.List(elts=items) | ast.Tuple(elts=items)],
+        ):
+            parts = [text_of(scope, item) for item in items]
+            return glue.join(parts) if all(parts) and len(parts) < _LONGEST else UNKNOWN
+    return _of_literals(node)
+
+
+def _of_literals(node: ast.AST) -> object:
+    """The value of an operation on literals alone."""
+    match node:
+        case ast.UnaryOp(op=ast.USub(), operand=ast.Constant(value=int() | float() as number)):
+            return -number
+        case ast.UnaryOp(op=ast.Not(), operand=ast.Constant(value=value)):
+            return not value
+        case ast.Call(func=ast.Name(id="bool"), args=[ast.Constant(value=value)]):
+            return bool(value)
+        case ast.Compare(ast.Constant(value=left), [ast.Eq()], [ast.Constant(value=right)]):
+            return left == right
+        case ast.JoinedStr(values=[ast.Constant(value=value)]):
+            return value
+    return UNKNOWN
+
+
+def _fold(operation: ast.operator, left: object, right: object) -> object:
+    match left, operation, right:
+        case int(a), _, int(b) if max(a.bit_length(), b.bit_length()) < _LONGEST:
+            return _OPERATORS[type(operation)](a, b)
+        case str() | bytes() as text, ast.Mult(), int(times) if abs(times) < _LONGEST:
+            return text * times if 0 <= len(text) * times < _LONGEST else UNKNOWN
+        case str(start), ast.Add(), str(end) if len(start) + len(end) < 10 * _LONGEST:
+            return start + end
+    return UNKNOWN
+
+
+def text_of(scope: Scope, node: ast.AST | None) -> str:
+    """The value of a constant string, else ""."""
+    value = constant_of(scope, node)
+    return value if isinstance(value, str) else ""

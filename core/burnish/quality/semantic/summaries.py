@@ -1,0 +1,109 @@
+"""What one unit tells the others: its module-level names, its attributes, how it returns."""
+
+import ast
+
+from burnish.quality.semantic.bindings import Binding
+from burnish.quality.semantic.calls import call_at, calls_of
+from burnish.quality.semantic.changes import changes_of
+from burnish.quality.semantic.conditions import tests_over
+from burnish.quality.semantic.effects import effect_of
+from burnish.quality.semantic.flow import falls_off
+from burnish.quality.semantic.loops import hot_loop, source_of
+from burnish.quality.semantic.names import bound_name, constant_of, instance_name, name_of
+from burnish.quality.semantic.scope import UNKNOWN, Scope, Summary, Symbol
+from burnish.quality.semantic.taint import Trust, trust_of
+from burnish.quality.semantic.tree import is_none, label_of
+from burnish.quality.semantic.types import agreed, annotated_type, bound_type, size_of, type_of
+
+_PLAIN_DECORATORS = frozenset({"staticmethod", "classmethod"})
+_EFFECTS = ("query", "write", "http", "connect", "process", "sleep", "file")
+
+
+def symbol_from(scope: Scope, bindings: tuple[Binding, ...]) -> Symbol:
+    """What some bindings, at the top level or in a class body, say of their name."""
+    name = next(filter(None, (bound_name(scope, binding) for binding in bindings)), "")
+    kind = bound_type(scope, list(bindings))
+    value = bindings[0].value
+    if len(bindings) > 1 or bindings[0].kind != "assign" or value is None:
+        return Symbol(name or instance_name(scope, bindings[0].annotation), kind)
+    call = call_at(scope, value)
+    keywords = call.keywords if call and call.name == "functools.partial" else {}
+    preset = [(key, constant_of(scope, argument)) for key, argument in keywords.items()]
+    size = size_of(scope, value)
+    return Symbol(
+        name,
+        kind,
+        constant_of(scope, value),
+        fixed=size != 0 and trust_of(scope, value) is Trust.FIXED,
+        size=size,
+        preset=tuple((key, ... if known is UNKNOWN else known) for key, known in preset),
+    )
+
+
+def attributes_of(scope: Scope) -> dict[str, list[Symbol]]:
+    """What a method assigns to each attribute of `self`."""
+    found: dict[str, list[Symbol]] = {}
+    for path, changes in scope.tree.get(changes_of).items():
+        owner, _, attribute = path.partition(".")
+        if owner not in {"self", "cls"} or not attribute.isidentifier():
+            continue
+        for change in changes:
+            if change.how == "rebind":
+                value = next(iter(change.values), None)
+                annotation = getattr(scope.tree.parent(change.node), "annotation", None)
+                kind = type_of(scope, value) or annotated_type(annotation)
+                found.setdefault(attribute, []).append(Symbol(name_of(scope, value), kind))
+    return found
+
+
+def merged(symbols: list[Symbol]) -> Symbol:
+    """What holds of an attribute that is assigned in several places."""
+    if len(symbols) == 1:
+        return symbols[0]
+    name = next((symbol.name for symbol in symbols if symbol.name), "")
+    return Symbol(name, agreed(symbol.type for symbol in symbols if symbol.type))
+
+
+def summarise(scope: Scope) -> Summary:
+    function, tree = scope.function, scope.tree
+    if function is None or {label_of(d) for d in function.decorator_list} - _PLAIN_DECORATORS:
+        return Summary()
+    if tree.all(ast.Yield, ast.YieldFrom):
+        return Summary(returns="iterator")
+    values = [node.value for node in tree.all(ast.Return)]
+    given = [value for value in values if value and not is_none(value)]
+    is_async = isinstance(function, ast.AsyncFunctionDef)
+    returns = annotated_type(function.returns) or agreed(type_of(scope, v) for v in given)
+    effect, opens_fixed_file = _effect(scope)
+    return Summary(
+        is_async=is_async,
+        returns="" if is_async else returns,
+        may_return_none=bool(given) and (len(given) < len(values) or falls_off(tree)),
+        effect=effect,
+        scans=_scans(scope),
+        opens_fixed_file=opens_fixed_file,
+    )
+
+
+def _effect(scope: Scope) -> tuple[str, bool]:
+    """The costliest effect that each call has, and whether it opens a file of a fixed name."""
+    # A call under a condition may be a cache miss, so it does not count.
+    calls = [call for call in scope.get(calls_of).values() if not tests_over(scope.tree, call.node)]
+    effects = {effect_of(scope, call) for call in calls}
+    opened = [
+        call.receiver or call.argument(0) for call in calls if effect_of(scope, call) == "file"
+    ]
+    is_fixed = any(trust_of(scope, path) <= Trust.OWN for path in opened)
+    return next((effect for effect in _EFFECTS if effect in effects), ""), is_fixed
+
+
+def _scans(scope: Scope) -> bool:
+    """Whether the function looks through a collection for the items equal to a parameter."""
+    for compare in scope.tree.all(ast.Compare):
+        sides = (compare.left, compare.comparators[0])
+        if isinstance(compare.ops[0], ast.Eq) and any(map(scope.parameter, sides)):
+            loop = hot_loop(scope, compare)
+            source = source_of(loop) if loop else None
+            if isinstance(source, ast.Name | ast.Attribute):
+                return any(isinstance(side, ast.Attribute | ast.Subscript) for side in sides)
+    return False

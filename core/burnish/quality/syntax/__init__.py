@@ -1,0 +1,1 @@
+"""Source text: parsing it, and recovering or repairing it where it is unfinished."""

@@ -1,0 +1,51 @@
+"""Cyclomatic complexity, as radon counts it."""
+
+import ast
+import re
+
+from radon.visitors import ComplexityVisitor
+
+from burnish.quality.model.finding import Finding, Severity
+from burnish.quality.rules.catalogue import all_rules
+from burnish.quality.syntax.parsing import FunctionNode, Module
+
+# Each path that radon counts takes one of these words, which spares most functions the walk.
+_DECISION = re.compile(r"\b(?:if|elif|else|for|while|and|or|except|case)\b")
+
+
+class _NoDescent(ast.NodeVisitor):
+    def generic_visit(self, node: ast.AST) -> None:
+        """Leave the children to the caller: radon's own walk overflows on a long sum."""
+
+
+class _Counter(ComplexityVisitor, _NoDescent):
+    """Radon's count of the nodes that it is shown."""
+
+
+def complexity(function: FunctionNode) -> int:
+    """The paths through a function, without its assertions and nested definitions."""
+    counter = _Counter()
+    pending: list[ast.AST] = list(function.body)
+    while pending:
+        node = pending.pop()
+        if not isinstance(node, FunctionNode | ast.ClassDef | ast.Assert):
+            counter.generic_visit(node)
+            pending.extend(ast.iter_child_nodes(node))
+    return int(counter.complexity)
+
+
+def complex_functions(module: Module, limit: int) -> list[Finding]:
+    """A finding at the name of each function with more paths than the limit."""
+    rule = all_rules()["complex-function"]
+    findings: list[Finding] = []
+    for function in module.functions:
+        node, lines = function.node, module.source.lines
+        text = "\n".join(lines[node.lineno - 1 : function.last_line])
+        if len(_DECISION.findall(text)) < limit or (paths := complexity(node)) <= limit:
+            continue
+        column = lines[node.lineno - 1].find(f" {node.name}", node.col_offset) + 2
+        severity: Severity = rule.severity if paths > limit * 1.5 else "low"
+        message = f"`{node.name}` has a cyclomatic complexity of {paths}; the limit is {limit}"
+        where = (node.lineno, column, node.lineno, column + len(node.name))
+        findings.append(Finding(rule.id, rule.dimension, severity, rule.cwe, *where, message))
+    return findings

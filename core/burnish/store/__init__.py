@@ -1,1 +1,0 @@
-"""What Burnish keeps on disk: the home folder, feedback and adapters."""

@@ -1,0 +1,1 @@
+"""LSP on the wire, and the editor's documents and settings as they arrive by it."""

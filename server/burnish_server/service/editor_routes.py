@@ -1,0 +1,119 @@
+"""Burnish's own routes, which the language server uses."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from dataclasses import asdict
+from typing import Annotated
+
+from pydantic import Field
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response, StreamingResponse
+
+from burnish.errors import BurnishError
+from burnish.prompt.context import Context, Piece, with_lf
+from burnish.quality.model.options import Options
+from burnish.registry.model_choice import choose_model
+from burnish_server.service.exchange import Body, event_line, host_of, on_model, read_body
+from burnish_server.service.presence import Presence
+from burnish_server.service.refusal import Refusal
+from burnish_server.service.status import Event
+from burnish_server.suggest.suggester import Question
+
+MOST_PIECES = 64
+LONGEST_PATH = 4096
+LONGEST_DOCUMENT = 256
+# Moving the window holds a key up for one batch, so it waits for a pause in the typing.
+_PAUSE_SECONDS = 0.4
+_IMAGINED = "fetch the next suggestion"
+_MOVE = "move the window"
+
+
+class PlaceBody(Body):
+    path: Annotated[str, Field(max_length=LONGEST_PATH)] = ""
+    prefix: str
+    suffix: str = ""
+    pieces: Annotated[tuple[Piece, ...], Field(max_length=MOST_PIECES, fail_fast=True)] = ()
+    document: Annotated[str, Field(max_length=LONGEST_DOCUMENT)] = ""
+
+    def context(self) -> Context:
+        """The place, with LF line ends."""
+        return Context(self.path, with_lf(self.prefix), with_lf(self.suffix), self.pieces)
+
+
+class SuggestBody(PlaceBody):
+    by_hand: bool = False
+    guard: bool = True
+    options: Options = Options()
+
+
+class PrepareBody(PlaceBody):
+    imagined: bool = False
+
+
+class ModelBody(Body):
+    name: Annotated[str, Field(min_length=1, max_length=LONGEST_PATH)]
+    keep: bool = False
+
+
+async def suggest(request: Request) -> Response:
+    """Checked suggestions for a cursor."""
+    body, host = await read_body(request, SuggestBody), host_of(request)
+    context = body.context()
+    host.worker.drop_chore(_IMAGINED)
+    host.worker.drop_chore(_MOVE)
+    question = Question(context, body.by_hand, body.guard, body.options, body.document)
+    answer = await on_model(request, lambda suggester: host.answer(suggester, question))
+    host.when_idle(_MOVE, lambda s: s.windows.move_on(context, body.document), _PAUSE_SECONDS)
+    return JSONResponse(answer)
+
+
+async def prepare(request: Request) -> Response:
+    """Read a place ahead of time, whenever no request is waiting."""
+    body, host = await read_body(request, PrepareBody), host_of(request)
+    if host.model:
+        context, name = body.context(), _IMAGINED if body.imagined else "read ahead"
+        host.when_idle(name, lambda s: s.prepare(context, body.document, imagined=body.imagined))
+    return JSONResponse({}, 202)
+
+
+async def change_model(request: Request) -> Response:
+    """Serve another model. Only a server on loopback takes this: it names files on its machine."""
+    body = await read_body(request, ModelBody)
+    if not request.app.state.access.local:
+        raise Refusal(403, "a shared server's model is changed on its own machine.", "name")
+    try:
+        await asyncio.wrap_future(host_of(request).start_changing_model(body.name))
+    except BurnishError as error:
+        raise Refusal(400, str(error), "name") from error
+    if body.keep:
+        choose_model(body.name)
+    return await status(request)
+
+
+async def status(request: Request) -> Response:
+    """The state, the model, the adapter, and what was chosen for speed."""
+    host = host_of(request)
+    return JSONResponse(asdict(host.board.status) | {"tuning": host.tuning})
+
+
+async def events(request: Request) -> Response:
+    """Each change of status, and each notice, for as long as the client listens."""
+    board, loop = host_of(request).board, asyncio.get_running_loop()
+    presence: Presence = request.app.state.presence
+    queue: asyncio.Queue[Event | None] = asyncio.Queue()
+
+    def listener(event: Event) -> None:
+        loop.call_soon_threadsafe(queue.put_nowait, event)
+
+    async def lines() -> AsyncIterator[str]:
+        ending = asyncio.ensure_future(presence.ending.wait())
+        ending.add_done_callback(lambda _: queue.put_nowait(None))
+        board.listen(listener)
+        try:
+            while event := await queue.get():
+                yield event_line(event)
+        finally:
+            board.leave(listener)
+            ending.cancel()
+
+    return StreamingResponse(lines(), media_type="text/event-stream")

@@ -1,0 +1,205 @@
+"""The model and adapter being served. A change that fails leaves the last good ones serving."""
+
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from typing import Any, TypeVar
+
+from burnish.errors import BurnishError
+from burnish.registry.adapters import Adapter, Registry
+from burnish_server.inference.crashes import EngineError
+from burnish_server.inference.device import device_of
+from burnish_server.inference.engine import Engine
+from burnish_server.inference.model import LoadedModel
+from burnish_server.inference.tuning import Tuning, tuned, with_overrides
+from burnish_server.models.choice import Model, offer_quality_run, resolve_model
+from burnish_server.service.status import StatusBoard
+from burnish_server.service.worker import Job, Worker
+from burnish_server.suggest.suggester import DEFAULT_THRESHOLD, Question, Suggester
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class HostOptions:
+    """What the user set in place of the measured choices."""
+
+    threads: int | None = None
+    context: int | None = None
+    unload_after: float = 900.0
+
+
+class ModelHost:
+    """Any thread may call it. The suggester and its engine are touched on the worker alone.
+
+    `on_crash` hears of a crash of the engine, in serving, that no safer setting cured.
+    """
+
+    def __init__(self, options: HostOptions) -> None:
+        self.board = StatusBoard()
+        self.worker = Worker()
+        self.model: Model | None = None
+        self.adapter: Adapter | None = None
+        self.tuning: dict[str, int] = {}
+        self.on_crash: Callable[[EngineError], None] = lambda _error: None
+        self._options = options
+        self._suggester: Suggester | None = None
+        self._refused: str | None = None
+        self._changing = threading.Lock()
+
+    def submit(self, work: Callable[[Suggester], T]) -> Job[T]:
+        """Queue a request, loading the model again if it was unloaded."""
+        job = self.worker.submit(lambda: self._serve(work))
+        self._put_off_unloading()
+        return job
+
+    def when_idle(self, name: str, work: Callable[[Suggester], None], delay: float = 0.0) -> None:
+        """Queue a chore."""
+        self.worker.when_idle(name, lambda: self._serve(work), delay)
+        self._put_off_unloading()
+
+    def answer(self, suggester: Suggester, question: Question) -> dict[str, Any]:
+        """On the worker: the suggestions, with the model and adapter that made them."""
+        read_before = suggester.engine.tokens_read
+        return suggester.answer(question).as_json() | {
+            "model": self.model and self.model.name,
+            "adapter": self.adapter and self.adapter.id,
+            "tokens_read": suggester.engine.tokens_read - read_before,
+        }
+
+    def start_changing_model(self, name: str | None) -> Future[None]:
+        """Fetch and load a model. The present one serves until then."""
+        done: Future[None] = Future()
+        done.set_running_or_notify_cancel()
+
+        def change() -> None:
+            try:
+                self._change_model(name)
+            except Exception as error:
+                done.set_exception(error)
+            else:
+                done.set_result(None)
+
+        # An executor's thread would keep the process alive until a download had ended.
+        threading.Thread(target=change, daemon=True).start()
+        return done
+
+    def follow_registry(self) -> None:
+        """Serve the adapter that the registry now names."""
+        self.worker.submit(self._swap_adapter, always=True)
+
+    def _serve(self, work: Callable[[Suggester], T]) -> T:
+        try:
+            suggester = self._loaded()
+            result = work(suggester)
+        except EngineError as error:
+            self.board.update(state="failed", detail=str(error))
+            self.on_crash(error)
+            raise
+        # A crash on the way may have moved the model off the GPU.
+        self.board.update(device=device_of(suggester.engine.model))
+        return result
+
+    def _change_model(self, name: str | None) -> None:
+        with self._changing:
+            try:
+                model = resolve_model(name, self.board)
+                if model != self.model:
+                    self.worker.submit(lambda: self._load(model), always=True).result.result()
+                    offer_quality_run(model.name, self.board)
+            finally:
+                if self.model:
+                    self._announce()
+
+    def _load(self, model: Model) -> Suggester:
+        self.board.stage("loading", f"Loading {model.name}")
+        engine = Engine(model.gguf, self._tune)
+        engine.is_cancelled = self.worker.should_stop
+        self._unload()
+        self._suggester = suggester = Suggester(engine)
+        tuning = engine.tuning
+        self.tuning = asdict(tuning.options) | {"budget": tuning.budget, "draft": tuning.draft}
+        last_good = self.adapter if model == self.model else None
+        self.model, self.adapter, self._refused = model, None, None
+        if last_good:
+            with suppress(BurnishError):
+                self._use(suggester, last_good)
+        self._swap_adapter()
+        self.board.update(device=device_of(engine.model))
+        self._announce()
+        self._put_off_unloading()
+        return suggester
+
+    def _tune(self, model: LoadedModel) -> Tuning:
+        return with_overrides(
+            tuned(model), threads=self._options.threads, budget=self._options.context
+        )
+
+    def _swap_adapter(self) -> None:
+        if self.model is None:
+            return
+        try:
+            active = _chosen_adapter(self.model.name)
+            if active != self.adapter:
+                self._use(self._loaded(), active)
+                self.board.update(adapter=active and active.id)
+            self._refused = None
+        except BurnishError as error:
+            if str(error) != self._refused:
+                serving = self.adapter.id if self.adapter else "the base model"
+                self.board.notice(f"Still serving {serving}: {error}")
+            self._refused = str(error)
+
+    def _use(self, suggester: Suggester, adapter: Adapter | None) -> None:
+        if adapter and self.model and adapter.base != self.model.name:
+            raise BurnishError(
+                f"adapter {adapter.id} was made for {adapter.base}, not {self.model.name}. "
+                "Choose another with `burnish adapters use`."
+            )
+        if adapter:
+            adapter.verify()
+        suggester.engine.use_adapter(adapter.gguf if adapter else None)
+        fitted = adapter.threshold if adapter else None
+        suggester.threshold = DEFAULT_THRESHOLD if fitted is None else fitted
+        self.adapter = adapter
+
+    def _loaded(self) -> Suggester:
+        if self._suggester:
+            return self._suggester
+        if self.model is None:
+            raise BurnishError("the model is not loaded yet. Wait until /health answers 200.")
+        try:
+            # Its file may have been damaged or deleted while it was out of memory.
+            return self._load(resolve_model(self.model.name, self.board))
+        except BurnishError as error:
+            self.board.update(state="failed", detail=str(error))
+            raise
+
+    def _announce(self) -> None:
+        name, adapter = self.model and self.model.name, self.adapter and self.adapter.id
+        self.board.update(state="ready", detail="", progress=None, model=name, adapter=adapter)
+
+    def _put_off_unloading(self) -> None:
+        self.worker.when_idle("unload the model", self._rest, self._options.unload_after)
+
+    def _rest(self) -> None:
+        self._unload()
+        self.board.update(detail="Unloaded while idle. The next request loads it again.")
+
+    def _unload(self) -> None:
+        if self._suggester:
+            self._suggester.engine.close()
+            self._suggester = None
+
+
+def _chosen_adapter(base: str) -> Adapter | None:
+    registry = Registry()
+    id_ = registry.chosen(base)
+    adapter = registry.find(id_)
+    if id_ and adapter is None:
+        raise BurnishError(
+            f"adapter {id_} is missing or damaged. `burnish adapters rollback` goes back past it."
+        )
+    return adapter

@@ -1,0 +1,1 @@
+"""An adapter's files: PEFT's form, GGUF and bundles."""

@@ -1,0 +1,1 @@
+"""Tasks: from the user's records, and from problems with unit tests."""

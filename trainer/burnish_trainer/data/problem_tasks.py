@@ -1,0 +1,111 @@
+"""Problems with unit tests as tasks, for a quality run."""
+
+import random
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import lru_cache
+from pathlib import Path
+
+from burnish.prompt.context import Context
+from burnish_trainer.data import problems
+from burnish_trainer.data.split import Split
+from burnish_trainer.data.tasks import Task
+from burnish_trainer.progress import Progress
+from burnish_trainer.recipe import Recipe
+from burnish_trainer.rewards.functions import closeness
+from burnish_trainer.sandbox import Limits, Program, Sandbox, SandboxUnavailable, open_sandbox
+
+_WEAK_HOLES_FOR_A_PLAIN_ONE = 3
+
+_Problems = tuple[problems.Problem, ...]
+
+
+def sandbox_for(recipe: Recipe, progress: Progress) -> AbstractContextManager[Sandbox | None]:
+    """A sandbox, if the recipe has tests to run and this machine can run them safely."""
+    has_tests = recipe.tasks == "problems" or recipe.rehearse
+    return sandbox_if_safe(Limits(), progress) if has_tests else nullcontext()
+
+
+@contextmanager
+def sandbox_if_safe(limits: Limits, progress: Progress) -> Iterator[Sandbox | None]:
+    """A sandbox or, with the reason told, None."""
+    try:
+        opened: AbstractContextManager[Sandbox | None] = open_sandbox(limits)
+    except SandboxUnavailable as error:
+        opened = nullcontext()
+        progress.say("loading", f"{error} No test is run: closeness to the clean text stands in.")
+    with opened as sandbox:
+        yield sandbox
+
+
+def problem_split(recipe: Recipe, sandbox: Sandbox | None, progress: Progress) -> Split:
+    """Holes to train on and to hold out. All holes of a problem are on one side."""
+    own = sound_problems(Path(recipe.problems), sandbox, progress) if recipe.problems else []
+    tell_of_holeless(own, progress)
+    shipped = [problems.builtin_problems(), problems.drills(), problems.exams()]
+    taken = {problem.id for problem in own}
+    for name in sorted(taken & {problem.id for group in shipped for problem in group}):
+        progress.say("loading", f"Your problem {name!r} replaces the built-in one of that id.")
+    kept = (tuple(problem for problem in group if problem.id not in taken) for group in shipped)
+    return _split(tuple(own), *kept)
+
+
+@lru_cache(maxsize=1)
+def _split(own: _Problems, built_in: _Problems, drills: _Problems, exams: _Problems) -> Split:
+    """A personal run asks twice: for what it rehearses, and for the gate's check of its skills."""
+    train, held_out = problems.split([*built_in, *own])
+    train = train + problems.unlike(drills, held_out)
+    held_out = held_out + problems.unlike(exams, own)
+    return Split(_holes(train), _holes(held_out))
+
+
+def sound_problems(
+    file: Path, sandbox: Sandbox | None, progress: Progress
+) -> list[problems.Problem]:
+    """The user's problems, less those whose tests would teach the wrong thing, which are named."""
+    own = problems.read_problems(file)
+    faults = problems.unsound(own, sandbox) if sandbox else {}
+    for name, fault in faults.items():
+        progress.say("loading", f"Leaving out the problem {name!r}: {fault!r}")
+    return [problem for problem in own if problem.id not in faults]
+
+
+def tell_of_holeless(own: Sequence[problems.Problem], progress: Progress) -> None:
+    """Name the user's problems that give no task, which would otherwise vanish in silence."""
+    for problem in own:
+        if not problem.holes():
+            progress.say(
+                "loading",
+                f"Leaving out the problem {problem.id!r}: no part of its solution makes a hole. "
+                "Add a tempting solution, or a longer line.",
+            )
+
+
+def _holes(chosen: Sequence[problems.Problem]) -> list[Task]:
+    """Every hole at a weakness, where quality has a spread, and some others to keep it honest."""
+    holes = [hole for problem in chosen for hole in problem.holes()]
+    weak = [hole for hole in holes if hole.tempting is not None]
+    plain = [hole for hole in holes if hole.tempting is None]
+    random.Random(0).shuffle(plain)
+    return [
+        Task(
+            hole.id,
+            Context("main.py", hole.prefix, hole.suffix),
+            hole.clean,
+            tests=hole.tests,
+            tempting=hole.tempting or "",
+        )
+        for hole in weak + plain[: len(weak) // _WEAK_HOLES_FOR_A_PLAIN_ONE]
+    ]
+
+
+def passes(task: Task, texts: Sequence[str], sandbox: Sandbox | None) -> list[float | None]:
+    """1 or 0 for each text by the task's tests, or None if they could not be run on it.
+
+    With no sandbox nothing is run, and closeness to the clean text stands in.
+    """
+    if sandbox is None:
+        return [closeness(text, task.kept) for text in texts]
+    context = task.context
+    programs = [Program(context.prefix + text + context.suffix, task.tests) for text in texts]
+    return [None if ran.passed is None else float(ran.passed) for ran in sandbox.run(programs)]

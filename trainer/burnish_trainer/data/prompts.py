@@ -1,0 +1,42 @@
+"""A task's prompt, the same in training and at the gate."""
+
+from collections.abc import Sequence
+
+from burnish.prompt.build import Prompt, build_prompt
+from burnish.prompt.context import Context
+from burnish.prompt.vocabulary import Vocabulary
+from burnish.prompt.window import with_held_window
+from burnish_server.inference.tuning import LARGEST_BUDGET, SMALLEST_BUDGET
+from burnish_trainer.data.tasks import Task
+
+_NEAR_CHARACTERS = 400
+
+
+def prompt_for(task: Task, vocabulary: Vocabulary, limit: int | None) -> Prompt:
+    """The prompt that was served at this place or, if none was, the one that a CPU would get."""
+    return build_prompt(task.context, vocabulary, _budget(task, limit))
+
+
+def prompts_for(tasks: Sequence[Task], vocabulary: Vocabulary, limit: int | None) -> list[Prompt]:
+    """The prompts of neighbouring tasks.
+
+    A place a few lines below the one before is seen through the same window, as if the editor had
+    held it still. Their prompts then start alike, and are read once.
+    """
+    prompts: list[Prompt] = []
+    for task in tasks:
+        context = task.context
+        if prompts and _follows(prompts[-1].context, context):
+            context = with_held_window(prompts[-1].context, context) or context
+        prompts.append(build_prompt(context, vocabulary, _budget(task, limit)))
+    return prompts
+
+
+def _follows(earlier: Context, later: Context) -> bool:
+    distance = len(later.prefix) - len(earlier.prefix)
+    return earlier.path == later.path and 0 <= distance <= _NEAR_CHARACTERS
+
+
+def _budget(task: Task, limit: int | None) -> int:
+    usual = LARGEST_BUDGET if task.context.window else SMALLEST_BUDGET
+    return min(limit or usual, LARGEST_BUDGET)

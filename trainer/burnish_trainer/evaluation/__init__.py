@@ -1,0 +1,1 @@
+"""Generate, measure, compare: for the gate and for `burnish eval`."""

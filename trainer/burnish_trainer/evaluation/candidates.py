@@ -1,0 +1,106 @@
+"""From the names on the command line to the models and adapters that are compared."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from safetensors import SafetensorError
+
+from burnish.errors import BurnishError
+from burnish.registry.adapters import Adapter, Registry
+from burnish.registry.model_choice import current_model
+from burnish_server.models.choice import Model, resolve_model
+from burnish_trainer.adapters.export import CONFIG, GGUF, WEIGHTS, export
+
+BASE = "base"
+_HOW_TO_GET_ONE = (
+    "`burnish train --recipe quality` makes one, and `burnish eval base` measures the model alone."
+)
+
+
+@dataclass(frozen=True)
+class Contender:
+    """A model, bare or with the adapter in a GGUF file. `threshold` is the adapter's own."""
+
+    name: str
+    model: Model
+    adapter: Path | None = None
+    threshold: float | None = None
+    trained_on: tuple[str, ...] = ()
+
+
+@contextmanager
+def contenders_named(names: Sequence[str]) -> Iterator[list[Contender]]:
+    """The first is the one to beat. A single contender is set against the bare base model."""
+    with TemporaryDirectory(prefix="burnish-") as scratch:
+        found = [
+            _find(name, Path(scratch) / str(number))
+            for number, name in enumerate(names or [it.id for it in _default_adapters()])
+        ]
+        if len(found) == 1 and names != [BASE]:
+            base = found[0].model if found[0].adapter else resolve_model()
+            found.insert(0, Contender(BASE, base))
+        yield found
+
+
+def registered(adapter: Adapter) -> Contender:
+    """An adapter of the registry, on the model that it was made for."""
+    model = resolve_model(adapter.base)
+    adapter.verify()
+    return Contender(adapter.id, model, adapter.gguf, adapter.threshold, adapter.trained_on)
+
+
+def seen_by(contenders: Sequence[Contender]) -> set[str]:
+    """The tasks that any of them is known to have been trained on."""
+    return {id_ for contender in contenders for id_ in contender.trained_on}
+
+
+def _default_adapters() -> list[Adapter]:
+    """The active one, or else the newest. The shipped one is set against the user's newest."""
+    registry, base = Registry(), current_model() or resolve_model().name
+    fitting = [adapter for adapter in registry.list() if adapter.base == base]
+    own = [adapter for adapter in fitting if not adapter.is_shipped]
+    if active := registry.active(base):
+        return [active, *own[-1:]] if active.is_shipped else [active]
+    if fitting:
+        return (own or fitting)[-1:]
+    raise BurnishError(f"{base} has no adapter to compare it with yet. {_HOW_TO_GET_ONE}")
+
+
+def _find(name: str, scratch: Path) -> Contender:
+    registry = Registry()
+    if name == BASE:
+        return Contender(BASE, resolve_model())
+    if name == "active":
+        base = resolve_model().name
+        if active := registry.active(base):
+            return registered(active)
+        raise BurnishError(f"{base} has no active adapter. `burnish adapters list` shows others.")
+    adapters = registry.list()
+    folder = Path(name).parent if Path(name).name == GGUF else Path(name)
+    for adapter in adapters:
+        if name == adapter.id or folder.resolve() == adapter.folder.resolve():
+            return registered(adapter)
+    if any((folder / file).is_file() for file in (GGUF, CONFIG, WEIGHTS)):
+        return _from_folder(Contender(name, resolve_model()), folder, scratch)
+    try:
+        return Contender(name, resolve_model(name))
+    except BurnishError as error:
+        raise BurnishError(
+            f"{name!r} is none of `burnish adapters list`, and cannot be used as a model: {error}"
+        ) from error
+
+
+def _from_folder(bare: Contender, folder: Path, scratch: Path) -> Contender:
+    if (folder / GGUF).is_file():
+        return replace(bare, adapter=folder / GGUF)
+    scratch.mkdir()
+    try:
+        return replace(bare, adapter=export(folder, bare.model, scratch))
+    except (OSError, ValueError, TypeError, SafetensorError) as error:
+        raise BurnishError(
+            f"cannot read the adapter in {folder}: {error}. "
+            f"The folder needs PEFT's {CONFIG} and {WEIGHTS}."
+        ) from error

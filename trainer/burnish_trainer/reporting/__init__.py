@@ -1,0 +1,1 @@
+"""Tables, HTML pages and blind reviews of an evaluation."""

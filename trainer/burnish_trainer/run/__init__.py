@@ -1,0 +1,1 @@
+"""A run from its tasks to the gate's decision, for each kind of run."""

@@ -1,0 +1,1 @@
+"""Supervised fine-tuning, then GRPO. Only this folder needs torch."""
