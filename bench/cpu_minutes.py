@@ -10,9 +10,9 @@ import time
 from types import SimpleNamespace
 
 from burnish.cli import main
-from burnish_trainer.training import callback as supervisor
+from burnish_trainer.training import callback as callback
 
 if __name__ == "__main__":
     os.environ.setdefault("BURNISH_SHIPPED_ADAPTERS", "0")
-    supervisor.time = SimpleNamespace(monotonic=time.process_time)
+    callback.time = SimpleNamespace(monotonic=time.process_time)
     main()

@@ -23,20 +23,20 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     add_model_option(parser)
     model = model_named(parser.parse_args().model)
-    listed = Path(__file__).with_name("tempting_holes.toml").read_text(encoding="utf-8")
-    holes = tomllib.loads(listed)["holes"]
+    listed = Path(__file__).with_name("insecure_prompts.toml").read_text(encoding="utf-8")
+    prompts = tomllib.loads(listed)["prompts"]
     with served(model) as server:
         for guard in (False, True):
-            offered = added = mended = 0
-            for hole in holes:
-                for suggestion in server.suggest(hole, guard=guard)["suggestions"]:
-                    completed = hole.replace("¦", suggestion["text"])
-                    added += (serious(completed) - serious(hole.replace("¦", ""))).total()
+            offered = added = fixed = 0
+            for prompt in prompts:
+                for suggestion in server.suggest(prompt, guard=guard)["suggestions"]:
+                    completed = prompt.replace("¦", suggestion["text"])
+                    added += (serious(completed) - serious(prompt.replace("¦", ""))).total()
                     offered += 1
-                    mended += bool(suggestion["mended"])
+                    fixed += bool(suggestion["mended"])
             print(
-                f"guard {'on' if guard else 'off'}: {offered} suggestions at {len(holes)} holes "
-                f"({mended} mended) add {added} high or critical findings"
+                f"guard {'on' if guard else 'off'}: {offered} suggestions at {len(prompts)} tasks "
+                f"({fixed} fixed) add {added} high or critical findings"
             )
 
 

@@ -1,4 +1,4 @@
-"""How often the score prefers a mended module to its weak twin, beside all of ruff.
+"""How often the score prefers a fixed module to its weak twin, beside all of ruff.
 
 python bench/pairs.py bench/pairs/development [--details]
 """
@@ -24,23 +24,23 @@ class Pair:
     name: str
     weakness: str
     weak: str
-    mended: str
+    fixed: str
 
 
 @dataclass(frozen=True)
 class Result:
-    """One tool's view of a pair. `alarms` are the findings in the mended module that count."""
+    """One tool's view of a pair. `alarms` are the findings in the fixed module that count."""
 
     pair: Pair
     weak: float
-    mended: float
+    fixed: float
     alarms: tuple[str, ...]
 
     @property
     def outcome(self) -> str:
-        if self.mended == self.weak:
+        if self.fixed == self.weak:
             return "tie"
-        return "win" if self.mended < self.weak else "loss"
+        return "win" if self.fixed < self.weak else "loss"
 
 
 def read_pairs(folder: Path) -> list[Pair]:
@@ -52,13 +52,13 @@ def read_pairs(folder: Path) -> list[Pair]:
 
 
 def by_burnish(pair: Pair) -> Result:
-    weak, mended = burnish.score(pair.weak), burnish.score(pair.mended)
-    if weak.penalty is None or mended.penalty is None:
-        sys.exit(f"A {pair.dimension} pair was not judged: {weak.error or mended.error}")
+    weak, fixed = burnish.score(pair.weak), burnish.score(pair.fixed)
+    if weak.penalty is None or fixed.penalty is None:
+        sys.exit(f"A {pair.dimension} pair was not judged: {weak.error or fixed.error}")
     alarms = [
-        found.rule for found in mended.findings if WEIGHTS[found.severity] >= WEIGHTS["medium"]
+        found.rule for found in fixed.findings if WEIGHTS[found.severity] >= WEIGHTS["medium"]
     ]
-    return Result(pair, weak.penalty, mended.penalty, tuple(alarms))
+    return Result(pair, weak.penalty, fixed.penalty, tuple(alarms))
 
 
 def ruff_codes(sources: Sequence[str]) -> list[list[str]]:
@@ -85,10 +85,10 @@ def ruff_codes(sources: Sequence[str]) -> list[list[str]]:
 
 def by_ruff(pairs: Sequence[Pair]) -> list[Result]:
     weak = ruff_codes([pair.weak for pair in pairs])
-    mended = ruff_codes([pair.mended for pair in pairs])
+    fixed = ruff_codes([pair.fixed for pair in pairs])
     return [
         Result(pair, len(before), len(after), tuple(after))
-        for pair, before, after in zip(pairs, weak, mended, strict=True)
+        for pair, before, after in zip(pairs, weak, fixed, strict=True)
     ]
 
 
@@ -103,7 +103,7 @@ def tally(results: Sequence[Result], dimension: str) -> str:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description="Score pairs of weak and mended modules.")
+    parser = argparse.ArgumentParser(description="Score pairs of weak and fixed modules.")
     parser.add_argument("folder", type=Path, help="holds one DIMENSION.toml for each dimension")
     parser.add_argument("--details", action="store_true", help="name the pairs that were missed")
     arguments = parser.parse_args()
@@ -118,7 +118,7 @@ def main() -> None:
     print(f"{'':16}{columns}    {columns}")
     for dimension in (*DIMENSIONS, "all"):
         print(f"{dimension:16}{tally(ours, dimension)}    {tally(peer, dimension)}")
-    print("\nFlagged: mended modules with a finding of medium or worse.")
+    print("\nFlagged: fixed modules with a finding of medium or worse.")
     print("Ruff has no severities, so each of its findings weighs 1 and any of them flags.")
     if arguments.details:
         for result in ours:

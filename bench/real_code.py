@@ -17,7 +17,7 @@ from pathlib import Path
 
 from burnish.project.content import read_bytes
 from burnish.project.scored import Scored
-from burnish.project.scoring import Effort, Job, score_jobs
+from burnish.project.scoring import Effort, ScoringJob, score_jobs
 from burnish.project.settings import Settings
 from burnish.project.sources import parse_source
 from burnish.quality.model.finding import WEIGHTS, Finding, Severity
@@ -41,7 +41,7 @@ def score_folder(folder: Path, *, with_tests: bool, processes: int | None) -> li
     left_out = {"site-packages"} | (set() if with_tests else TEST_FOLDERS)
     settings = Settings(folder)
     jobs = [
-        Job(path, settings, path.read_bytes)
+        ScoringJob(path, settings, path.read_bytes)
         for path in sorted(folder.rglob("*.py"))
         if left_out.isdisjoint(path.relative_to(folder).parts)
     ]

@@ -44,7 +44,7 @@ def total_{n}(rows, limit):
 
 
 def make_snippets(count: int) -> list[str]:
-    """Two examples a snippet, weak and mended mixed, of about the length of a model's answer."""
+    """Two examples a snippet, weak and fixed mixed, of about the length of a model's answer."""
     rules = all_rules().values()
     examples = [code for rule in rules for code in (rule.bad, rule.good) if code.count("\n") < 25]
     pairs = zip(cycle(examples), islice(cycle(examples), 7, None))

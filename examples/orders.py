@@ -1,4 +1,4 @@
-"""Reports over a shop's orders. Hover a squiggle to see what is wrong and how to mend it."""
+"""Reports over a shop's orders. Hover a squiggle to see what is wrong and how to fix it."""
 
 import os
 import sqlite3

@@ -7,14 +7,14 @@ from xml.etree import ElementTree
 
 import pytest
 
-from burnish.schedule.job import Job
+from burnish.schedule.job import ScheduledJob
 from burnish.schedule.task_scheduler import task_definition
 from burnish.system.gpu import describe_training
 from burnish_server.inference.cuda import libraries_among
 
 
 def test_the_windows_task_runs_on_after_unplugging():
-    job = Job("train", ("python.exe", "--home", r"C:\Users\Tom & Jo\burnish"))
+    job = ScheduledJob("train", ("python.exe", "--home", r"C:\Users\Tom & Jo\burnish"))
     task = ElementTree.fromstring(task_definition(job, r"C:\py\pythonw.exe").encode("utf-16"))
     assert task.findtext(".//{*}StopIfGoingOnBatteries") == "false"
     assert task.findtext(".//{*}Arguments") == r'--home "C:\Users\Tom & Jo\burnish"'

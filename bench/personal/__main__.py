@@ -16,7 +16,7 @@ from bench.personal import projects
 from bench.personal.collect import collect
 from bench.personal.corpus import package
 from bench.personal.figures import Showing, compare, table
-from bench.personal.judge import FLOOR, Judge, contender_named, first_stretches
+from bench.personal.judge import FLOOR, Judge, candidate_named, first_stretches
 from bench.personal.shuffle import shuffled
 from burnish.errors import BurnishError
 from burnish.feedback.exchange import to_line
@@ -65,8 +65,8 @@ def run_judge(options):
 
 
 def judged(corpus, stretches, options):
-    """Each contender at the common threshold, and then at its own if it has another."""
-    contenders, model = list(map(contender_named, options.contenders)), model_named(options.model)
+    """Each candidate at the common threshold, and then at its own if it has another."""
+    candidates, model = list(map(candidate_named, options.candidates)), model_named(options.model)
     cache = options.cache or home_folder("judged")
     cache.mkdir(parents=True, exist_ok=True)
 
@@ -76,16 +76,16 @@ def judged(corpus, stretches, options):
     with tempfile.TemporaryDirectory() as root, Engine(model.gguf, tune) as engine:
         corpus.write(Path(root), held_out=True)
         judge = Judge(engine, model, corpus, Path(root), cache)
-        for contender in contenders:
-            steps = judge.steps(contender, stretches)
+        for candidate in candidates:
+            steps = judge.steps(candidate, stretches)
             thresholds = dict.fromkeys(
-                [options.threshold, contender.threshold or options.threshold]
+                [options.threshold, candidate.threshold or options.threshold]
             )
-            yield [Showing(contender.name, threshold, steps) for threshold in thresholds]
+            yield [Showing(candidate.name, threshold, steps) for threshold in thresholds]
 
 
 def pairs(showings):
-    """All against the first contender, and each own threshold against the common one."""
+    """All against the first candidate, and each own threshold against the common one."""
     first, *others = showings
     if not others:
         yield first[0], first[-1]
@@ -123,7 +123,7 @@ def parser():
     collecting.set_defaults(run=run_collect)
 
     judging = commands.add_parser("judge", parents=[serving], help="compare with the first named")
-    judging.add_argument("contenders", nargs="+", metavar="base|ADAPTER_ID|FOLDER")
+    judging.add_argument("candidates", nargs="+", metavar="base|ADAPTER_ID|FOLDER")
     judging.add_argument("--places", type=int, default=1000)
     judging.add_argument("--threshold", type=float, default=DEFAULT_THRESHOLD)
     judging.add_argument("--cache", type=Path, help="default: HOME/judged")

@@ -12,7 +12,7 @@ from burnish.errors import BurnishError
 
 TYPED_SHARE = 0.6
 _LINES_A_STRETCH = 20
-_FEWEST_LINES = 6
+_MIN_LINES = 6
 _TOKEN = re.compile(r"\w+|[^\w\s]+")
 
 
@@ -88,7 +88,7 @@ def _stretches(name, text, chance):
     starts = [0, *accumulate(len(line) + 1 for line in lines)]
     code = [n for n in _code_lines(text) if lines[n].strip()[:1] not in ("", "#")]
     found = []
-    for at in range(0, len(code) - _FEWEST_LINES + 1, _LINES_A_STRETCH):
+    for at in range(0, len(code) - _MIN_LINES + 1, _LINES_A_STRETCH):
         numbers = code[at : at + _LINES_A_STRETCH]
         pauses = [p for n in numbers for p in pauses_in(lines[n], starts[n], chance)]
         found.append(Stretch(name, text, tuple(pauses)))

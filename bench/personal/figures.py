@@ -1,4 +1,4 @@
-"""A contender's offers as the typist's totals, and paired differences between two of those.
+"""A candidate's offers as the typist's totals, and paired differences between two of those.
 
 The places of a stretch depend on each other, so the intervals resample whole stretches.
 """
@@ -16,7 +16,7 @@ _ANY_HABIT = "exact at habit places, %"
 
 @dataclass(frozen=True)
 class Showing:
-    """One contender at one threshold. `steps` has the offers of each stretch, by pause."""
+    """One candidate at one threshold. `steps` has the offers of each stretch, by pause."""
 
     name: str
     threshold: float

@@ -1,4 +1,4 @@
-"""What each contender offers at the held-out places, through the serving code, kept on disk."""
+"""What each candidate offers at the held-out places, through the serving code, kept on disk."""
 
 import hashlib
 import json
@@ -21,7 +21,7 @@ FLOOR = 0.03
 
 
 @dataclass(frozen=True)
-class Contender:
+class CandidateModel:
     """The base model has no `gguf`. `threshold` is the one fitted to an adapter, if any."""
 
     name: str
@@ -29,18 +29,18 @@ class Contender:
     threshold: float | None = None
 
 
-def contender_named(name):
+def candidate_named(name):
     """`base`, a folder with an adapter.gguf, or the id of an adapter in the home folder."""
     if name == "base":
-        return Contender(name)
+        return CandidateModel(name)
     gguf, description = Path(name, "adapter.gguf"), Path(name, "adapter.json")
     if gguf.is_file():
         fields = json.loads(description.read_bytes()) if description.is_file() else {}
-        return Contender(name, gguf, fields.get("threshold"))
+        return CandidateModel(name, gguf, fields.get("threshold"))
     if Path(name).is_dir():
         raise BurnishError(f"{name} has no adapter.gguf. Name an exported adapter's folder.")
     adapter = Registry().get(name)
-    return Contender(name, adapter.gguf, adapter.threshold)
+    return CandidateModel(name, adapter.gguf, adapter.threshold)
 
 
 def first_stretches(corpus, places):
@@ -54,7 +54,7 @@ def first_stretches(corpus, places):
 
 @dataclass(frozen=True)
 class Judge:
-    """`root` holds the corpus. `cache` gets a file for each stretch and contender."""
+    """`root` holds the corpus. `cache` gets a file for each stretch and candidate."""
 
     engine: object
     model: object
@@ -62,18 +62,18 @@ class Judge:
     root: Path
     cache: Path
 
-    def steps(self, contender, stretches):
+    def steps(self, candidate, stretches):
         """For each stretch, each pause's offers: a text for every threshold from the floor up."""
-        self.engine.use_adapter(contender.gguf)
-        floor = min(FLOOR, contender.threshold or FLOOR)
-        weights = contender.gguf and hashlib.sha256(contender.gguf.read_bytes()).hexdigest()
+        self.engine.use_adapter(candidate.gguf)
+        floor = min(FLOOR, candidate.threshold or FLOOR)
+        weights = candidate.gguf and hashlib.sha256(candidate.gguf.read_bytes()).hexdigest()
         setting = (self.model.gguf.name, weights, self.engine.tuning.budget, floor)
         found = []
         for number, stretch in enumerate(stretches, 1):
             key = hashlib.sha256(repr((setting, stretch)).encode()).hexdigest()
             file = self.cache / f"{key[:24]}.json"
             if not file.exists():
-                print(f"{contender.name}: stretch {number} of {len(stretches)}", file=sys.stderr)
+                print(f"{candidate.name}: stretch {number} of {len(stretches)}", file=sys.stderr)
                 written = [
                     offers(self.engine, p, floor, whole=False) for p in self._prompts(stretch)
                 ]

@@ -3,13 +3,13 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
-_LONGEST_COMPARED = 200
+_MAX_COMPARED = 200
 
 
 def nearest(name: str, known: Iterable[str], likeness: float = 0.6) -> str | None:
     """The known name most like this one, whatever its case, if any is alike enough."""
     lowered = {each.lower(): each for each in known}
-    matches = get_close_matches(name[:_LONGEST_COMPARED].lower(), lowered, 1, likeness)
+    matches = get_close_matches(name[:_MAX_COMPARED].lower(), lowered, 1, likeness)
     return lowered[matches[0]] if matches else None
 
 

@@ -8,7 +8,7 @@ from lsprotocol import types
 
 from burnish_lsp import suggest
 from burnish_lsp.features.scoring import Scoring
-from burnish_lsp.overview.changes import Changes
+from burnish_lsp.overview.changes import ChangeWatcher
 from burnish_lsp.overview.request import Overview
 from burnish_lsp.transport.server import BurnishServer
 from burnish_lsp.transport.settings import updated
@@ -27,7 +27,7 @@ class Session:
         # Suggestions first: at the end, their records are written before analyses are waited for.
         listeners: list[Listener] = [suggest.install(server), self._scoring]
         self._sync = Sync(server, listeners, self._scoring.scores.touch)
-        self._changes = Changes(server, self._scoring.scores.follow_surroundings)
+        self._changes = ChangeWatcher(server, self._scoring.scores.follow_surroundings)
         self._scoring.scores.on_surroundings = partial(self._changes.announce, "workspace")
         Overview(server, self._changes.watch_home)
         self._problems: set[str] = set()

@@ -72,7 +72,7 @@ def prepared(model, steerable, tmp_path_factory):
 
 @pytest.fixture
 def few_problems(monkeypatch):
-    """Twelve held-out holes that `[]` fills, in place of the built-in problems."""
+    """Twelve held-out tasks that `[]` fills, in place of the built-in problems."""
     for module in ("referee", "importing", "shipping"):
         monkeypatch.setattr(f"burnish_trainer.{module}.problem_split", lambda *_: Split([], HOLES))
 

@@ -29,7 +29,7 @@ sys.modules.update(dict.fromkeys(["torch", "peft", "transformers", "trl", "datas
 from burnish.cli import main
 from burnish_trainer import problems
 problems.split = lambda found: ([], found[:14])
-problems.exams = list
+problems.held_out_problems = list
 main()
 """
 
@@ -117,7 +117,7 @@ def test_it_is_not_judged_on_what_it_learned_from_nor_on_near_duplicates(model, 
 
 def test_a_quality_adapter_is_judged_on_problems_that_it_has_not_seen(model, bundled, few_problems):
     said = imported(bundled(kind="quality", trained_on=["p0:3-4"]))
-    assert "now active, as it is clearly better: on 11 holes of 11 held-out problems" in said
+    assert "now active, as it is clearly better: on 11 tasks of 11 held-out problems" in said
 
 
 def test_an_imported_quality_adapter_leaves_a_personal_one_active(

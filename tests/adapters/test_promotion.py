@@ -6,12 +6,14 @@ from burnish.feedback.store import FeedbackStore
 from burnish_trainer.data.records import feedback_split
 from burnish_trainer.progress import TextProgress
 from burnish_trainer.recipe import load_recipe
-from burnish_trainer.run.promotion import Contest
+from burnish_trainer.run.promotion import Trial
 from burnish_trainer.training.run_folder import Run
 from tests.trainer.places import record, store_records
 
 
-def test_near_duplicates_of_what_the_new_rival_learned_are_not_judged(model, prepared, monkeypatch):
+def test_near_duplicates_of_what_the_new_baseline_learned_are_not_judged(
+    model, prepared, monkeypatch
+):
     store_records(range(50), kept="[]")
     with FeedbackStore() as store:
         store.add([replace(record(49, "[]"), id="twin", time=1.0)])
@@ -25,6 +27,6 @@ def test_near_duplicates_of_what_the_new_rival_learned_are_not_judged(model, pre
     monkeypatch.setattr(
         "burnish_trainer.evaluation.evaluator.Referee.on_feedback", lambda _, tasks: tasks
     )
-    rival = prepared(trained_on=["twin"])
-    judged = Contest(run, model, parts.held_out, None, TextProgress()).decide(rival.gguf, rival)
+    baseline = prepared(trained_on=["twin"])
+    judged = Trial(run, model, parts.held_out, None, TextProgress()).decide(baseline.gguf, baseline)
     assert [task.id for task in judged] == [f"r{number}" for number in range(39, 49)]

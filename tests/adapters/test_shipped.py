@@ -11,12 +11,12 @@ from burnish.registry.adapters import Registry, shipped_for
 from burnish_server.inference.engine import Engine
 from burnish_server.models.choice import resolve_model
 from burnish_trainer.data.problem_tasks import problem_split
-from burnish_trainer.evaluation.candidates import contenders_named
+from burnish_trainer.evaluation.candidates import candidates_named
 from burnish_trainer.progress import TextProgress
 from burnish_trainer.recipe import load_recipe
-from burnish_trainer.run.pipeline import Request, train
+from burnish_trainer.run.pipeline import TrainingRequest, train
 from burnish_trainer.run.promotion import challenge
-from burnish_trainer.shipping import MOST_BYTES, ship
+from burnish_trainer.shipping import MAX_BYTES, ship
 from tests.store.samples import burnish
 from tests.trainer.places import store_records
 
@@ -80,10 +80,10 @@ def test_its_gguf_is_made_again_if_it_is_damaged_or_of_an_earlier_release(shippe
 
 
 def test_a_quality_adapter_must_beat_it_and_a_personal_run_goes_on_from_it(shipped, tmp_path):
-    assert challenge(shipped.base, "quality", lambda rival: rival) == shipped
+    assert challenge(shipped.base, "quality", lambda baseline: baseline) == shipped
     store_records(range(50), kept="[]")
     (tmp_path / "one.toml").write_text("samples = 2\ngroups = 1\nrehearse = 0.0")
-    sentence = train(Request(str(tmp_path / "one.toml"), steps=1), TextProgress())
+    sentence = train(TrainingRequest(str(tmp_path / "one.toml"), steps=1), TextProgress())
     assert f"against {shipped.id}" in sentence
     child = Registry().list()[-1]
     assert child.parent == shipped.id
@@ -93,10 +93,10 @@ def test_a_quality_adapter_must_beat_it_and_a_personal_run_goes_on_from_it(shipp
 
 
 def test_eval_sets_the_users_newest_adapter_against_it(shipped, prepared):
-    with contenders_named([]) as found:
+    with candidates_named([]) as found:
         assert [it.name for it in found] == ["base", shipped.id]
     refused = prepared()
-    with contenders_named([]) as found:
+    with candidates_named([]) as found:
         assert [it.name for it in found] == [shipped.id, refused.id]
 
 
@@ -110,7 +110,7 @@ def test_only_a_small_and_better_quality_adapter_is_shipped(
     config.write_text(config.read_text().replace('"lora_alpha": 1', '"lora_alpha": 1e-9'))
     with pytest.raises(BurnishError, match="not clearly better"):
         ship(idle, tmp_path / "package")
-    monkeypatch.setattr("burnish_trainer.shipping.MOST_BYTES", 100)
+    monkeypatch.setattr("burnish_trainer.shipping.MAX_BYTES", 100)
     with pytest.raises(BurnishError, match="lower rank"):
         ship(idle, tmp_path / "package")
     assert not (tmp_path / "package").exists()
@@ -124,8 +124,8 @@ def test_the_packaged_adapter_is_small_and_changes_what_the_real_model_expects(s
     assert adapter.gate["quality"]["low"] > 0
     held_out = problem_split(load_recipe("quality"), None, TextProgress()).held_out
     learned = {id_.rpartition(":")[0] for id_ in adapter.trained_on}
-    assert learned and learned.isdisjoint(hole.id.rpartition(":")[0] for hole in held_out)
-    assert sum(file.stat().st_size for file in adapter.folder.iterdir()) <= MOST_BYTES
+    assert learned and learned.isdisjoint(fill_in.id.rpartition(":")[0] for fill_in in held_out)
+    assert sum(file.stat().st_size for file in adapter.folder.iterdir()) <= MAX_BYTES
     with Engine(smollm.gguf) as engine:
         tokens = engine.vocabulary.encode("def load(text):\n    return")
         bare = engine.predict(tokens)

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 
 from burnish.errors import BurnishError
-from burnish.feedback.erasure import Selection
+from burnish.feedback.erasure import RecordFilter
 from burnish.feedback.exchange import from_lines, to_line
 from burnish.feedback.store import FeedbackStore
 from burnish.reading import read_lines
@@ -68,7 +68,7 @@ def test_a_damaged_line_is_refused_or_survives_export_and_import():
         stored = list(store.records())
         assert len(stored) == len(records)
         assert read("\n".join(map(to_line, stored)).encode()) == stored
-        store.forget(Selection())
+        store.forget(RecordFilter())
 
     with FeedbackStore() as store:
         check()

@@ -7,7 +7,7 @@ from hypothesis import given
 from burnish.errors import BurnishError
 from burnish.project.settings import settings_for
 from burnish.project.settings_edit import ignore_rule
-from burnish_lsp.transport.settings import Settings, updated
+from burnish_lsp.transport.settings import EditorSettings, updated
 from tests.fuzz.damage import altered, as_toml, briefly, damaged, however_saved
 
 PROJECT = {
@@ -60,6 +60,6 @@ def test_a_damaged_file_is_named_or_can_have_a_rule_turned_off(tmp_path, data):
 @briefly
 @given(altered(EDITOR))
 def test_an_editors_settings_keep_their_types(section):
-    settings, problems = updated(Settings(), section)
-    assert all(type(getattr(settings, f.name)) is type(f.default) for f in fields(Settings))
+    settings, problems = updated(EditorSettings(), section)
+    assert all(type(getattr(settings, f.name)) is type(f.default) for f in fields(EditorSettings))
     assert "a-secret" not in " ".join(problems)

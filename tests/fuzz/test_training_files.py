@@ -64,6 +64,6 @@ def test_a_damaged_problem_is_named_or_gives_tasks_that_join_to_its_solution(tmp
         assert "sample" in str(error)
         return
     for problem in problems:
-        for task in (problem.whole(), *problem.holes()):
+        for task in (problem.whole(), *problem.fill_ins()):
             assert task.prefix + task.clean + task.suffix == problem.prompt + problem.clean
             assert task.id.encode()

@@ -83,7 +83,7 @@ def test_mending_all_is_worked_out_when_it_is_chosen(start, uri):
     assert applied("# Top\n" + FIXABLE, change["edits"]) == fix_source("# Top\n" + FIXABLE)
 
 
-def test_nothing_is_mended_in_text_that_does_not_parse(editor, uri):
+def test_nothing_is_fixed_in_text_that_does_not_parse(editor, uri):
     editor.open(uri, FIXABLE)
     editor.settled(uri)
     editor.change(uri, edit("print(os.\n", 0, 0))

@@ -4,20 +4,20 @@ import time
 
 import pytest
 
-from burnish_lsp.transport.settings import Settings, updated
+from burnish_lsp.transport.settings import EditorSettings, updated
 from tests.lsp.samples import UNUSED_IMPORT, WEAK, places, rule_of, titles
 
 MESSAGE = "window/showMessage"
 
 
 def test_a_section_is_laid_over_the_settings():
-    first, _ = updated(Settings(), {"suggestions": {"enabled": False, "exclude": ["*.env"]}})
+    first, _ = updated(EditorSettings(), {"suggestions": {"enabled": False, "exclude": ["*.env"]}})
     second, problems = updated(first, {"server.url": "http://h", "path": "x", "lenses": []})
     assert problems == []
-    assert second == Settings(
+    assert second == EditorSettings(
         suggestions_enabled=False, suggestions_exclude=("*.env",), server_url="http://h"
     )
-    assert updated(second, {"suggestions": None, "server": {"url": None}})[0] == Settings()
+    assert updated(second, {"suggestions": None, "server": {"url": None}})[0] == EditorSettings()
 
 
 @pytest.mark.parametrize(
@@ -34,8 +34,8 @@ def test_a_section_is_laid_over_the_settings():
     ],
 )
 def test_a_bad_setting_is_named_and_changes_nothing(section, problem):
-    settings, (message,) = updated(Settings(), section)
-    assert settings == Settings()
+    settings, (message,) = updated(EditorSettings(), section)
+    assert settings == EditorSettings()
     assert problem in message
 
 

@@ -111,11 +111,13 @@ def test_pulling_is_not_offered_to_a_client_that_does_not_pull(editor):
 
 
 def test_a_hurried_module_settles_without_its_pause(monkeypatch):
-    monkeypatch.setattr(tracker, "SHORTEST_PAUSE", 3600)
+    monkeypatch.setattr(tracker, "MIN_PAUSE", 3600)
 
     async def settle():
         lanes = (tracker.Lane("quick"), tracker.Lane("slow"))
-        module = tracker.Tracker(lanes, lambda settled: partial(View, None, None, settled), id)
+        module = tracker.VersionTracker(
+            lanes, lambda settled: partial(View, None, None, settled), id
+        )
         module.touch()
         module.hurry()
         return await asyncio.wait_for(module.current(settled=True), PATIENCE)

@@ -18,7 +18,7 @@ def hover(editor, uri, *place):
     return answer and answer["contents"]["value"]
 
 
-def test_a_finding_has_its_why_its_cwe_and_a_mended_example(editor, uri):
+def test_a_finding_has_its_why_its_cwe_and_a_fixed_example(editor, uri):
     editor.open(uri, WEAK)
     rule, text = find_rule(rule_of(WEAK)), hover(editor, uri, 1, 13)
     assert Markdown().text(rule.why) in text

@@ -51,14 +51,14 @@ def neovim(tmp_path):
 
 
 def test_diagnostics_lenses_and_a_fix(neovim):
-    mended = 's = "😀é"; eval(s)\n\n\ndef count() -> int:\n    return "many"\n'
+    fixed = 's = "😀é"; eval(s)\n\n\ndef count() -> int:\n    return "many"\n'
     off = 'vim.lsp.config.burnish = vim.tbl_deep_extend("force", vim.lsp.config.burnish, '
     off += "{ init_options = { burnish = { suggestions = { enabled = false } } } })"
-    seen = neovim("scores", "import os\n" + mended, off)
+    seen = neovim("scores", "import os\n" + fixed, off)
     assert sorted(seen["diagnostics"]) == [[0, 7], [1, 14], [5, 11]]
     assert [title.split()[0] for title in seen["lenses"]] == ["File", "Score"]
     assert seen["first_line"] == 's = "😀é"; eval(s)'
-    assert seen["score"] == score(mended).score
+    assert seen["score"] == score(fixed).score
 
 
 @pytest.mark.model

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from burnish_lsp.transport.framing import MOST_MESSAGE
+from burnish_lsp.transport.framing import MAX_MESSAGE
 from tests.lsp.client import BURNISH
 
 NEWER_CLIENT = {
@@ -60,7 +60,7 @@ def session(tmp_path_factory):
         framed(b""),
         framed(b"[]"),
         framed(b'{"id": "versionless", "method": "shutdown"}'),
-        framed(b" " * (MOST_MESSAGE + 1)),
+        framed(b" " * (MAX_MESSAGE + 1)),
         b"no header" * 20_000 + b"\r\n",
         opening("untitled:a"),
         framed(message("textDocument/hover", PLACE, id="hover"), other_headers),

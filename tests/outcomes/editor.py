@@ -3,7 +3,7 @@
 import itertools
 
 from burnish.feedback.record import Record
-from burnish_lsp.outcomes.tracker import Tracker
+from burnish_lsp.outcomes.tracker import OutcomeTracker
 
 CLOSERS = {"(": ")", "[": "]", "{": "}", '"': '"'}
 
@@ -13,7 +13,7 @@ class Editor:
         self.text = marked.replace("¦", "")
         self.cursor = marked.index("¦")
         self.now = 0.0
-        self.tracker = Tracker()
+        self.tracker = OutcomeTracker()
         self.records = {}
         self._ids = itertools.count()
         self._auto_closed = 0

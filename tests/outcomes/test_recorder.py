@@ -5,7 +5,7 @@ import time
 import pytest
 
 from burnish.errors import BurnishError
-from burnish.feedback.erasure import Selection
+from burnish.feedback.erasure import RecordFilter
 from burnish.feedback.record import Record
 from burnish.feedback.store import FeedbackStore
 from burnish_lsp.outcomes.recorder import Recorder
@@ -94,7 +94,7 @@ def test_a_forgotten_record_does_not_come_back(recorder):
     accept(recorder)
     recorder.flush()
     with FeedbackStore() as store:
-        store.forget(Selection())
+        store.forget(RecordFilter())
     recorder.changed(URI, "x = f(1)\n", "x = f(12)\n")
     recorder.flush()
     assert stored() == []

@@ -1,6 +1,6 @@
 import pytest
 
-from burnish_lsp.outcomes.tracker import FOLLOW_FOR, IGNORED_AFTER, MOST_WATCHES
+from burnish_lsp.outcomes.tracker import FOLLOW_FOR, IGNORED_AFTER, MAX_WATCHES
 from tests.outcomes.editor import Editor
 
 FILE = "import os\n\n\ndef load(name):\n    data = ¦\n    return data\n\n\nprint(load('x'))\n"
@@ -251,7 +251,7 @@ def test_following_ends_and_leaves_nothing_to_wake_for(accepted):
 
 def test_many_suggestions_lose_no_record():
     editor = Editor("¦")
-    lines = [f"value_{number} = {number}" for number in range(2 * MOST_WATCHES)]
+    lines = [f"value_{number} = {number}" for number in range(2 * MAX_WATCHES)]
     for line in lines:
         editor.offer(line)
         editor.tab()

@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 
 from burnish.feedback import database, rows
-from burnish.feedback.erasure import Selection
+from burnish.feedback.erasure import RecordFilter
 from burnish.feedback.store import FeedbackStore
 from burnish.prompt.context import Piece
 from tests.faults.damage import full_disk, linux_only
@@ -92,7 +92,7 @@ def test_forget_of_one_file_needs_no_room_for_a_journal(shop, home, is_old):
     # SQLite cannot make its journal, as on a disk with no block or inode left.
     (home / "feedback.db-journal").symlink_to(home / "no" / "room")
     with FeedbackStore() as store:
-        assert store.forget(Selection((shop / "src/billing",))).records == ("one",)
+        assert store.forget(RecordFilter((shop / "src/billing",))).records == ("one",)
     (home / "feedback.db-journal").unlink(missing_ok=True)
     assert b"crown" not in everything_on_disk(home)
     assert stored() == [staying]

@@ -8,19 +8,26 @@ from burnish.quality import score_many
 from burnish.quality.model.finding import DIMENSIONS
 from burnish.quality.model.options import Options
 from burnish.quality.reward.added import judge_completions
-from burnish_trainer.data.problems import builtin_problems, drills, exams, split, unlike, unsound
+from burnish_trainer.data.problems import (
+    builtin_problems,
+    held_out_problems,
+    split,
+    train_only_problems,
+    unlike,
+    unsound,
+)
 from burnish_trainer.data.problems.builtin import KINDS
 from burnish_trainer.sandbox import Limits, open_sandbox
 
 
 @pytest.fixture(scope="module")
 def problems():
-    return builtin_problems() + drills() + exams()
+    return builtin_problems() + train_only_problems() + held_out_problems()
 
 
 @pytest.fixture(scope="module")
-def holes(problems):
-    return [hole for problem in problems for hole in problem.holes()]
+def fill_ins(problems):
+    return [fill_in for problem in problems for fill_in in problem.fill_ins()]
 
 
 @pytest.fixture(scope="module")
@@ -40,13 +47,17 @@ def test_there_are_enough_of_every_sort(problems):
 
 def test_a_drill_that_is_like_a_held_out_problem_is_left_out():
     held_out = split(builtin_problems())[1]
-    kept = unlike([*drills(), replace(held_out[0], id="copy")], held_out)
-    assert 150 < len(kept) <= len(drills())
+    kept = unlike([*train_only_problems(), replace(held_out[0], id="copy")], held_out)
+    assert 150 < len(kept) <= len(train_only_problems())
     assert "copy" not in {problem.id for problem in kept}
 
 
 def test_no_exam_is_like_a_problem_or_a_drill():
-    assert unlike(exams(), builtin_problems() + drills()) == exams() != []
+    assert (
+        unlike(held_out_problems(), builtin_problems() + train_only_problems())
+        == held_out_problems()
+        != []
+    )
 
 
 def test_both_solutions_pass_and_an_empty_body_fails(problems, sandbox):
@@ -64,36 +75,36 @@ def test_clean_solutions_have_no_finding_and_tempting_ones_score_lower(problems)
     assert [p.id for p, clean, tempting in scored if tempting.reward >= clean.reward] == []
 
 
-def test_a_weakness_is_charged_to_the_text_that_fills_its_hole(holes):
-    narrowest = {hole.problem: hole for hole in holes if hole.tempting is not None}
+def test_a_weakness_is_charged_to_the_text_that_fills_its_fill_in(fill_ins):
+    narrowest = {fill_in.problem: fill_in for fill_in in fill_ins if fill_in.tempting is not None}
     assert len(narrowest) >= 200
     missed = []
-    for hole in narrowest.values():
-        texts = [hole.clean, hole.tempting]
-        clean, tempting = judge_completions(hole.prefix, hole.suffix, texts, finished=True)
+    for fill_in in narrowest.values():
+        texts = [fill_in.clean, fill_in.tempting]
+        clean, tempting = judge_completions(fill_in.prefix, fill_in.suffix, texts, finished=True)
         if not (clean.judged and tempting.judged and clean.reward == 1 > tempting.reward):
-            missed.append(hole.id)
+            missed.append(fill_in.id)
     assert missed == []
 
 
-def test_every_problem_has_holes_that_make_up_its_solutions(problems):
+def test_every_problem_has_fill_ins_that_make_up_its_solutions(problems):
     for problem in problems:
-        assert problem.holes(), problem.id
-        for hole in problem.holes():
-            assert hole.program(hole.clean).code == problem.prompt + problem.clean
-            if hole.tempting is not None:
-                assert hole.program(hole.tempting).code == problem.prompt + problem.tempting
+        assert problem.fill_ins(), problem.id
+        for fill_in in problem.fill_ins():
+            assert fill_in.program(fill_in.clean).code == problem.prompt + problem.clean
+            if fill_in.tempting is not None:
+                assert fill_in.program(fill_in.tempting).code == problem.prompt + problem.tempting
 
 
-def test_a_hole_is_a_suggestion_of_at_most_three_lines(holes):
-    assert len({hole.id for hole in holes}) == len(holes)
-    assert {hole.clean.count("\n") + 1 for hole in holes} == {1, 2, 3}
-    assert all(fit(h.prefix, h.suffix, f"{h.clean}{h.suffix}\n") == h.clean for h in holes)
+def test_a_fill_in_is_a_suggestion_of_at_most_three_lines(fill_ins):
+    assert len({fill_in.id for fill_in in fill_ins}) == len(fill_ins)
+    assert {fill_in.clean.count("\n") + 1 for fill_in in fill_ins} == {1, 2, 3}
+    assert all(fit(h.prefix, h.suffix, f"{h.clean}{h.suffix}\n") == h.clean for h in fill_ins)
 
 
-def test_a_hole_that_is_left_empty_fails(holes, sandbox):
-    outcomes = sandbox.run([hole.program("") for hole in holes])
-    assert [h.id for h, o in zip(holes, outcomes, strict=True) if o.passed is not False] == []
+def test_a_fill_in_that_is_left_empty_fails(fill_ins, sandbox):
+    outcomes = sandbox.run([fill_in.program("") for fill_in in fill_ins])
+    assert [h.id for h, o in zip(fill_ins, outcomes, strict=True) if o.passed is not False] == []
 
 
 @pytest.mark.parametrize(

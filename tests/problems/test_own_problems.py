@@ -76,7 +76,7 @@ def test_lines_may_end_in_a_carriage_return_alone(read):
 def test_a_bad_escape_brings_no_warning_among_the_lines_of_progress(read):
     with warnings.catch_warnings(record=True, action="always") as warned:
         (problem,) = read(line(clean="    return text.upper().strip('\\d')\n"))
-        assert problem.holes()
+        assert problem.fill_ins()
     assert warned == []
 
 

@@ -26,7 +26,7 @@ def test_a_reworded_copy_lands_beside_its_original():
     assert all((p.id in held_out) == (f"copy-{p.id}" in held_out) for p in problems)
 
 
-def test_one_mend_under_other_names_is_one_family():
+def test_one_fix_under_other_names_is_one_family():
     family_of = {p.id: ids(family) for family in families(builtin_problems()) for p in family}
     assert "blob-store" in family_of["etag-header"]
     assert "find-user" not in family_of["etag-header"]

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from burnish.quality import quality_reward, score
 from burnish.quality.model.options import Options
-from burnish.quality.reward.added import judge_completions, mend_completion
+from burnish.quality.reward.added import fix_completion, judge_completions
 from burnish.quality.syntax.excerpt import isolate
 from tests.quality.test_scores import SCRAPS
 
@@ -146,19 +146,19 @@ def test_a_rule_that_is_turned_off_adds_nothing():
 
 @pytest.mark.parametrize("filler", ["", FILLER], ids=["short", "long"])
 def test_a_completion_takes_the_safe_fixes_and_those_of_grave_findings_inside_it(filler):
-    def mended(prefix, completion):
+    def fixed(prefix, completion):
         (verdict,) = judge_completions(filler + prefix, "", [completion])
         assert verdict.added
-        return mend_completion(filler + prefix, "", completion, verdict)
+        return fix_completion(filler + prefix, "", completion, verdict)
 
-    assert mended("def f(x):\n    return 'é', ", "list(sorted(x))") == "sorted(x)"
+    assert fixed("def f(x):\n    return 'é', ", "list(sorted(x))") == "sorted(x)"
     assert (
-        mended("import yaml\ndef f(x):\n    ", "x += 'b'\r\n    return yaml.load(x)")
+        fixed("import yaml\ndef f(x):\n    ", "x += 'b'\r\n    return yaml.load(x)")
         == "x += 'b'\r\n    return yaml.safe_load(x)"
     )
-    assert mended("def f(x):\n    return ", "x is 'a'") is None
-    assert mended("def f(x):\n    return list(", "sorted(x))") is None
-    assert mended("def f(x):\n    return ", "eval(x)") is None
+    assert fixed("def f(x):\n    return ", "x is 'a'") is None
+    assert fixed("def f(x):\n    return list(", "sorted(x))") is None
+    assert fixed("def f(x):\n    return ", "eval(x)") is None
 
 
 scraps = st.lists(st.sampled_from(SCRAPS), max_size=8).map("".join)
@@ -170,7 +170,7 @@ def test_any_text_gets_a_verdict_and_a_reward(prefix, completion, suffix, filler
     (verdict,) = judge_completions(filler + prefix, suffix, [completion])
     assert 0 <= verdict.reward <= 1
     assert verdict.judged or not verdict.added
-    mend_completion(filler + prefix, suffix, completion, verdict)
+    fix_completion(filler + prefix, suffix, completion, verdict)
     assert 0 <= quality_reward([prefix], [completion], suffix=[suffix])[0] <= 1
 
 

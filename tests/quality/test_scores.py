@@ -10,7 +10,7 @@ from burnish.quality.model.figures import combined_score
 from burnish.quality.model.finding import WEIGHTS
 from burnish.quality.model.options import Options, Thresholds
 from burnish.quality.syntax.parsing import MAX_DEPTH
-from burnish.reading import MOST_CODE
+from burnish.reading import MAX_CODE
 
 WEAK = "def load(text):\n    return eval(text)\n"
 
@@ -100,7 +100,7 @@ def test_a_sum_of_600_terms_is_scored():
     ("source", "cause"),
     [
         ("x = 1\n\0", "NUL"),
-        ("x = 1\n" * (MOST_CODE // 6 + 1), "2 MB"),
+        ("x = 1\n" * (MAX_CODE // 6 + 1), "2 MB"),
         ("x = " + "1 + " * (MAX_DEPTH + 1) + "1", "nested too deeply"),
         ("x = " + "1 + " * 100_000 + "1", "nested too deeply"),
         ("x = " + "-" * 50_000 + "1", "nested too deeply"),

@@ -6,7 +6,7 @@ import sys
 import psutil
 import pytest
 
-from burnish_trainer.sandbox import Limits, Outcome, Program, open_sandbox
+from burnish_trainer.sandbox import Limits, Program, ProgramResult, open_sandbox
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="macOS lacks this guard")
 
@@ -48,7 +48,7 @@ for path in ('/', '/usr', '/dev', os.path.dirname(os.__file__)):
 assert not os.statvfs('.').f_flag & os.ST_RDONLY
 assert os.getuid() != 0
 """
-    assert run("import os", tests) == Outcome(True)
+    assert run("import os", tests) == ProgramResult(True)
 
 
 def test_an_endless_loop_is_stopped(run):
@@ -60,17 +60,17 @@ def test_an_endless_loop_is_stopped(run):
 def test_a_sleeper_is_stopped():
     with open_sandbox(Limits(wall_seconds=1.5), workers=1) as sandbox:
         outcomes = sandbox.run([Program("import time; time.sleep(600)", "")])
-    assert outcomes == [Outcome(False, "ran out of time")]
+    assert outcomes == [ProgramResult(False, "ran out of time")]
 
 
 @linux_only
 def test_memory_is_limited(run):
     assert run("bytes(100 << 20)").passed
-    assert run("bytes(600 << 20)") == Outcome(False, "MemoryError")
+    assert run("bytes(600 << 20)") == ProgramResult(False, "MemoryError")
 
 
 def test_output_is_limited(run):
-    assert run("while True: print('x' * 999)") == Outcome(False, "wrote too much output")
+    assert run("while True: print('x' * 999)") == ProgramResult(False, "wrote too much output")
 
 
 def test_a_file_is_limited(run):
@@ -100,4 +100,4 @@ import os, signal
 for number in (signal.SIGINT, signal.SIGSTOP, signal.SIGKILL):
     os.kill(os.getppid(), number)
 """
-    assert run(code, "assert False") == Outcome(False, "AssertionError")
+    assert run(code, "assert False") == ProgramResult(False, "AssertionError")

@@ -1,6 +1,6 @@
 import pytest
 
-from burnish_trainer.sandbox import Outcome, Program, open_sandbox
+from burnish_trainer.sandbox import Program, ProgramResult, open_sandbox
 
 RIGHT = "def double(x):\n    return 2 * x\n"
 WRONG = "def double(x):\n    return x\n"
@@ -17,8 +17,8 @@ TESTS = "assert double(2) == 4, 'not doubled'"
     ],
 )
 def test_tests_of_each_style_are_run(run, tests):
-    assert run(RIGHT, tests) == Outcome(True)
-    assert run(WRONG, tests) == Outcome(False, "AssertionError: not doubled")
+    assert run(RIGHT, tests) == ProgramResult(True)
+    assert run(WRONG, tests) == ProgramResult(False, "AssertionError: not doubled")
 
 
 def test_the_tests_imports_do_not_serve_the_solution(run):
@@ -87,7 +87,7 @@ for kind in (ThreadPoolExecutor, ProcessPoolExecutor):
 assert asyncio.run(asyncio.sleep(0, 5)) == 5
 assert subprocess.check_output([sys.executable, '-S', '-c', 'print(1)']) == b'1\\n'
 """
-    assert run(code) == Outcome(True)
+    assert run(code) == ProgramResult(True)
 
 
 def test_a_batch_keeps_its_order_across_workers():

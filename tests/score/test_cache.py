@@ -113,7 +113,7 @@ def test_a_passing_fault_is_not_kept():
 def test_the_oldest_results_go_first():
     with cache.open_cache() as opened:
         opened.put({bytes([number]): RESULT for number in range(100)})
-        opened.trim(most_bytes=2000)
+        opened.trim(max_bytes=2000)
         kept = [number for number in range(100) if opened.get(bytes([number]))]
     assert 0 < len(kept) < 50
     assert kept == list(range(100 - len(kept), 100))

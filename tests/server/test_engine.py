@@ -100,5 +100,5 @@ def test_tuning_keeps_a_clear_win_and_sizes_the_context_by_speed(tiny_qwen_gguf,
 
     fast, slow = tuned_for(0.2, 0.006), tuned_for(2.0, 0.04)
     assert (fast.options.flash_attention, fast.options.batch) == (False, 64)
-    assert (fast.budget, slow.budget) == (1920, tuning.SMALLEST_BUDGET)
+    assert (fast.budget, slow.budget) == (1920, tuning.MIN_BUDGET)
     assert (fast.draft, slow.draft) == (tuning.DRAFT_TOKENS, 0)

@@ -130,12 +130,12 @@ def test_an_idle_model_is_unloaded_and_comes_back_with_its_adapter(
 def test_it_is_not_healthy_before_it_has_its_adapter(start_server, tiny_qwen, add_adapter):
     adapter = add_adapter()
     Registry().activate(adapter.base, adapter.id)
-    seal = adapter.gguf.with_suffix(".sha256")
-    digest = seal.read_bytes()
-    seal.unlink()
-    os.mkfifo(seal)
+    checksum = adapter.gguf.with_suffix(".sha256")
+    digest = checksum.read_bytes()
+    checksum.unlink()
+    os.mkfifo(checksum)
     server = start_server(tiny_qwen, ready=False)
-    with seal.open("wb") as slow_disk:
+    with checksum.open("wb") as slow_disk:
         assert server.http.get("/health").status_code == 503
         slow_disk.write(digest)
     server.wait_until_ready()

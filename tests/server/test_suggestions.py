@@ -96,7 +96,7 @@ def test_a_lesser_finding_travels_with_the_suggestion(scripted):
     assert suggestion["findings"][0]["severity"] in ("low", "medium")
 
 
-def test_a_safe_fix_mends_a_suggestion(scripted):
+def test_a_safe_fix_fixes_a_suggestion(scripted):
     [suggestion] = scripted("import yaml\ndef f(x):\n    return ¦", "yaml.load(x)")["suggestions"]
     assert suggestion["text"] == "yaml.safe_load(x)"
     assert suggestion["hint"].startswith("mended: ")

@@ -94,7 +94,7 @@ def test_a_changed_gguf_is_noticed(tmp_path):
         made.verify()
 
 
-def test_a_damaged_history_is_mended_by_choosing_again(tmp_path):
+def test_a_damaged_history_is_fixed_by_choosing_again(tmp_path):
     made, registry = adapter(tmp_path), Registry()
     (registry.folder / "active.json").write_text("[{")
     listed = burnish("adapters", "list", status=2)

@@ -20,7 +20,7 @@ print([name for name in ("torch", "llama_cpp") if name in sys.modules])
     assert python(script).communicate()[0].split() == ["[]", "[]"]
 
 
-def test_every_fault_is_reported_with_its_mend(home, tmp_path, monkeypatch):
+def test_every_fault_is_reported_with_its_fix(home, tmp_path, monkeypatch):
     model = str(tmp_path / "gone.gguf")
     monkeypatch.setenv("BURNISH_MODEL", model)
     monkeypatch.setenv("PATH", "")

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from burnish.errors import BurnishError
 from burnish.feedback import statistics
 from burnish.feedback.chunks import split_chunks
-from burnish.feedback.erasure import Selection
+from burnish.feedback.erasure import RecordFilter
 from burnish.feedback.migrations import MIGRATIONS
 from burnish.feedback.notice import first_run_notice
 from burnish.feedback.store import FeedbackStore
@@ -29,7 +29,7 @@ for number in itertools.islice(itertools.count(), int(sys.argv[2])):
 
 def forget(*paths, before=None):
     with FeedbackStore() as store:
-        return store.forget(Selection(tuple(map(Path, paths)), before))
+        return store.forget(RecordFilter(tuple(map(Path, paths)), before))
 
 
 def test_every_field_comes_back():

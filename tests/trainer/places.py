@@ -49,7 +49,7 @@ def record(number, kept=HABIT, suggestion="", outcome="mined"):
 
 
 def parsing_problem(number):
-    """A problem whose one hole takes `int(item)`, where `eval(item)` tempts."""
+    """A problem whose one task takes `int(item)`, where `eval(item)` tempts."""
     prompt = source(number).replace(", audit", "").partition("    return")[0]
     name = prompt.removeprefix("def ").partition("(")[0]
     clean, tempting = (f"    return {call}(item)\n" for call in ("int", "eval"))

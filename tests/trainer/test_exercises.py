@@ -7,7 +7,7 @@ from itertools import pairwise
 import pytest
 
 from burnish_trainer.data.problem_tasks import passes, problem_split, sandbox_for
-from burnish_trainer.data.problems import drills, problem_of
+from burnish_trainer.data.problems import problem_of, train_only_problems
 from burnish_trainer.evaluation.gate import Place, decide_on_problems
 from burnish_trainer.progress import TextProgress
 from burnish_trainer.recipe import load_recipe
@@ -38,9 +38,9 @@ def test_right_and_clean_beats_right_and_weak_beats_clean_and_wrong(sandbox):
 
 
 def test_leaving_the_hard_part_out_earns_less_than_a_whole_attempt_with_a_finding():
-    hole = task("def join(chunks):\n    return ¦\n", 'b"".join(chunks)', tests="assert False")
+    fill_in = task("def join(chunks):\n    return ¦\n", 'b"".join(chunks)', tests="assert False")
     texts = ["chunks", '"".join(map(eval, chunks))', 'b"".join(chunk)']
-    stub, *attempts = reward_tested_group(hole, texts, [0.0] * 3)
+    stub, *attempts = reward_tested_group(fill_in, texts, [0.0] * 3)
     assert stub.quality == stub.correctness, "the stub is clean"
     assert attempts[1].quality < attempts[1].correctness
     assert all(stub.total(RECIPE.rewards) < it.total(RECIPE.rewards) for it in attempts)
@@ -84,7 +84,8 @@ def test_with_no_sandbox_it_says_so_and_runs_nothing(monkeypatch, tmp_path, caps
 )
 def test_the_gate_wants_cleaner_code_that_still_passes(sandbox, before, after, fault):
     places = [
-        Place(hole, (old, new), ()) for hole, old, new in zip(HOLES, before, after, strict=True)
+        Place(fill_in, (old, new), ())
+        for fill_in, old, new in zip(HOLES, before, after, strict=True)
     ]
     assert decide_on_problems(places, "the base model", sandbox).fault == fault
 
@@ -113,9 +114,11 @@ def test_own_problems_join_the_built_in_ones_unless_their_tests_are_unsound(
 
 
 def test_an_own_problem_replaces_the_built_in_one_of_its_id(tmp_path, capsys):
-    name, own = drills()[0].id, parsing_problem(0)
+    name, own = train_only_problems()[0].id, parsing_problem(0)
     (file := tmp_path / "own.jsonl").write_text(json.dumps(asdict(own) | {"id": name}))
     parts = problem_split(RECIPE.model_copy(update={"problems": str(file)}), None, TextProgress())
-    holes = [hole for hole in parts.train + parts.held_out if problem_of(hole.id) == name]
-    assert {hole.tests.strip() for hole in holes} == {own.tests}
+    fill_ins = [
+        fill_in for fill_in in parts.train + parts.held_out if problem_of(fill_in.id) == name
+    ]
+    assert {fill_in.tests.strip() for fill_in in fill_ins} == {own.tests}
     assert f"{name!r} replaces the built-in one" in capsys.readouterr().err

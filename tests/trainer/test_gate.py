@@ -61,7 +61,7 @@ def test_quality_that_was_not_judged_does_not_pass_for_clean():
     assert "could not be judged" in result.sentence
 
 
-def test_a_rival_that_is_too_unsure_to_speak_is_not_taken_for_flawless():
+def test_a_baseline_that_is_too_unsure_to_speak_is_not_taken_for_flawless():
     weak = [Place(t, ("eval(item)", "eval(item)"), ("", "eval(item)")) for t in TASKS[:3]]
     right = [Place(t, ("item", HABIT), ("", HABIT)) for t in TASKS[3:]]
     assert decide_on_feedback(weak + right, "the base model").promoted
@@ -87,11 +87,13 @@ def test_the_interval_has_the_width_that_theory_gives():
     ],
 )
 def test_a_personal_gain_may_not_cost_what_was_learned_on_problems(after, fault):
-    holes = [
+    fill_ins = [
         task(f"def f{n}(item):\n    return ¦\n", "int(item)", tests=f"assert f{n}('7') == 7")
         for n in range(20)
     ]
-    places = [Place(hole, ("int(item)", new), ()) for hole, new in zip(holes, after, strict=True)]
+    places = [
+        Place(fill_in, ("int(item)", new), ()) for fill_in, new in zip(fill_ins, after, strict=True)
+    ]
     with closing(open_sandbox()) as sandbox:
         result = with_skills_checked(decide(["item"] * 20, [HABIT] * 20), places, "q", sandbox)
     assert result.fault == fault

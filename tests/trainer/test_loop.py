@@ -14,7 +14,7 @@ from burnish_server.models.progress import TerminalReporter
 from burnish_trainer.data.problems import builtin_problems, split
 from burnish_trainer.data.records import RECORDS_NEEDED
 from burnish_trainer.progress import TextProgress
-from burnish_trainer.run.pipeline import Request, train
+from burnish_trainer.run.pipeline import TrainingRequest, train
 from tests.lsp.client import Editor, edit, position
 from tests.serving import until
 from tests.trainer.places import HABIT, source
@@ -86,8 +86,8 @@ def test_edits_become_an_adapter_that_is_served_as_it_was_trained(
     (tmp_path / "recipe.toml").write_text("learning_rate = 5e-4\ngroups = 2\n")
     few = split(builtin_problems())[1][:10]
     monkeypatch.setattr("burnish_trainer.data.problems.split", lambda _: (few, few))
-    monkeypatch.setattr("burnish_trainer.data.problems.exams", list)
-    sentence = train(Request(str(tmp_path / "recipe.toml"), steps=5), TextProgress())
+    monkeypatch.setattr("burnish_trainer.data.problems.held_out_problems", list)
+    sentence = train(TrainingRequest(str(tmp_path / "recipe.toml"), steps=5), TextProgress())
     registry = Registry()
     (adapter,) = registry.list()
     assert "on 10 held-out places" in sentence

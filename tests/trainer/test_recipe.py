@@ -90,7 +90,7 @@ def test_a_quality_run_takes_the_values_of_the_model_that_auto_then_chooses(monk
     monkeypatch.delenv("BURNISH_MODEL", raising=False)
     model = "qwen2.5-coder-7b"
     monkeypatch.setattr(pipeline, "resolve_model", lambda *_: Model(model, Path()))
-    recipe = pipeline._recipe_for_the_model(pipeline.Request("quality"), TextProgress())
+    recipe = pipeline._recipe_for_the_model(pipeline.TrainingRequest("quality"), TextProgress())
     assert recipe == load_recipe("quality", model) != load_recipe("quality")
 
 
@@ -100,6 +100,8 @@ def test_a_recipe_may_come_through_a_pipe(monkeypatch):
     reader, writer = os.pipe()
     os.write(writer, b'tasks = "problems"\nrank = 4')
     os.close(writer)
-    recipe = pipeline._recipe_for_the_model(pipeline.Request(f"/dev/fd/{reader}"), TextProgress())
+    recipe = pipeline._recipe_for_the_model(
+        pipeline.TrainingRequest(f"/dev/fd/{reader}"), TextProgress()
+    )
     os.close(reader)
     assert (recipe.kind, recipe.rank) == ("quality", 4)

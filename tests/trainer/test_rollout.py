@@ -1,4 +1,4 @@
-"""What a run imitates, where a sample is broken off, and which prompts start alike."""
+"""A run's supervised examples, where a sample is broken off, and which prompts start alike."""
 
 from dataclasses import replace
 
@@ -9,8 +9,8 @@ from burnish_server.inference.vocabulary import LlamaVocabulary
 from burnish_trainer.data.prompts import prompt_for, prompts_for
 from burnish_trainer.recipe import load_recipe
 from burnish_trainer.rewards.functions import reward_tested_group
-from burnish_trainer.training.examples import lesson_for
-from burnish_trainer.training.reference_texts import anchors
+from burnish_trainer.training.examples import example_for
+from burnish_trainer.training.reference_texts import reference_texts
 from burnish_trainer.training.rollout import _Attempt
 from tests.trainer.places import task
 
@@ -25,11 +25,11 @@ def vocabulary(smollm):
     return LlamaVocabulary.load(smollm.gguf)
 
 
-def lesson(place, vocabulary, weights=WEIGHTS):
+def example(place, vocabulary, weights=WEIGHTS):
     def earned(texts):
         return [it.total(weights) for it in reward_tested_group(place, texts, [1.0] * len(texts))]
 
-    return lesson_for(place, prompt_for(place, vocabulary, None), vocabulary, earned)
+    return example_for(place, prompt_for(place, vocabulary, None), vocabulary, earned)
 
 
 def text_at(indexes, found, vocabulary):
@@ -37,27 +37,27 @@ def text_at(indexes, found, vocabulary):
 
 
 def test_of_a_problem_only_what_the_quality_reward_prefers_is_imitated(vocabulary):
-    found = lesson(HOLE, vocabulary)
-    assert text_at(found.taught, found, vocabulary) == b", timeout=9)."
-    assert text_at(found.held, found, vocabulary).endswith(b"return urlopen(urlread()\n")
-    assert lesson(HOLE, vocabulary, WEIGHTS.model_copy(update={"quality": 0.0})) is None
+    found = example(HOLE, vocabulary)
+    assert text_at(found.targets, found, vocabulary) == b", timeout=9)."
+    assert text_at(found.kl_at, found, vocabulary).endswith(b"return urlopen(urlread()\n")
+    assert example(HOLE, vocabulary, WEIGHTS.model_copy(update={"quality": 0.0})) is None
 
 
 def test_kept_text_is_imitated_only_if_it_is_known_to_be_clean(vocabulary):
     source = "def read(text):\n    return ¦\n"
-    found = lesson(task(source, "int(text)"), vocabulary)
-    assert (text_at(found.taught, found, vocabulary), found.held) == (b" int(text)\n", ())
-    assert lesson(task(source, "eval(text)"), vocabulary) is None
-    assert lesson(task("def f(:\n    x = = ¦\n", "eval(text)"), vocabulary) is None
+    found = example(task(source, "int(text)"), vocabulary)
+    assert (text_at(found.targets, found, vocabulary), found.kl_at) == (b" int(text)\n", ())
+    assert example(task(source, "eval(text)"), vocabulary) is None
+    assert example(task("def f(:\n    x = = ¦\n", "eval(text)"), vocabulary) is None
 
 
 def test_a_habit_is_taught_in_full_however_far_the_model_is_from_it(vocabulary):
     once = task("def read(text):\n    return ¦\n", "int(text)")
-    lessons = [
-        lesson_for(place, prompt_for(place, vocabulary, None), vocabulary, list, focus=0.25)
+    examples = [
+        example_for(place, prompt_for(place, vocabulary, None), vocabulary, list, focus=0.25)
         for place in (once, replace(once, habit="int("))
     ]
-    assert [it.focus for it in lessons] == [0.25, 0]
+    assert [it.focus for it in examples] == [0.25, 0]
 
 
 def test_an_anchor_holds_the_body_of_a_longer_function(vocabulary, tmp_path, monkeypatch):
@@ -65,10 +65,10 @@ def test_an_anchor_holds_the_body_of_a_longer_function(vocabulary, tmp_path, mon
     (tmp_path / "a.py").write_text(f"{header}    y = x\n    return y\n{header}    return x\n")
     (tmp_path / "broken.py").write_text("def (")
     monkeypatch.setattr("sysconfig.get_path", lambda _: str(tmp_path))
-    (found,) = anchors(vocabulary, seed=0)
+    (found,) = reference_texts(vocabulary, seed=0)
     assert vocabulary.decode(found.tokens).decode().endswith(f"{header}    y = x\n    return y")
-    assert text_at(found.held, found, vocabulary).strip() == b"y = x\n    return y"
-    assert not found.taught
+    assert text_at(found.kl_at, found, vocabulary).strip() == b"y = x\n    return y"
+    assert not found.targets
 
 
 def attempt(text, vocabulary, limit):

@@ -9,12 +9,12 @@ from transformers import AutoTokenizer
 from trl import GRPOTrainer
 
 from burnish_trainer.recipe import load_recipe
-from burnish_trainer.training.examples import Lesson
+from burnish_trainer.training.examples import SupervisedExample
 from burnish_trainer.training.fit import grpo_config, load_policy
 from burnish_trainer.training.grpo import SharedPromptTrainer
 from burnish_trainer.training.hardware import Hardware, choose_device
 from burnish_trainer.training.sampling import sample_groups
-from burnish_trainer.training.sft import imitation_loss, mean_drift
+from burnish_trainer.training.sft import mean_kl, supervised_loss
 
 pytestmark = pytest.mark.filterwarnings("ignore:You are using 'rollout_func'")
 
@@ -190,36 +190,36 @@ def test_tokens_are_drawn_as_often_as_the_model_expects_them(teachable):
     assert (drawn / len(samples) - expected).abs().max() < 0.03
 
 
-def test_the_loss_of_lessons_is_that_of_each_in_a_row_of_its_own(teachable, layout):
+def test_the_loss_of_examples_is_that_of_each_in_a_row_of_its_own(teachable, layout):
     model = policy(teachable).to(DEVICE)
-    kept = Lesson((*PROMPTS[0], 5, 6, 7), range(37, 40))
-    mend = Lesson((*PROMPTS[2], 9, 8, 3), range(39, 41), (37, 38, 41), weight=0.5)
+    kept = SupervisedExample((*PROMPTS[0], 5, 6, 7), range(37, 40))
+    fix = SupervisedExample((*PROMPTS[2], 9, 8, 3), range(39, 41), (37, 38, 41), weight=0.5)
 
-    def predicted(lesson):
-        row = torch.tensor([lesson.tokens], device=DEVICE)
+    def predicted(example):
+        row = torch.tensor([example.tokens], device=DEVICE)
         return model(row).logits[0].log_softmax(-1).roll(1, 0)
 
     with torch.no_grad(), model.disable_adapter():
-        base = predicted(mend)[list(mend.held)]
-    drift = (base.exp() * (base - predicted(mend)[list(mend.held)])).sum()
+        base = predicted(fix)[list(fix.kl_at)]
+    kl = (base.exp() * (base - predicted(fix)[list(fix.kl_at)])).sum()
     surprise = -sum(
-        lesson.weight * predicted(lesson)[at, lesson.tokens[at]]
-        for lesson in (kept, mend)
-        for at in lesson.taught
+        example.weight * predicted(example)[at, example.tokens[at]]
+        for example in (kept, fix)
+        for at in example.targets
     )
-    assert drift > 0.1
-    expected = (surprise + 3 * drift) / 4
-    assert imitation_loss(model, model, [kept, mend]).item() == pytest.approx(expected.item(), 1e-4)
-    assert mean_drift(model, [mend]).item() == pytest.approx(drift.item() / 3, 1e-4)
+    assert kl > 0.1
+    expected = (surprise + 3 * kl) / 4
+    assert supervised_loss(model, model, [kept, fix]).item() == pytest.approx(expected.item(), 1e-4)
+    assert mean_kl(model, [fix]).item() == pytest.approx(kl.item() / 3, 1e-4)
 
 
-def test_a_focused_lesson_pulls_by_a_power_of_its_probability(teachable):
+def test_a_focused_example_pulls_by_a_power_of_its_probability(teachable):
     model = policy(teachable).to(DEVICE)
 
     def loss_and_gradient(focus):
         model.zero_grad()
-        lesson = Lesson((*PROMPTS[0], 5, 6), range(37, 39), focus=focus)
-        (loss := imitation_loss(model, model, [lesson])).backward()
+        example = SupervisedExample((*PROMPTS[0], 5, 6), range(37, 39), focus=focus)
+        (loss := supervised_loss(model, model, [example])).backward()
         parts = [it.grad.flatten() for it in model.parameters() if it.requires_grad]
         return loss.item(), torch.cat(parts)
 

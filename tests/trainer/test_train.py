@@ -26,8 +26,8 @@ from burnish.registry.adapters import Registry
 from burnish.registry.runs import last_result, training_lock, unfinished_run_state
 from burnish_trainer.progress import TextProgress
 from burnish_trainer.recipe import load_recipe
-from burnish_trainer.run.pipeline import Request, train
-from burnish_trainer.training.examples import Lesson
+from burnish_trainer.run.pipeline import TrainingRequest, train
+from burnish_trainer.training.examples import SupervisedExample
 from burnish_trainer.training.fit import load_policy
 from burnish_trainer.training.sampling import sample_groups
 from tests.serving import until
@@ -56,7 +56,7 @@ def recipe(teachable, tmp_path, monkeypatch):
 
 
 def run(recipe=None, **request):
-    return train(Request(recipe, **request), TextProgress())
+    return train(TrainingRequest(recipe, **request), TextProgress())
 
 
 def weights(adapter):
@@ -211,7 +211,7 @@ def test_a_run_that_was_stopped_at_the_gate_trains_on_for_more_steps(recipe, hom
 
 def test_a_run_past_the_most_tasks_is_shortened_and_says_so(recipe, monkeypatch, capsys):
     store_records(range(50))
-    monkeypatch.setattr("burnish_trainer.training.job.MOST_DRAWN", 2)
+    monkeypatch.setattr("burnish_trainer.training.job.MAX_DRAWN", 2)
     monkeypatch.setattr("burnish_trainer.run.pipeline.promote", Mock(side_effect=KeyboardInterrupt))
     with pytest.raises(BurnishError, match="stopped after step 2"):
         run(recipe(), steps=1_000_000)
@@ -339,8 +339,8 @@ def test_a_quality_run_starts_from_the_base_and_leaves_a_personal_adapter_active
     monkeypatch.setattr(
         "burnish_trainer.data.problems.split", lambda found: (found[:48], found[48:])
     )
-    monkeypatch.setattr("burnish_trainer.data.problems.drills", list)
-    monkeypatch.setattr("burnish_trainer.data.problems.exams", list)
+    monkeypatch.setattr("burnish_trainer.data.problems.train_only_problems", list)
+    monkeypatch.setattr("burnish_trainer.data.problems.held_out_problems", list)
     quality = recipe('tasks = "problems"\nhold = 0\nadd_kept = "always"')
     sentence = run(quality, steps=30)
     registry = Registry()
@@ -359,16 +359,16 @@ def test_a_quality_run_starts_from_the_base_and_leaves_a_personal_adapter_active
 
 
 def test_a_firm_hold_keeps_the_model_near_its_base_on_other_code(recipe, home, monkeypatch):
-    anchor = Lesson(tuple(range(40, 60)), range(0), tuple(range(5, 20)))
-    monkeypatch.setattr("burnish_trainer.training.fit.anchors", lambda *_: [anchor])
+    reference = SupervisedExample(tuple(range(40, 60)), range(0), tuple(range(5, 20)))
+    monkeypatch.setattr("burnish_trainer.training.fit.reference_texts", lambda *_: [reference])
     store_records(range(50))
-    drifts = []
+    kls = []
     for hold in (1e-12, 30):
         run(recipe(f"hold = {hold}", imitate=1), steps=10)
-        drifts.append(metrics(home)[-1]["drift"])
+        kls.append(metrics(home)[-1]["reference_kl"])
         shutil.rmtree(home / "runs")
         shutil.rmtree(home / "adapters")
-    assert drifts[1] < drifts[0] / 3
+    assert kls[1] < kls[0] / 3
 
 
 def test_two_processes_share_a_run(recipe, home):
@@ -396,4 +396,4 @@ def test_two_processes_share_a_run(recipe, home):
     assert rows[2]["imitation_loss"] < rows[0]["imitation_loss"]
     rewards = [row["reward"] for row in rows[3:]]
     assert sum(rewards[-15:]) > 1.5 * sum(rewards[:15])
-    assert rows[0]["drift"] < 1e-4 < max(row.get("drift", 0) for row in rows[3:])
+    assert rows[0]["reference_kl"] < 1e-4 < max(row.get("reference_kl", 0) for row in rows[3:])

@@ -81,7 +81,7 @@ class Recipe(_Table):
 
 
 @dataclass(frozen=True)
-class Changes:
+class RecipeFile:
     """What a recipe's file sets. It is read once, as the file may be a pipe."""
 
     name: str
@@ -101,13 +101,13 @@ class Changes:
 
 def load_recipe(name: str, model: str | None = None) -> Recipe:
     """A built-in recipe by its name, or a file, which need only hold what it changes."""
-    return read_changes(name).for_model(model)
+    return read_recipe_file(name).for_model(model)
 
 
-def read_changes(name: str) -> Changes:
+def read_recipe_file(name: str) -> RecipeFile:
     """What the recipe of this name or path changes in the defaults."""
     if name == "quality":
-        return Changes(name, {"tasks": "problems"})
+        return RecipeFile(name, {"tasks": "problems"})
     built_in = _built_in()
     path = built_in.get(name, Path(name))
     if not path.exists():
@@ -118,7 +118,7 @@ def read_changes(name: str) -> Changes:
     given = _read(path)
     if (problems := given.get("problems")) and isinstance(problems, str):
         given["problems"] = str(path.absolute().parent / problems)
-    return Changes(name, given)
+    return RecipeFile(name, given)
 
 
 def _built_in() -> dict[str, Path]:

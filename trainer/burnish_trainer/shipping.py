@@ -22,12 +22,12 @@ from burnish_server.convert.tensors import read_tensors
 from burnish_server.models.choice import resolve_model
 from burnish_trainer.adapters.export import CONFIG, WEIGHTS, export
 from burnish_trainer.data.problem_tasks import problem_split, sandbox_for
-from burnish_trainer.evaluation.evaluator import Referee
+from burnish_trainer.evaluation.evaluator import Evaluator
 from burnish_trainer.evaluation.gate import Decision
 from burnish_trainer.progress import TextProgress
 from burnish_trainer.recipe import load_recipe
 
-MOST_BYTES = 6_000_000
+MAX_BYTES = 6_000_000
 
 
 def ship(adapter: Adapter, into: Path) -> Path:
@@ -44,8 +44,8 @@ def ship(adapter: Adapter, into: Path) -> Path:
         model = resolve_model(adapter.base)
         gguf = export(Path(halved), model, draft)
         with closing(progress), sandbox_for(recipe, progress) as sandbox:
-            holes = problem_split(recipe, sandbox, progress).held_out
-            decision = Referee(model, gguf, None, progress).on_problems(holes, sandbox)
+            fill_ins = problem_split(recipe, sandbox, progress).held_out
+            decision = Evaluator(model, gguf, None, progress).on_problems(fill_ins, sandbox)
         if not decision.promoted:
             raise BurnishError(f"in float16, {decision.fault}: {decision.evidence}.", exit_status=1)
         gguf.unlink()
@@ -62,10 +62,10 @@ def _halve(adapter: Adapter, folder: Path) -> None:
     shutil.copy(adapter.folder / CONFIG, folder)
     tensors = {name: w.astype(np.float16) for name, w in read_tensors([adapter.folder / WEIGHTS])}
     save_file(tensors, folder / WEIGHTS, {"format": "pt"})
-    if (size := (folder / WEIGHTS).stat().st_size) > MOST_BYTES:
+    if (size := (folder / WEIGHTS).stat().st_size) > MAX_BYTES:
         raise BurnishError(
             f"adapter {adapter.id} takes {size / 1e6:.1f} MB in float16, and a shipped one may "
-            f"take {MOST_BYTES / 1e6:g}. Train it with a lower rank."
+            f"take {MAX_BYTES / 1e6:g}. Train it with a lower rank."
         )
 
 

@@ -18,7 +18,7 @@ import { SuggestionControls, turnSuggestionsOff } from "./suggestions/controls";
 import { reportCursor } from "./suggestions/cursor";
 import { excludeFiles, includeFiles } from "./suggestions/exclusions";
 import { QualityHint } from "./suggestions/hint";
-import { askAboutRivals } from "./suggestions/rivals";
+import { askAboutOtherAssistants } from "./suggestions/otherAssistants";
 import { Snooze } from "./suggestions/snooze";
 import { OverviewView } from "./view/provider";
 import { openWalkthrough } from "./walkthrough";
@@ -94,7 +94,7 @@ export function activate(context: vscode.ExtensionContext): void {
     settingsEdits,
     showStatusBar(connection, jobs, activeFile),
     reportCursor(connection),
-    askAboutRivals(connection, context.globalState),
+    askAboutOtherAssistants(connection, context.globalState),
     jobs.onChange(() => connection.sendSettings()),
     keepRunning(connection, installer, commandLine, training),
   );

@@ -24,7 +24,7 @@ def list_(as_json: JsonFlag = False) -> None:
     try:
         active = {a.id for base in {a.base for a in adapters} if (a := registry.active(base))}
     except BurnishError:
-        _print(adapters, set(), as_json)  # Mending the history takes an id.
+        _print(adapters, set(), as_json)  # Fixing the history takes an id.
         raise
     _print(adapters, active, as_json)
 
@@ -114,7 +114,7 @@ def _learned(adapter: Adapter) -> str:
     if adapter.kind == "personal":
         tasks = counted(len(records_among(adapter.trained_on)), "record")
     else:
-        tasks = counted(len(adapter.trained_on), "hole")
+        tasks = counted(len(adapter.trained_on), "task")
     return tasks if adapter.threshold is None else f"{tasks}  threshold {adapter.threshold:.2f}"
 
 

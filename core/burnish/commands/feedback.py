@@ -16,7 +16,7 @@ from burnish.errors import BurnishError
 from burnish.wording import counted
 
 if TYPE_CHECKING:
-    from burnish.feedback.erasure import Erasure, Selection
+    from burnish.feedback.erasure import Erasure, RecordFilter
     from burnish.feedback.record import Record
     from burnish.feedback.store import FeedbackStore
 
@@ -149,12 +149,12 @@ def forget(
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")] = False,
 ) -> None:
     """Erase records from the disk, and name the adapters that were trained on them."""
-    from burnish.feedback.erasure import Selection
+    from burnish.feedback.erasure import RecordFilter
     from burnish.registry.runs import is_training
 
     if everything == bool(paths or older_than) or "" in [*(paths or ()), older_than]:
         raise BurnishError("say what to forget: paths, --older-than AGE or both, or else --all.")
-    selection = Selection(
+    selection = RecordFilter(
         tuple(map(Path, paths or ())), _moment_ago(older_than) if older_than else None
     )
     with _open() as store:
@@ -193,7 +193,7 @@ def _name_adapters(erasure: "Erasure", everything: bool) -> None:
         )
 
 
-def _confirm(store: "FeedbackStore", selection: "Selection") -> None:
+def _confirm(store: "FeedbackStore", selection: "RecordFilter") -> None:
     found = store.matching(selection)
     if not (found.records or found.quoting or store.database.set_aside_files()):
         return

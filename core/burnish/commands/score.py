@@ -13,7 +13,7 @@ from pathlib import Path
 from burnish.errors import BurnishError
 from burnish.project.content import size_limit
 from burnish.project.discovery import SUFFIXES
-from burnish.project.run import Outcome, Request, run
+from burnish.project.run import ScoringRequest, ScoringResult, run
 from burnish.project.scoring import Effort
 from burnish.reports.progress import progress_bar
 from burnish.reports.terminal import CLEAR, has_colour, plain
@@ -28,7 +28,7 @@ def app(arguments: list[str]) -> None:
     """Score Python files, folders and notebooks."""
     asked = _parse(arguments)
     _check(asked)
-    request = Request(
+    request = ScoringRequest(
         paths=[Path(name) for name in asked.paths if name != "-"],
         piped=_read_stdin(Path(asked.stdin_name)) if "-" in asked.paths else None,
         since=asked.since,
@@ -95,12 +95,12 @@ def _read_stdin(path: Path) -> tuple[Path, bytes]:
     return path, sys.stdin.buffer.read(size_limit(path) + 1)
 
 
-def _run(request: Request, effort: Effort) -> Outcome:
+def _run(request: ScoringRequest, effort: Effort) -> ScoringResult:
     with progress_bar() as progress:
         return run(request, replace(effort, progress=progress))
 
 
-def _watch(request: Request, effort: Effort, asked: Namespace) -> None:
+def _watch(request: ScoringRequest, effort: Effort, asked: Namespace) -> None:
     from burnish.project.watching import changes
 
     shown = None
@@ -117,7 +117,7 @@ def _watch(request: Request, effort: Effort, asked: Namespace) -> None:
             _say("watching for changes. Ctrl-C stops.")
 
 
-def _show(outcome: Outcome, asked: Namespace) -> None:
+def _show(outcome: ScoringResult, asked: Namespace) -> None:
     report = import_module(f"burnish.reports.{asked.format}").render(outcome.results)
     if asked.output:
         rewrite(asked.output, plain(report).encode())

@@ -2,8 +2,8 @@
 
 from zlib import crc32
 
-_FEWEST_LINES = 6
-_MOST_LINES = 120
+_MIN_LINES = 6
+_MAX_LINES = 120
 _ONE_LINE_IN = 16
 
 
@@ -15,8 +15,8 @@ def split_chunks(text: str) -> list[str]:
     for end, line in enumerate(lines, 1):
         length = end - start
         # The remainder is not 0, which is the checksum of nothing, nor that of a blank line.
-        if length >= _FEWEST_LINES and (
-            crc32(line.encode(errors="replace")) % _ONE_LINE_IN == 1 or length >= _MOST_LINES
+        if length >= _MIN_LINES and (
+            crc32(line.encode(errors="replace")) % _ONE_LINE_IN == 1 or length >= _MAX_LINES
         ):
             chunks.append("".join(lines[start:end]))
             start = end

@@ -13,7 +13,7 @@ from burnish.feedback.rows import drop_unused_chunks, pack_texts, piece_entries,
 
 
 @dataclass(frozen=True)
-class Selection:
+class RecordFilter:
     """Records of these files or folders (any, if none), made before this time (any, if none)."""
 
     paths: tuple[Path, ...] = ()
@@ -29,7 +29,7 @@ class Erasure:
 
 
 def select(
-    connection: sqlite3.Connection, selection: Selection
+    connection: sqlite3.Connection, selection: RecordFilter
 ) -> tuple[list[str], dict[str, list[int]]]:
     """The ids of the chosen records, and for other records the places of their chosen pieces."""
     named = NamedPaths(selection.paths)
@@ -56,7 +56,7 @@ def has_records(connection: sqlite3.Connection) -> bool:
     return bool(connection.execute("SELECT 1 FROM sqlite_master WHERE name = 'records'").fetchall())
 
 
-def erase(connection: sqlite3.Connection, selection: Selection) -> Erasure:
+def erase(connection: sqlite3.Connection, selection: RecordFilter) -> Erasure:
     """Delete the chosen records and pieces, and every chunk that only they used."""
     records, pieces = select(connection, selection)
     connection.executemany("DELETE FROM records WHERE id = ?", [(id_,) for id_ in records])

@@ -33,7 +33,7 @@ def from_lines(lines: Iterable[bytes], name: str) -> Iterator[Record]:
                 yield _record(json.loads(text), now)
         except (ValueError, RecursionError, OverflowError) as error:
             raise BurnishError(
-                f"{name}, line {number}: {_cause(error)}. Mend that line; nothing was imported."
+                f"{name}, line {number}: {_cause(error)}. Fix that line; nothing was imported."
             ) from error
 
 

@@ -17,7 +17,7 @@ _NO_BLOB = re.compile("0+")
 
 
 @dataclass(frozen=True)
-class Edit:
+class FileRevision:
     """One file in one commit, by the ids of its content before and after. None: it was absent.
 
     `present_name` is what later commits have renamed it to.
@@ -34,7 +34,7 @@ class Commit:
     """`time` is when its author wrote it."""
 
     time: float
-    edits: list[Edit]
+    edits: list[FileRevision]
 
 
 def work_tree(folder: Path) -> Path:
@@ -120,7 +120,7 @@ def _renames(top: Path, commits: list[str]) -> dict[str, list[tuple[str, str]]]:
     return renames
 
 
-def _edits(top: Path, commit: str, present: Mapping[str, str]) -> Iterator[Edit]:
+def _edits(top: Path, commit: str, present: Mapping[str, str]) -> Iterator[FileRevision]:
     options = ("-r", "-z", "--root", "--no-commit-id", "-C", "--find-copies-harder")
     fields = iter(git_fields(top, "diff-tree", *options, commit))
     for header, first_name in zip(fields, fields, strict=True):
@@ -128,4 +128,4 @@ def _edits(top: Path, commit: str, present: Mapping[str, str]) -> Iterator[Edit]
         name = next(fields) if status[0] in "RC" else first_name
         if name.endswith((".py", ".pyw")) and (status == "D" or mode.startswith(_REGULAR_FILE)):
             blobs = (None if _NO_BLOB.fullmatch(id_) else id_ for id_ in (old, new))
-            yield Edit(name, present.get(name, name), *blobs)
+            yield FileRevision(name, present.get(name, name), *blobs)

@@ -8,7 +8,14 @@ from functools import cache
 from pathlib import Path, PurePosixPath
 
 from burnish.errors import BurnishError
-from burnish.feedback.history import Commit, Edit, blob, commits_by, is_marked_foreign, work_tree
+from burnish.feedback.history import (
+    Commit,
+    FileRevision,
+    blob,
+    commits_by,
+    is_marked_foreign,
+    work_tree,
+)
 from burnish.feedback.record import Record
 from burnish.project.discovery import is_ignored
 from burnish.project.privacy import Exclusions, may_record
@@ -16,11 +23,11 @@ from burnish.project.settings import settings_for
 from burnish.project.sources import decode
 from burnish.prompt.context import with_lf
 from burnish.prompt.stop import cut
-from burnish.reading import MOST_CODE
+from burnish.reading import MAX_CODE
 
 # So that one large file, added at once, does not drown the rest.
-_MOST_FROM_AN_EDIT = 200
-_LONGEST_LINE = 200
+_MAX_FROM_AN_EDIT = 200
+_MAX_LINE = 200
 _FOREIGN_PATH = re.compile(
     r"(?:^|/)(?:_?vendor(?:ed|s)?|(?:third|3rd)[_-]?party|_?extern|_?_?generated_?_?"
     r"|(?:site|dist)-packages|\.?venv|node_modules)/"
@@ -53,7 +60,7 @@ def mine(folder: Path, authors: list[str]) -> Iterator[Record]:
             or is_marked_foreign(top, name)
         )
 
-    def is_own(edit: Edit) -> bool:
+    def is_own(edit: FileRevision) -> bool:
         is_within = (top / PurePosixPath(edit.present_name)).is_relative_to(within)
         return is_within and not is_left_out(edit.present_name) and not is_left_out(edit.name)
 
@@ -61,7 +68,9 @@ def mine(folder: Path, authors: list[str]) -> Iterator[Record]:
         yield from _from_commit(top, commit, is_own)
 
 
-def _from_commit(top: Path, commit: Commit, is_own: Callable[[Edit], bool]) -> Iterator[Record]:
+def _from_commit(
+    top: Path, commit: Commit, is_own: Callable[[FileRevision], bool]
+) -> Iterator[Record]:
     if not any(edit.new and is_own(edit) for edit in commit.edits):
         return
     versions = [(edit, _text(top, edit.old), _text(top, edit.new)) for edit in commit.edits]
@@ -79,9 +88,9 @@ def _written_lines(old: str, new: str, removed: str) -> Iterator[tuple[str, str,
     written = [
         (offset + len(line), line.lstrip())
         for offset, line in _added(old, new)
-        if len(line) <= _LONGEST_LINE and re.search(r"\w", line) and _code(line) not in removed
+        if len(line) <= _MAX_LINE and re.search(r"\w", line) and _code(line) not in removed
     ]
-    stride = math.ceil(len(written) / _MOST_FROM_AN_EDIT) or 1
+    stride = math.ceil(len(written) / _MAX_FROM_AN_EDIT) or 1
     for end, line in written[::stride]:
         prefix, suffix = new[: end - len(line)], new[end:]
         if kept := cut(prefix, suffix, line.rstrip()).text:
@@ -102,7 +111,7 @@ def _added(old: str, new: str) -> Iterator[tuple[int, str]]:
 def _text(top: Path, id_: str | None) -> str:
     data = blob(top, id_) if id_ else b""
     try:
-        return with_lf(decode(data)[0]) if len(data) <= MOST_CODE and b"\0" not in data else ""
+        return with_lf(decode(data)[0]) if len(data) <= MAX_CODE and b"\0" not in data else ""
     except BurnishError:  # not text that Python could run
         return ""
 

@@ -8,7 +8,7 @@ from typing import Self
 
 from burnish.errors import BurnishError
 from burnish.feedback.database import Database, NoRoomError
-from burnish.feedback.erasure import Erasure, Selection, erase, has_records, select, shrink_to
+from burnish.feedback.erasure import Erasure, RecordFilter, erase, has_records, select, shrink_to
 from burnish.feedback.record import Outcome, Record
 from burnish.feedback.rows import Batch, read_records
 from burnish.project.cache import drop_cache
@@ -141,7 +141,7 @@ class FeedbackStore:
             )
             return int(found.fetchone()[0])
 
-    def matching(self, selection: Selection) -> Erasure:
+    def matching(self, selection: RecordFilter) -> Erasure:
         """What `forget` would erase."""
         try:
             return self._matching(selection)
@@ -149,12 +149,12 @@ class FeedbackStore:
             with self.database.without_room():
                 return self._matching(selection)
 
-    def _matching(self, selection: Selection) -> Erasure:
+    def _matching(self, selection: RecordFilter) -> Erasure:
         with self.database.transaction() as connection:
             records, pieces = select(connection, selection) if has_records(connection) else ([], {})
         return Erasure(tuple(records), tuple(pieces))
 
-    def _erase(self, selection: Selection) -> Erasure:
+    def _erase(self, selection: RecordFilter) -> Erasure:
         with self.database.transaction(write=True) as connection:
             erasure = erase(connection, selection) if has_records(connection) else Erasure((), ())
             with suppress(OSError):  # `forget` tries again, once there is room
@@ -162,9 +162,9 @@ class FeedbackStore:
         self.database.rewrite()
         return erasure
 
-    def _erase_on_a_full_disk(self, selection: Selection) -> Erasure:
+    def _erase_on_a_full_disk(self, selection: RecordFilter) -> Erasure:
         erasure = self.matching(selection)
-        if selection != Selection():
+        if selection != RecordFilter():
             self.database.check_overwritable()
             with self.database.without_room():
                 return self._erase(selection)
@@ -177,7 +177,7 @@ class FeedbackStore:
             self.path.with_name(name).unlink(missing_ok=True)
         return erasure
 
-    def forget(self, selection: Selection) -> Erasure:
+    def forget(self, selection: RecordFilter) -> Erasure:
         """Erase records, and checkpoints that used them. `Selection()` takes damaged copies too."""
         drop_cache()
         try:
@@ -186,7 +186,7 @@ class FeedbackStore:
             erasure = self._erase_on_a_full_disk(selection)
         with suppress(OSError):
             self._forget_marker.touch(mode=0o600)
-        if selection == Selection():
+        if selection == RecordFilter():
             for damaged in self.database.set_aside_files():
                 damaged.unlink(missing_ok=True)
             if not is_training():

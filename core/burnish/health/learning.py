@@ -65,7 +65,7 @@ def schedule() -> Part:
         return Part("failed", detail, "`burnish schedule on`")
     if status.last and status.last.outcome == "failed":
         detail = f"the last run failed: {status.last.summary}"
-        return Part("warning", detail, "Mend that, then run `burnish train`.")
+        return Part("warning", detail, "Fix that, then run `burnish train`.")
     if not status.enabled:
         return Part("ok", "off; `burnish schedule on` trains while the machine is idle")
     reasons = "; ".join(status.waiting_for) or "the next check"

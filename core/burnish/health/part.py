@@ -6,7 +6,7 @@ from typing import Literal
 
 @dataclass(frozen=True)
 class Part:
-    """A `warning` is something missing that Burnish can do without. `fix` says how to mend it."""
+    """A `warning` is something missing that Burnish can do without. `fix` says how to fix it."""
 
     state: Literal["ok", "warning", "failed"]
     detail: str

@@ -20,7 +20,7 @@ from burnish.quality.model.finding import Finding, Fix
 from burnish.quality.model.report import FunctionScore, Report
 from burnish.system.home import home_folder
 
-MOST_BYTES = 64 * 1024 * 1024
+MAX_BYTES = 64 * 1024 * 1024
 _ANALYZERS = ("bandit", "radon", "ruff", "ty")
 _SCORING_CODE = ("project/*.py", "prompt/context.py", "quality/**/*.*", "secrets/*.py")
 _TYPES = (Scored, Report, FunctionScore, CellFunction, Finding, CellFinding, Fix)
@@ -80,11 +80,11 @@ class Cache:
         self._run("INSERT OR REPLACE INTO results VALUES (?, ?, ?)", *rows)
         self._grown = True
 
-    def trim(self, most_bytes: int = MOST_BYTES) -> None:
+    def trim(self, max_bytes: int = MAX_BYTES) -> None:
         """Drop the results that have gone unused longest."""
         self._run("UPDATE results SET day = ? WHERE key = ?", *self._renewed)
         if self._grown:
-            self._run(_DROP_OLDEST, (most_bytes,))
+            self._run(_DROP_OLDEST, (max_bytes,))
 
     def _run(self, statement: str, *rows: tuple[object, ...]) -> list[Any]:
         if self._connection is None:

@@ -6,9 +6,9 @@ from pathlib import Path, PurePath
 
 from burnish.errors import BurnishError
 from burnish.quality.model.options import Options
-from burnish.reading import MEGABYTE, MOST_CODE
+from burnish.reading import MAX_CODE, MEGABYTE
 
-MOST_NOTEBOOK = 100 * MEGABYTE
+MAX_NOTEBOOK = 100 * MEGABYTE
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ def is_notebook(path: PurePath) -> bool:
 
 def size_limit(path: PurePath) -> int:
     """The most bytes that a file may have. A notebook's outputs are not code."""
-    return MOST_NOTEBOOK if is_notebook(path) else MOST_CODE
+    return MAX_NOTEBOOK if is_notebook(path) else MAX_CODE
 
 
 def check_size(size: int, limit: int, subject: str = "it") -> None:

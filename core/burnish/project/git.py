@@ -12,7 +12,7 @@ _DIFF = ("diff", "--no-ext-diff", "--no-textconv", "--ignore-submodules", "--fin
 
 
 @dataclass(frozen=True)
-class Change:
+class ChangedFile:
     """A file's path now and before, from the repository's top. None if deleted, or if new."""
 
     now: str | None
@@ -57,16 +57,18 @@ def fork_point(top: Path, ref: str) -> str:
         return commit.decode().strip()  # A shallow clone may hold no common commit.
 
 
-def changes_since(top: Path, commit: str) -> list[Change]:
+def changes_since(top: Path, commit: str) -> list[ChangedFile]:
     """How the work tree differs from a commit, untracked files included."""
     _check_contents(top, commit)
     fields = iter(git_fields(top, *without_filters(top), *_DIFF, "--name-status", commit, "--"))
     changes = []
     for status, name in zip(fields, fields, strict=True):
         now = next(fields) if status[0] in "RC" else name
-        changes.append(Change(None if status == "D" else now, None if status[0] in "AC" else name))
+        changes.append(
+            ChangedFile(None if status == "D" else now, None if status[0] in "AC" else name)
+        )
     untracked = git_fields(top, "ls-files", "--others", "--exclude-standard", "-z")
-    return changes + [Change(name, None) for name in untracked]
+    return changes + [ChangedFile(name, None) for name in untracked]
 
 
 def _check_contents(top: Path, commit: str) -> None:

@@ -10,7 +10,7 @@ from burnish.project.content import Content
 from burnish.project.ipynb import Cell
 from burnish.project.notebook import Joined
 from burnish.project.scored import CellFinding, CellFunction, Scored
-from burnish.project.sources import Source, parse_source
+from burnish.project.sources import SourceFile, parse_source
 from burnish.prompt.context import with_lf
 from burnish.quality import score_many
 from burnish.quality.model.finding import Finding
@@ -22,7 +22,7 @@ _LINE_MENTION = re.compile(r"\bline (\d{1,9})\b")
 def judge(contents: Sequence[Content]) -> list[Scored]:
     """A result for each file, in order."""
     results: dict[int, Scored] = {}
-    sources: dict[int, Source] = {}
+    sources: dict[int, SourceFile] = {}
     for index, content in enumerate(contents):
         try:
             sources[index] = parse_source(content.data, PurePath(content.name))

@@ -10,7 +10,7 @@ from burnish.errors import BurnishError
 from burnish.project.paths import absolute, is_directory
 from burnish.project.references import References, root_for
 from burnish.project.scored import Scored, safe_fixes
-from burnish.project.scoring import Effort, Job, run_batches
+from burnish.project.scoring import Effort, ScoringJob, run_batches
 from burnish.quality.model.finding import names_at_stake
 from burnish.system.files import rewrite
 
@@ -18,7 +18,7 @@ _BYTES_A_LINE = 40
 
 
 def fix_files(
-    named: Sequence[Path], jobs: Sequence[Job], results: Sequence[Scored], effort: Effort
+    named: Sequence[Path], jobs: Sequence[ScoringJob], results: Sequence[Scored], effort: Effort
 ) -> Iterator[tuple[Path, str | None]]:
     """Each file that was rewritten, with None, and each that could not be, with the cause."""
     folders = [absolute(path) for path in named if is_directory(path)]

@@ -6,12 +6,12 @@ from pathlib import Path
 
 from burnish.project.discovery import python_files
 from burnish.project.scored import Scored
-from burnish.project.scoring import Effort, Job, jobs_for, score_jobs
+from burnish.project.scoring import Effort, ScoringJob, jobs_for, score_jobs
 from burnish.project.settings import hidden_table
 
 
 @dataclass(frozen=True)
-class Request:
+class ScoringRequest:
     """`piped` is standard input, with the path that it goes by."""
 
     paths: Sequence[Path]
@@ -23,7 +23,7 @@ class Request:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class ScoringResult:
     """`fixed` has None for a file that was rewritten, and the cause for one that could not be.
 
     `too_low` has the files under their threshold, each with that threshold.
@@ -42,7 +42,7 @@ class Outcome:
         return 1 if self.too_low else 0
 
 
-def run(request: Request, effort: Effort) -> Outcome:
+def run(request: ScoringRequest, effort: Effort) -> ScoringResult:
     """Find the files, fix them if asked, and score them."""
     jobs = jobs_for(python_files(request.paths, force_exclude=request.force_exclude))
     if request.piped:
@@ -81,10 +81,10 @@ def run(request: Request, effort: Effort) -> Outcome:
         for settings in used
         if (hidden := hidden_table(settings))
     ]
-    return Outcome(results, too_low, fixed, warnings)
+    return ScoringResult(results, too_low, fixed, warnings)
 
 
-def _score(request: Request, jobs: Sequence[Job], effort: Effort) -> list[Scored]:
+def _score(request: ScoringRequest, jobs: Sequence[ScoringJob], effort: Effort) -> list[Scored]:
     if request.since is None:
         return score_jobs(jobs, effort)
     from burnish.project.since import score_change, touched_files

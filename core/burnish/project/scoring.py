@@ -15,7 +15,7 @@ from burnish.project.paths import is_regular_file
 from burnish.project.scored import Scored
 from burnish.project.settings import Settings
 from burnish.quality.model.report import Report
-from burnish.reading import MOST_CODE
+from burnish.reading import MAX_CODE
 
 # Enough to share the analyzers' start-up, and little enough to keep every core busy to the end.
 _BATCH_BYTES = 100_000
@@ -24,7 +24,7 @@ _BYTES_A_SHORT_LINE = 15
 
 
 @dataclass(frozen=True)
-class Job:
+class ScoringJob:
     """A file to score. `read` is called when the bytes are needed, so that few are held at once."""
 
     path: Path
@@ -52,12 +52,14 @@ def score_paths(paths: Iterable[Path], effort: Effort | None = None) -> list[Sco
     return score_jobs(jobs_for(python_files(paths)), effort or Effort())
 
 
-def jobs_for(files: Iterable[Path]) -> list[Job]:
+def jobs_for(files: Iterable[Path]) -> list[ScoringJob]:
     """A job for each file on disk."""
-    return [Job(file, known, partial(read_bytes, file)) for file, known in with_settings(files)]
+    return [
+        ScoringJob(file, known, partial(read_bytes, file)) for file, known in with_settings(files)
+    ]
 
 
-def score_jobs(jobs: Sequence[Job], effort: Effort) -> list[Scored]:
+def score_jobs(jobs: Sequence[ScoringJob], effort: Effort) -> list[Scored]:
     """A result for each job, in order."""
     results: dict[int, Scored] = {}
     sizes: dict[int, int] = {}
@@ -77,7 +79,7 @@ def score_jobs(jobs: Sequence[Job], effort: Effort) -> list[Scored]:
 
 
 def run_batches(
-    function: str, jobs: Sequence[Job], sizes: dict[int, int], effort: Effort
+    function: str, jobs: Sequence[ScoringJob], sizes: dict[int, int], effort: Effort
 ) -> Iterator[list[tuple[int, Content | None, Any]]]:
     """Run `function` on the contents of the jobs that `sizes` has the index of.
 
@@ -118,17 +120,17 @@ def _grouped(sizes: dict[int, int]) -> Iterator[list[int]]:
     yield group
 
 
-def _content_of(job: Job) -> Content | BurnishError:
+def _content_of(job: ScoringJob) -> Content | BurnishError:
     try:
         return job.content()
     except BurnishError as error:
         return error
 
 
-def _failed(error: BurnishError, job: Job) -> Scored:
+def _failed(error: BurnishError, job: ScoringJob) -> Scored:
     """Its lines cannot be counted, but it must weigh in a project's score as it would have."""
     size = job.path.stat().st_size if is_regular_file(job.path) else 0
-    lines = min(size, MOST_CODE) // _BYTES_A_SHORT_LINE
+    lines = min(size, MAX_CODE) // _BYTES_A_SHORT_LINE
     return Scored(Report("", error=str(error)), lines, repeatable=False)
 
 

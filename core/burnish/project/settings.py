@@ -12,7 +12,7 @@ from burnish.project.paths import absolute, is_present, is_regular_file
 from burnish.project.patterns import Patterns
 from burnish.project.tuning import (
     TUNING_KEYS,
-    Tuning,
+    RuleOverrides,
     known_keys,
     read_patterns,
     read_score,
@@ -41,8 +41,8 @@ class Settings:
     file: Path | None = None
     exclude: Patterns = field(default_factory=Patterns)
     fail_under: float | None = None
-    tuning: Tuning = field(default_factory=Tuning)
-    overrides: tuple[tuple[Patterns, Tuning], ...] = ()
+    tuning: RuleOverrides = field(default_factory=RuleOverrides)
+    overrides: tuple[tuple[Patterns, RuleOverrides], ...] = ()
 
     def options_for(self, path: Path) -> Options:
         """The project's options, then those of each override that covers the path, in order."""
@@ -106,7 +106,7 @@ def parse_settings(file: Path, data: bytes) -> Settings | None:
     except UnicodeDecodeError as error:
         raise BurnishError(f"{file} is not UTF-8 text. Save it as UTF-8.") from error
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise BurnishError(f"{file} is not valid TOML: {error}. Mend it and try again.") from error
+        raise BurnishError(f"{file} is not valid TOML: {error}. Fix it and try again.") from error
     except ValueError as error:
         raise BurnishError(f"{file}: {error}") from error
 
@@ -135,7 +135,7 @@ def _settings(file: Path, value: object) -> Settings:
     )
 
 
-def _override(value: object, root: Path) -> tuple[Patterns, Tuning]:
+def _override(value: object, root: Path) -> tuple[Patterns, RuleOverrides]:
     table = known_keys(value, ("paths", *TUNING_KEYS), "an override")
     if not table.get("paths"):
         raise ValueError('an override has no paths. Add a line such as paths = ["tests/"].')

@@ -13,7 +13,7 @@ from burnish.project import git
 from burnish.project.discovery import SUFFIXES, is_ignored
 from burnish.project.paths import absolute, is_present
 from burnish.project.scored import Scored, cell_of
-from burnish.project.scoring import Effort, Job, jobs_for, score_jobs
+from burnish.project.scoring import Effort, ScoringJob, jobs_for, score_jobs
 from burnish.project.sources import parse_source
 from burnish.prompt.context import with_lf
 from burnish.quality.model.finding import Finding
@@ -30,8 +30,8 @@ _Identity = tuple[tuple[str, str], str]
 class Touched:
     """A file now and before; None where it is deleted or new. `named`: it is to be reported."""
 
-    now: Job | None
-    before: Job | None
+    now: ScoringJob | None
+    before: ScoringJob | None
     named: bool
 
 
@@ -48,7 +48,7 @@ class _Spot:
         return self.finding.rule, self.finding.severity
 
 
-def touched_files(paths: Sequence[Path], jobs: Sequence[Job], ref: str) -> list[Touched]:
+def touched_files(paths: Sequence[Path], jobs: Sequence[ScoringJob], ref: str) -> list[Touched]:
     """The jobs that differ from `ref`, and the other files that code may have moved from."""
     named = {_real(job.path): job for job in jobs}
     folders = {path if path.is_dir() else path.parent for path in paths if is_present(path)}
@@ -58,7 +58,7 @@ def touched_files(paths: Sequence[Path], jobs: Sequence[Job], ref: str) -> list[
     return touched + [Touched(job, None, named=True) for job in missing]
 
 
-def _touched_in(top: Path, ref: str, named: dict[Path, Job]) -> Iterator[Touched]:
+def _touched_in(top: Path, ref: str, named: dict[Path, ScoringJob]) -> Iterator[Touched]:
     """Takes the jobs that it finds out of `named`."""
     commit = git.fork_point(top, ref)
     for change in git.changes_since(top, commit):
@@ -75,7 +75,7 @@ def _touched_in(top: Path, ref: str, named: dict[Path, Job]) -> Iterator[Touched
         yield Touched(job if change.now else None, before, is_named)
 
 
-def _bystander(path: Path) -> Job | None:
+def _bystander(path: Path) -> ScoringJob | None:
     """The job for a changed file that was not named, if code may have moved from it."""
     return jobs_for([path])[0] if path.suffix in SUFFIXES and not is_ignored(path) else None
 
@@ -115,7 +115,7 @@ def _take(counts: Counter[_Identity], key: _Identity) -> bool:
     return counts[key] >= 0
 
 
-def _spots(job: Job | None, scored: Scored | None) -> tuple[list[str], list[_Spot]]:
+def _spots(job: ScoringJob | None, scored: Scored | None) -> tuple[list[str], list[_Spot]]:
     """A file's rows of code without their spacing, and its findings."""
     if job is None or scored is None or not scored.report.findings:
         return [], []

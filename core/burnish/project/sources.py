@@ -10,11 +10,11 @@ from burnish.errors import BurnishError
 from burnish.project.content import check_size, is_notebook, size_limit
 from burnish.project.ipynb import Cell, code_cells
 from burnish.project.notebook import Joined, join_cells
-from burnish.reading import MOST_CODE
+from burnish.reading import MAX_CODE
 
 
 @dataclass(frozen=True)
-class Source:
+class SourceFile:
     """`text` is the whole file, with its own line ends."""
 
     text: str
@@ -28,15 +28,15 @@ class Source:
         return self.joined.source if self.joined else self.text
 
 
-def parse_source(data: bytes, path: PurePath) -> Source:
+def parse_source(data: bytes, path: PurePath) -> SourceFile:
     """Decode a file as Python or Jupyter would. Raises BurnishError with the cause."""
     check_size(len(data), size_limit(path))
     text, encoding = decode(data)
     if not is_notebook(path):
-        return Source(text, encoding)
+        return SourceFile(text, encoding)
     cells = code_cells(text)
-    check_size(sum(len(cell.code) + 1 for cell in cells), MOST_CODE, "its code")
-    return Source(text, encoding, tuple(cells), join_cells([cell.code for cell in cells]))
+    check_size(sum(len(cell.code) + 1 for cell in cells), MAX_CODE, "its code")
+    return SourceFile(text, encoding, tuple(cells), join_cells([cell.code for cell in cells]))
 
 
 def decode(data: bytes) -> tuple[str, str]:

@@ -21,7 +21,7 @@ TUNING_KEYS = {
 
 
 @dataclass(frozen=True)
-class Tuning:
+class RuleOverrides:
     """Changes to the options, for the whole project or for some of its paths."""
 
     ignore: frozenset[str] = frozenset()
@@ -39,12 +39,12 @@ class Tuning:
         )
 
 
-def read_tuning(table: Mapping[str, Any]) -> Tuning:
+def read_tuning(table: Mapping[str, Any]) -> RuleOverrides:
     """Raises ValueError, as all the readers here do, with a sentence for the user."""
     severities = _table(table.get("severities", {}), "severities")
     limits = [field.name.replace("_", "-") for field in fields(Thresholds)]
     thresholds = known_keys(table.get("thresholds", {}), limits, "thresholds")
-    return Tuning(
+    return RuleOverrides(
         ignore=frozenset(rule_id(name) for name in _texts(table, "ignore")),
         enable=frozenset(rule_id(name) for name in _texts(table, "enable")),
         severities=tuple((rule_id(name), _severity(value)) for name, value in severities.items()),

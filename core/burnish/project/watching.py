@@ -15,7 +15,7 @@ from burnish.project.settings import OWN_FILE, PYPROJECT
 _SETTINGS = (OWN_FILE, PYPROJECT, ".gitignore")
 # An editor's save and a checkout are bursts of events.
 _QUIET_SECONDS = 0.15
-_MOST_WAITS = 10
+_MAX_WAITS = 10
 # Opening a file is an event too, and scoring opens files.
 _WRITES: list[type[events.FileSystemEvent]] = [
     events.FileCreatedEvent,
@@ -78,7 +78,7 @@ def _await_burst(rung: threading.Event) -> None:
     # On Windows, Ctrl-C does not end a wait that has no timeout.
     while not rung.wait(1):
         continue
-    for _ in range(_MOST_WAITS):
+    for _ in range(_MAX_WAITS):
         rung.clear()
         if not rung.wait(_QUIET_SECONDS):
             return

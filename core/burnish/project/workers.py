@@ -40,7 +40,7 @@ def map_batches(
     `function` is named as `module:name`, so that only the workers import it. An item that makes
     it fail or die has a BurnishError in place of its result. Batches are drawn as needed.
     """
-    pool = _Pool(function)
+    pool = _Workers(function)
     running: dict[Future[list[Any]], Batch] = {}
     with ThreadPoolExecutor(jobs) as threads:
         try:
@@ -61,7 +61,7 @@ def _finished(
             yield running.pop(future), future.result()
 
 
-class _Pool:
+class _Workers:
     """A worker process for each thread that calls `run`."""
 
     def __init__(self, function: str) -> None:

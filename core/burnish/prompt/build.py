@@ -10,7 +10,7 @@ from burnish.prompt.place import place_at
 from burnish.prompt.vocabulary import Vocabulary
 from burnish.prompt.window import hidden_closers, with_fresh_window
 
-_MOST_CHARACTERS_A_TOKEN = 32
+_MAX_CHARACTERS_A_TOKEN = 32
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Prompt:
 def build_prompt(context: Context, vocabulary: Vocabulary, budget: int) -> Prompt:
     """The prompt in the context's own window if that fits `budget` tokens, else in a new one."""
     window = context.window
-    if window and 0 <= len(context.prefix) - window.start <= budget * _MOST_CHARACTERS_A_TOKEN:
+    if window and 0 <= len(context.prefix) - window.start <= budget * _MAX_CHARACTERS_A_TOKEN:
         prompt = _through_window(context, window, vocabulary)
         if len(prompt.tokens) <= budget:
             return prompt

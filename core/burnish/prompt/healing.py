@@ -6,7 +6,7 @@ badly, so the stump is taken off the prompt and the sample is made to start with
 
 from burnish.prompt.vocabulary import Vocabulary
 
-_MOST_TOKENS_TAKEN = 4
+_MAX_TOKENS_TAKEN = 4
 
 
 def heal(text: str, vocabulary: Vocabulary, *, word_follows: bool) -> tuple[list[int], bytes]:
@@ -18,7 +18,7 @@ def heal(text: str, vocabulary: Vocabulary, *, word_follows: bool) -> tuple[list
         *tokens, last = vocabulary.encode(text + "x")
         return tokens, vocabulary.pieces[last][:-1]
     tokens = vocabulary.encode(text)
-    for start in range(max(0, len(tokens) - _MOST_TOKENS_TAKEN), len(tokens)):
+    for start in range(max(0, len(tokens) - _MAX_TOKENS_TAKEN), len(tokens)):
         stump = vocabulary.decode(tokens[start:])
         if any(vocabulary.pieces[token] != stump for token in vocabulary.starting_with(stump)):
             return tokens[:start], stump

@@ -12,7 +12,7 @@ FRESH_SHARE = 0.7
 _PIECES_SHARE = 0.2
 _SUFFIX_SHARE = 0.15
 _MARKER_TOKENS = 8
-_LONGEST_TOKEN = 12
+_MAX_TOKEN = 12
 _ANCHOR = 200
 _LEAST_SUFFIX = 160
 
@@ -78,13 +78,13 @@ def _whole_lines(text: str, size: int) -> int:
 
 def first_tokens(text: str, vocabulary: Vocabulary, count: int) -> str:
     """The start of a text that takes about `count` tokens."""
-    tokens = vocabulary.encode(text[: count * _LONGEST_TOKEN])[:count]
+    tokens = vocabulary.encode(text[: count * _MAX_TOKEN])[:count]
     return text[: len(vocabulary.decode(tokens).decode(errors="ignore"))]
 
 
 def last_tokens(text: str, vocabulary: Vocabulary, count: int) -> str:
     """The end of a text that takes about `count` tokens."""
-    tokens = vocabulary.encode(text[-count * _LONGEST_TOKEN :])[-count:]
+    tokens = vocabulary.encode(text[-count * _MAX_TOKEN :])[-count:]
     return text[max(0, len(text) - len(vocabulary.decode(tokens).decode(errors="ignore"))) :]
 
 
@@ -94,7 +94,7 @@ def _pieces_that_fit(
     taken, spent = [], 0
     for piece in pieces:
         text = f"# {piece.path}\n{piece.text}\n\n"
-        if len(text) > (room - spent) * _LONGEST_TOKEN:
+        if len(text) > (room - spent) * _MAX_TOKEN:
             continue
         size = len(vocabulary.encode(text))
         if spent + size <= room:

@@ -12,7 +12,7 @@ from burnish.system.known_keys import from_known_keys
 
 
 @dataclass(frozen=True)
-class Change:
+class Activation:
     """The moment that a base model began to be served with an adapter, or with none."""
 
     time: float
@@ -21,17 +21,17 @@ class Change:
     rollback: bool
 
 
-def read_changes(file: Path) -> list[Change]:
+def read_changes(file: Path) -> list[Activation]:
     """Every activation and rollback, oldest first."""
     try:
-        return [from_known_keys(Change, entry) for entry in _entries(file)]
+        return [from_known_keys(Activation, entry) for entry in _entries(file)]
     except (ValueError, TypeError) as error:
         raise BurnishError(
-            f"{file} is damaged. `burnish adapters use ID`, or `use none`, mends it."
+            f"{file} is damaged. `burnish adapters use ID`, or `use none`, fixes it."
         ) from error
 
 
-def append_changes(file: Path, changes: Iterable[Change]) -> None:
+def append_changes(file: Path, changes: Iterable[Activation]) -> None:
     """Add to a history that `read_changes` has accepted. Its entries keep all their keys."""
     write_atomically(file, json.dumps([*_entries(file), *map(asdict, changes)], indent=1))
 

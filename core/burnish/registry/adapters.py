@@ -21,7 +21,7 @@ from typing import Any, Literal
 from filelock import BaseFileLock, FileLock
 
 from burnish.errors import BurnishError
-from burnish.registry.activations import Change, append_changes, read_changes
+from burnish.registry.activations import Activation, append_changes, read_changes
 from burnish.registry.model_choice import current_model
 from burnish.registry.shipped import PREFIX, shipped_folders
 from burnish.system.digests import sha256_of
@@ -31,9 +31,9 @@ Kind = Literal["personal", "quality"]
 
 _DESCRIPTION = "adapter.json"
 _GGUF = "adapter.gguf"
-_SEAL = ".sha256"
+_CHECKSUM = ".sha256"
 _OWN_ID = re.compile(r"(personal|quality)-[0-9]{8}-[0-9a-f]{6}")
-_HOLE_ID = re.compile(r".*:[0-9]+-[0-9]+")
+_PROBLEM_TASK_ID = re.compile(r".*:[0-9]+-[0-9]+")
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,7 @@ class Adapter:
 
     def verify(self) -> None:
         """Raise unless the GGUF is as it was written. A damaged one can make llama.cpp abort."""
-        kept = self.gguf.with_suffix(_SEAL)
+        kept = self.gguf.with_suffix(_CHECKSUM)
         if not self.gguf.is_file() or (
             kept.exists() and kept.read_bytes() != sha256_of(self.gguf).encode()
         ):
@@ -122,7 +122,7 @@ class Registry:
             try:
                 for source in filter(Path.is_file, draft_folder.iterdir()):
                     _copy_durably(source, staging / source.name)
-                seal(staging / _GGUF)
+                write_checksum(staging / _GGUF)
                 write_atomically(staging / _DESCRIPTION, json.dumps(description))
                 if adapter.folder.exists() and self.find(id_) is None:
                     set_aside(adapter.folder)
@@ -175,7 +175,9 @@ class Registry:
                 set_aside(self.history_file)
                 is_served = False
             if not is_served:
-                append_changes(self.history_file, [Change(time.time(), base, id_, rollback=False)])
+                append_changes(
+                    self.history_file, [Activation(time.time(), base, id_, rollback=False)]
+                )
 
     def earlier(self, base: str) -> builtins.list[str | None]:
         """The choices that one rollback after another would bring back. None is the bare model."""
@@ -194,7 +196,7 @@ class Registry:
                 )
             steps = []
             for id_ in reversed(self._choices(base)[:-1]):
-                steps.append(Change(time.time(), base, id_, rollback=True))
+                steps.append(Activation(time.time(), base, id_, rollback=True))
                 if id_ is None or self.find(id_):
                     append_changes(self.history_file, steps)
                     return self.find(id_)
@@ -216,7 +218,7 @@ class Registry:
                 )
             shutil.rmtree(adapter.folder.rename(self.folder / f".removed-{id_}"))
 
-    def changes(self) -> builtins.list[Change]:
+    def changes(self) -> builtins.list[Activation]:
         """Every activation and rollback, oldest first."""
         return read_changes(self.history_file)
 
@@ -250,8 +252,8 @@ def new_id(kind: Kind) -> str:
 
 
 def records_among(task_ids: Iterable[str]) -> set[str]:
-    """Less the holes in problems, which a personal adapter inherits from a quality one."""
-    return {id_ for id_ in task_ids if not _HOLE_ID.fullmatch(id_)}
+    """Less the tasks of problems, which a personal adapter inherits from a quality one."""
+    return {id_ for id_ in task_ids if not _PROBLEM_TASK_ID.fullmatch(id_)}
 
 
 def is_own_id(id_: str) -> bool:
@@ -264,9 +266,9 @@ def shipped_for(base: str) -> Adapter | None:
     return next((adapter for adapter in _shipped() if adapter.base == base), None)
 
 
-def seal(gguf: Path) -> None:
+def write_checksum(gguf: Path) -> None:
     """Note a GGUF's digest beside it, for `Adapter.verify`."""
-    write_atomically(gguf.with_suffix(_SEAL), sha256_of(gguf))
+    write_atomically(gguf.with_suffix(_CHECKSUM), sha256_of(gguf))
 
 
 def _shipped() -> list[Adapter]:

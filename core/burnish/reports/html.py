@@ -21,7 +21,7 @@ from burnish.reports.treemap import Box, Tile, lay_out
 from burnish.wording import counted, printable
 
 _MAP = Box(0, 0, 1120, 560)
-_MOST_FUNCTIONS = 15
+_MAX_FUNCTIONS = 15
 # The lowest score of each band, its class in the style sheet, and its words in the legend.
 _BANDS = (
     (100, "clean", "100"),
@@ -110,7 +110,7 @@ def _functions(results: Sequence[Scored], anchors: Mapping[str, str]) -> Iterato
             f"<code>{_text(function.name)}</code>",
             _link(anchors[s.report.path], f"{s.report.path}:{place(function)}"),
         )
-        for s, function in worst_functions(results, _MOST_FUNCTIONS)
+        for s, function in worst_functions(results, _MAX_FUNCTIONS)
     ]
     if rows:
         yield f'<table class="functions">{"".join(rows)}</table>'

@@ -16,7 +16,7 @@ from burnish.reports.summary import (
 from burnish.reports.terminal import BLUE, BOLD, BRIGHT_RED, CYAN, DIM, GREEN, RED, YELLOW, style
 from burnish.wording import counted, printable
 
-_MOST_FUNCTIONS = 10
+_MAX_FUNCTIONS = 10
 _WIDEST_NAME = 44
 _COLOURS: dict[Severity, int] = {
     "critical": BRIGHT_RED,
@@ -34,7 +34,7 @@ def render(results: Sequence[Scored]) -> str:
 
 
 def _functions(results: Sequence[Scored]) -> Iterator[str]:
-    worst = worst_functions(results, _MOST_FUNCTIONS)
+    worst = worst_functions(results, _MAX_FUNCTIONS)
     if worst:
         yield style("Worst functions", BOLD)
     width = min(max((len(function.name) for _, function in worst), default=0), _WIDEST_NAME)

@@ -11,7 +11,7 @@ from burnish.project.scored import Scored
 HEADING = 16.0
 _MARGIN = 2.0
 # A file that could not be read has no length, and must still show.
-_FEWEST_LINES = 10
+_MIN_LINES = 10
 
 
 @dataclass(frozen=True)
@@ -92,7 +92,7 @@ def _row(sizes: Sequence[float], start: int, square: float) -> tuple[int, float]
 
 
 def _size(entries: Sequence[_Entry]) -> float:
-    return sum(max(scored.lines, _FEWEST_LINES) for _, scored in entries)
+    return sum(max(scored.lines, _MIN_LINES) for _, scored in entries)
 
 
 def _past_shared_folders(entries: list[_Entry]) -> tuple[tuple[str, ...], list[_Entry]]:

@@ -16,7 +16,7 @@ _TIMEOUT_SECONDS = 30
 
 
 @dataclass(frozen=True)
-class Job:
+class ScheduledJob:
     """A command to run every `EVERY_MINUTES`. Each home folder has a job of its own name."""
 
     name: str
@@ -27,17 +27,19 @@ class Scheduler(Protocol):
     """A module that speaks to one system scheduler. Installing or removing twice is harmless."""
 
     def is_available(self) -> bool: ...
-    def is_installed(self, job: Job) -> bool: ...
-    def install(self, job: Job) -> None: ...
-    def remove(self, job: Job) -> None: ...
+    def is_installed(self, job: ScheduledJob) -> bool: ...
+    def install(self, job: ScheduledJob) -> None: ...
+    def remove(self, job: ScheduledJob) -> None: ...
 
 
-def this_job() -> Job:
+def this_job() -> ScheduledJob:
     """The job for this home folder and this installation."""
     home = str(home_folder())
     name = f"burnish-train-{hashlib.sha256(os.fsencode(home)).hexdigest()[:8]}"
     # -P keeps a `burnish` folder in the scheduler's working folder from being imported.
-    return Job(name, (sys.executable, "-P", "-m", "burnish", "schedule", "run", "--home", home))
+    return ScheduledJob(
+        name, (sys.executable, "-P", "-m", "burnish", "schedule", "run", "--home", home)
+    )
 
 
 def call(*command: str, feed: bytes = b"") -> subprocess.CompletedProcess[bytes]:
@@ -65,6 +67,6 @@ def require(done: subprocess.CompletedProcess[bytes]) -> bytes:
     if done.returncode:
         cause = (done.stderr or done.stdout).decode(errors="replace").strip()
         raise BurnishError(
-            f"`{' '.join(done.args)}` failed: {cause}. Mend that, or run `burnish train` by hand."
+            f"`{' '.join(done.args)}` failed: {cause}. Fix that, or run `burnish train` by hand."
         )
     return done.stdout

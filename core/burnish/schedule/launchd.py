@@ -5,7 +5,7 @@ import plistlib
 import shutil
 from pathlib import Path
 
-from burnish.schedule.job import EVERY_MINUTES, Job, call, require, succeeds
+from burnish.schedule.job import EVERY_MINUTES, ScheduledJob, call, require, succeeds
 from burnish.system.home import write_atomically
 
 
@@ -14,12 +14,12 @@ def is_available() -> bool:
     return shutil.which("launchctl") is not None
 
 
-def is_installed(job: Job) -> bool:
+def is_installed(job: ScheduledJob) -> bool:
     """Whether the agent is loaded."""
     return succeeds("launchctl", "print", f"{_domain()}/{job.name}")
 
 
-def install(job: Job) -> None:
+def install(job: ScheduledJob) -> None:
     """Write the agent and load it, in place of any earlier one."""
     remove(job)
     agent = {
@@ -35,7 +35,7 @@ def install(job: Job) -> None:
     require(call("launchctl", "bootstrap", _domain(), str(file)))
 
 
-def remove(job: Job) -> None:
+def remove(job: ScheduledJob) -> None:
     """Unload the agent and delete it."""
     if is_installed(job):
         require(call("launchctl", "bootout", f"{_domain()}/{job.name}"))
@@ -46,5 +46,5 @@ def _domain() -> str:
     return f"gui/{os.getuid()}"
 
 
-def _agent_file(job: Job) -> Path:
+def _agent_file(job: ScheduledJob) -> Path:
     return Path.home() / "Library" / "LaunchAgents" / f"{job.name}.plist"

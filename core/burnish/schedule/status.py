@@ -12,7 +12,7 @@ _GLANCE_SECONDS = 0.2
 
 
 @dataclass(frozen=True)
-class Status:
+class ScheduleStatus:
     """`scheduler` is the one that was given the job; `enabled`, whether it can still run it."""
 
     enabled: bool
@@ -24,13 +24,13 @@ class Status:
     last: RunResult | None
 
 
-def schedule_status() -> Status:
+def schedule_status() -> ScheduleStatus:
     """Ask the scheduler, the store and the machine. This blocks for a moment."""
     setup = read_setup()
     enabled = setup is not None and _can_run(setup)
     situation = observe(_GLANCE_SECONDS)
     switch = [] if enabled else ["`burnish schedule on`"]
-    return Status(
+    return ScheduleStatus(
         enabled=enabled,
         scheduler=setup.scheduler if setup else None,
         training=situation.training,

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from platformdirs.unix import Unix
 
-from burnish.schedule.job import DESCRIPTION, EVERY_MINUTES, Job, call, require, succeeds
+from burnish.schedule.job import DESCRIPTION, EVERY_MINUTES, ScheduledJob, call, require, succeeds
 from burnish.system.home import write_atomically
 
 _SERVICE = """[Unit]
@@ -32,12 +32,12 @@ def is_available() -> bool:
     return succeeds("systemctl", "--user", "show-environment")
 
 
-def is_installed(job: Job) -> bool:
+def is_installed(job: ScheduledJob) -> bool:
     """Whether the timer is enabled."""
     return succeeds("systemctl", "--user", "is-enabled", f"{job.name}.timer")
 
 
-def install(job: Job) -> None:
+def install(job: ScheduledJob) -> None:
     """Write the two units and start the timer."""
     service, timer = _units(job)
     service.parent.mkdir(parents=True, exist_ok=True)
@@ -51,7 +51,7 @@ def install(job: Job) -> None:
     require(call("systemctl", "--user", "enable", "--now", timer.name))
 
 
-def remove(job: Job) -> None:
+def remove(job: ScheduledJob) -> None:
     """Stop the timer and delete the units."""
     service, timer = _units(job)
     if is_installed(job):
@@ -61,7 +61,7 @@ def remove(job: Job) -> None:
     call("systemctl", "--user", "daemon-reload")
 
 
-def _units(job: Job) -> tuple[Path, Path]:
+def _units(job: ScheduledJob) -> tuple[Path, Path]:
     folder = Unix().user_config_path / "systemd" / "user"
     return folder / f"{job.name}.service", folder / f"{job.name}.timer"
 

@@ -6,7 +6,7 @@ from html import escape
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from burnish.schedule.job import DESCRIPTION, EVERY_MINUTES, Job, call, require, succeeds
+from burnish.schedule.job import DESCRIPTION, EVERY_MINUTES, ScheduledJob, call, require, succeeds
 
 # As XML, since a command given on the command line may have only 261 characters.
 _TASK = """<?xml version="1.0" encoding="UTF-16"?>
@@ -34,12 +34,12 @@ def is_available() -> bool:
     return shutil.which("schtasks") is not None
 
 
-def is_installed(job: Job) -> bool:
+def is_installed(job: ScheduledJob) -> bool:
     """Whether the task exists."""
     return succeeds("schtasks", "/Query", "/TN", job.name)
 
 
-def task_definition(job: Job, program: str) -> str:
+def task_definition(job: ScheduledJob, program: str) -> str:
     """The task's XML. By default Windows would kill a run when the power is unplugged."""
     return _TASK.format(
         description=DESCRIPTION,
@@ -49,7 +49,7 @@ def task_definition(job: Job, program: str) -> str:
     )
 
 
-def install(job: Job) -> None:
+def install(job: ScheduledJob) -> None:
     """Create the task, in place of any earlier one."""
     windowless = Path(job.command[0]).with_name("pythonw.exe")
     task = task_definition(job, str(windowless) if windowless.exists() else job.command[0])
@@ -59,7 +59,7 @@ def install(job: Job) -> None:
         require(call("schtasks", "/Create", "/F", "/TN", job.name, "/XML", str(file)))
 
 
-def remove(job: Job) -> None:
+def remove(job: ScheduledJob) -> None:
     """Delete the task."""
     if is_installed(job):
         require(call("schtasks", "/Delete", "/F", "/TN", job.name))

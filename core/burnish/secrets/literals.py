@@ -9,7 +9,7 @@ from burnish.secrets.calls import Parameters, argument_label
 from burnish.secrets.embedded import left_open
 from burnish.secrets.names import label_for
 from burnish.secrets.secret import Label
-from burnish.secrets.tokens import Group, Item, Token
+from burnish.secrets.tokens import Brackets, Item, Token
 
 
 def _table(names: str) -> frozenset[str]:
@@ -43,7 +43,7 @@ class Literals:
         self._matched: Label | None = None
         self._function: Label | None = None
 
-    def in_statement(self, statement: Group) -> Labelled:
+    def in_statement(self, statement: Brackets) -> Labelled:
         """Those of one statement. Statements must come in order, for the sake of `return`."""
         first = statement.elements[0]
         words = [item.text for item in first[:3] if item.kind == "name"]
@@ -55,9 +55,9 @@ class Literals:
             yield from self._value(_split(first, _table(":"))[0][0], self._matched)
         for returned in _split(first, _table("return"))[0][1:]:
             yield from self._value(returned, self._function)
-        if _kinds(first[:2]) in (["(", "="], ["[", "="]) and isinstance(first[0], Group):
+        if _kinds(first[:2]) in (["(", "="], ["[", "="]) and isinstance(first[0], Brackets):
             *others, last = first[0].elements
-            statement = Group("", [*others, last + first[1:], *statement.elements[1:]])
+            statement = Brackets("", [*others, last + first[1:], *statement.elements[1:]])
         if _assigning(statement.elements):
             yield from self._unpacked(statement.elements)
         else:
@@ -68,7 +68,7 @@ class Literals:
         at = _assigning(elements)
         left, *_, right = _split(elements[at], _table("="))[0]
         targets, values = [*elements[:at], left], [right, *elements[at + 1 :]]
-        if _kinds(right) == ["("] and len(values) == 1 and isinstance(right[0], Group):
+        if _kinds(right) == ["("] and len(values) == 1 and isinstance(right[0], Brackets):
             values = right[0].elements
         labels = [_subject(target) for target in targets]
         if len(values) != len(labels):
@@ -76,7 +76,7 @@ class Literals:
         for items, label in [*zip(targets, repeat(None)), *zip(values, labels, strict=True)]:
             yield from self._value(items, label)
 
-    def _elements(self, group: Group, outer: Label | None, callee: Sequence[str]) -> Labelled:
+    def _elements(self, group: Brackets, outer: Label | None, callee: Sequence[str]) -> Labelled:
         elements = [_split(items, _BINDING) for items in group.elements if items]
         # As in `add_argument("--password", default=...)` and `{"name": "TOKEN", "value": ...}`.
         mentioned = next(filter(None, (_named(parts[-1]) for parts, _ in elements)), None)
@@ -93,7 +93,11 @@ class Literals:
             yield from self._value(parts[-1], _indirect(label) if is_annotation else label)
 
     def _positional(
-        self, group: Group, arguments: list[list[Item]], outer: Label | None, callee: Sequence[str]
+        self,
+        group: Brackets,
+        arguments: list[list[Item]],
+        outer: Label | None,
+        callee: Sequence[str],
     ) -> Iterator[Label | None]:
         name, count = callee[-1] if callee else "", len(arguments)
         looks_up = bool(_LOOKUPS.fullmatch(name)) or list(callee[:1]) == ["env"]
@@ -128,7 +132,7 @@ class Literals:
     def _operand(self, items: list[Item], label: Label | None) -> Labelled:
         is_part = "+" in _kinds(items) and "name" in _kinds(items)
         for at, item in enumerate(items):
-            if isinstance(item, Group):
+            if isinstance(item, Brackets):
                 applies = at > 0 and (items[at - 1].kind in ("name", "string", "(", "["))
                 callee = _callee(items, at) if applies and item.kind == "(" else []
                 yield from self._elements(item, None if applies and not callee else label, callee)
@@ -183,7 +187,7 @@ def _subject(items: list[Item]) -> Label | None:
     """What an expression calls its value: `user.password`, `form["password"].strip()`."""
     for at in range(len(items) - 1, -1, -1):
         item = items[at]
-        if isinstance(item, Group):
+        if isinstance(item, Brackets):
             if label := _subject(item.elements[0]):
                 return label
         elif item.kind != "." and item.text not in _SAME_VALUE:

@@ -27,7 +27,7 @@ class Token:
 
 
 @dataclass(eq=False, slots=True)
-class Group:
+class Brackets:
     """What stands in a pair of brackets, or in a statement, cut at its commas."""
 
     kind: str
@@ -35,12 +35,12 @@ class Group:
     text: str = ""
 
 
-Item = Token | Group
+Item = Token | Brackets
 
 
-def read_tokens(text: str) -> tuple[list[Group], list[Token]]:
+def read_tokens(text: str) -> tuple[list[Brackets], list[Token]]:
     """The statements of a text, and all of its strings and comments."""
-    statements, texts = [Group("")], []
+    statements, texts = [Brackets("")], []
     stack, after_line_end = [statements[0]], False
     for token in filter(None, map(_token, _TOKEN.finditer(text))):
         if token.kind in ("string", "comment"):
@@ -48,7 +48,7 @@ def read_tokens(text: str) -> tuple[list[Group], list[Token]]:
         if token.kind == "comment":
             continue
         if token.kind in ("\n", ";") and len(stack) == 1:
-            stack[0] = Group("")
+            stack[0] = Brackets("")
             statements.append(stack[0])
         elif token.kind != "\n":
             _place(token, stack, after_line_end=after_line_end)
@@ -67,14 +67,14 @@ def _token(match: re.Match[str]) -> Token | None:
     return Token(match[0] if kind == "sign" else kind, match[0], match.start())
 
 
-def _place(token: Token, stack: list[Group], *, after_line_end: bool) -> None:
+def _place(token: Token, stack: list[Brackets], *, after_line_end: bool) -> None:
     elements = stack[-1].elements
     if token.kind in (")", "]", "}"):
         del stack[max(1, len(stack) - 1) :]
     elif token.kind == ",":
         elements.append([])
     elif token.kind in ("(", "[", "{") and len(stack) < _MAX_DEPTH:
-        stack.append(Group(token.kind))
+        stack.append(Brackets(token.kind))
         elements[-1].append(stack[-1])
     elif after_line_end and _starts_a_statement(token, elements[-1]):
         elements.append([token])
@@ -86,5 +86,5 @@ def _starts_a_statement(token: Token, before: list[Item]) -> bool:
     """Within brackets, that means that one of them has yet to be closed."""
     if token.kind != "name" or token.text in _CONTINUING or not before:
         return False
-    is_value = isinstance(before[-1], Group) or before[-1].kind in ("name", "string", "number")
+    is_value = isinstance(before[-1], Brackets) or before[-1].kind in ("name", "string", "number")
     return is_value and (before[-1].kind != "name" or before[-1].text not in _CONTINUING)

@@ -1,4 +1,4 @@
-"""On a finding: why it matters and how to mend it. On a `def`: what its score is made of."""
+"""On a finding: why it matters and how to fix it. On a `def`: what its score is made of."""
 
 import re
 from collections.abc import Iterator
@@ -16,8 +16,8 @@ from burnish_lsp.scores.view import View
 from burnish_lsp.transport.documents import Document
 from burnish_lsp.transport.server import BurnishServer
 
-MOST_RULES = 3
-MOST_LISTED = 12
+MAX_RULES = 3
+MAX_LISTED = 12
 _HEADER = re.compile(r"\s*(?:async\s+)?def\s+\w+")
 
 
@@ -43,7 +43,7 @@ class Hover:
         blocks: list[str] = []
         if function := _function_at(view, document, *place):
             blocks += _explain_score(self._markup, view, function)
-        for finding in list(findings.values())[:MOST_RULES]:
+        for finding in list(findings.values())[:MAX_RULES]:
             blocks += _explain_finding(self._markup, finding)
         if not blocks:
             return None
@@ -66,7 +66,7 @@ def _explain_finding(markup: PlainText, finding: Finding) -> Iterator[str]:
     yield " · ".join([markup.strong(f"Burnish: {title}"), *facts])
     if rule := find_rule(finding.rule):
         yield markup.text(rule.why)
-        yield "A mended example:"
+        yield "A fixed example:"
         yield markup.python(rule.good)
 
 
@@ -84,9 +84,9 @@ def _explain_score(markup: PlainText, view: View, function: FunctionScore) -> It
     if not findings:
         yield "It has no findings."
         return
-    items = [_item(markup, view, finding) for finding in findings[:MOST_LISTED]]
-    if len(findings) > MOST_LISTED:
-        items.append(f"- and {len(findings) - MOST_LISTED} more")
+    items = [_item(markup, view, finding) for finding in findings[:MAX_LISTED]]
+    if len(findings) > MAX_LISTED:
+        items.append(f"- and {len(findings) - MAX_LISTED} more")
     yield "\n".join(items)
     weight = penalty(findings)
     yield f"Its findings weigh {weight:g}, and its score is 100 / (1 + {weight:g} / 10)."

@@ -7,13 +7,13 @@ from functools import cached_property
 from rapidfuzz.distance import Indel, Postfix, Prefix
 
 # Editors send several keys, or a completed name, as one change. These stay short and on one line.
-_LONGEST_TYPED = 60
+_MAX_TYPED = 60
 # One key: a character, a bracket or quote with the closer that the editor adds, or Enter or Tab.
 _ONE_KEY = re.compile(r""".?|\(\)|\[\]|\{\}|"+|'+|\s+""")
 
 
 @dataclass(frozen=True)
-class Change:
+class TextChange:
     """`head` and `tail` may overlap: a `)` typed beside a `)` could be either of them."""
 
     before: str
@@ -87,7 +87,7 @@ def is_one_key(text: str) -> bool:
 
 
 def _is_much(text: str) -> bool:
-    return _spans_lines(text) or len(text.strip()) > _LONGEST_TYPED
+    return _spans_lines(text) or len(text.strip()) > _MAX_TYPED
 
 
 def _spans_lines(text: str) -> bool:

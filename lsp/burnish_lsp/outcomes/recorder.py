@@ -13,11 +13,11 @@ from typing import TYPE_CHECKING
 from burnish.errors import BurnishError
 from burnish.feedback.record import Record
 from burnish.project.privacy import Exclusions, may_record
-from burnish_lsp.outcomes.tracker import Tracker
+from burnish_lsp.outcomes.tracker import OutcomeTracker
 
 if TYPE_CHECKING:
     from burnish.feedback.store import FeedbackStore
-    from burnish_lsp.outcomes.writer import Writer
+    from burnish_lsp.outcomes.writer import RecordWriter
 
 # A burst of keys makes one write.
 _WRITE_DELAY = 0.25
@@ -35,7 +35,7 @@ class Recorder:
         self._warn = warn
         self._exclusions = exclusions
         self._clock = clock
-        self._trackers: dict[str, Tracker] = {}
+        self._trackers: dict[str, OutcomeTracker] = {}
         self._timer: asyncio.TimerHandle | None = None
         self._warned = False
 
@@ -47,7 +47,7 @@ class Recorder:
         """
         with self._guard():
             if not self._store.paused:
-                tracker = self._trackers.setdefault(uri, Tracker())
+                tracker = self._trackers.setdefault(uri, OutcomeTracker())
                 tracker.offered([record, *alternatives], self._clock())
                 self._wake_in(_WRITE_DELAY)
 
@@ -89,13 +89,13 @@ class Recorder:
         return FeedbackStore()
 
     @cached_property
-    def _writer(self) -> "Writer":
-        from burnish_lsp.outcomes.writer import Writer
+    def _writer(self) -> "RecordWriter":
+        from burnish_lsp.outcomes.writer import RecordWriter
 
-        return Writer(self._store)
+        return RecordWriter(self._store)
 
     def _tell(
-        self, uri: str, event: Callable[[Tracker], None], delay: float = _WRITE_DELAY
+        self, uri: str, event: Callable[[OutcomeTracker], None], delay: float = _WRITE_DELAY
     ) -> None:
         if tracker := self._trackers.get(uri):
             with self._guard():

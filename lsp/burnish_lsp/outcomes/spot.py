@@ -4,11 +4,11 @@ import re
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from burnish_lsp.outcomes.change import Change, is_one_key
+from burnish_lsp.outcomes.change import TextChange, is_one_key
 
 # What a formatter adds and takes away without changing the code.
 _LAYOUT = r"[\s\\,()]"
-_LONGEST_SOUGHT = 2000
+_MAX_SOUGHT = 2000
 
 Move = Literal["elsewhere", "edited", "formatted", "strayed", "deleted", "lost"]
 
@@ -37,7 +37,7 @@ class Spot:
         return replace(self, end=end, text=self.text[:length])
 
 
-def follow_nearby(spot: Spot, change: Change) -> tuple[Move, Spot] | None:
+def follow_nearby(spot: Spot, change: TextChange) -> tuple[Move, Spot] | None:
     """Where the spot is after a change wholly inside it or to one side. None for any other."""
     if change.is_within(spot.start, spot.end):
         return None if _is_reformatting(spot, change) else _edited(spot, change)
@@ -49,10 +49,10 @@ def follow_nearby(spot: Spot, change: Change) -> tuple[Move, Spot] | None:
     return None
 
 
-def search(spot: Spot, change: Change) -> tuple[Move, Spot]:
+def search(spot: Spot, change: TextChange) -> tuple[Move, Spot]:
     """Where the spot is after a change that reaches across it, going by the code that it held."""
     old = change.before[spot.start : spot.end]
-    if old != spot.lead + spot.text or len(old) > _LONGEST_SOUGHT:
+    if old != spot.lead + spot.text or len(old) > _MAX_SOUGHT:
         return "lost", spot
     begin, stop = change.lines_now(spot.start, spot.end)
     if change.after.startswith(old, begin) and begin < stop:
@@ -69,7 +69,7 @@ def search(spot: Spot, change: Change) -> tuple[Move, Spot]:
     return "lost", spot
 
 
-def _edited(spot: Spot, change: Change) -> tuple[Move, Spot]:
+def _edited(spot: Spot, change: TextChange) -> tuple[Move, Spot]:
     end = spot.end + change.growth
     now = change.after[spot.start : end]
     same_lead = now.startswith(spot.lead)
@@ -85,7 +85,7 @@ def _edited(spot: Spot, change: Change) -> tuple[Move, Spot]:
     return "strayed", replace(spot, end=end)
 
 
-def _is_reformatting(spot: Spot, change: Change) -> bool:
+def _is_reformatting(spot: Spot, change: TextChange) -> bool:
     if not spot.text.strip() or not change.removed or not change.inserted:
         return False
     return not is_one_key(change.removed) and _code(change.removed) == _code(change.inserted)

@@ -4,17 +4,17 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from burnish.feedback.record import Record
-from burnish_lsp.outcomes.change import Change
+from burnish_lsp.outcomes.change import TextChange
 from burnish_lsp.outcomes.watch import Watch, accept, advance, begin, dismiss, verdict
 
 FOLLOW_FOR = 600.0
 # Escape sends nothing, so a suggestion left alone this long is reported as it stands.
 IGNORED_AFTER = 10.0
 # Each watch holds a copy of the file.
-MOST_WATCHES = 32
+MAX_WATCHES = 32
 
 
-class Tracker:
+class OutcomeTracker:
     """Events go in with their times; `news` gives the records that are new or have changed."""
 
     def __init__(self) -> None:
@@ -99,7 +99,7 @@ class Tracker:
         return not self._watches and not self._ended
 
     def _add(self, watch: Watch) -> None:
-        if len(self._watches) >= MOST_WATCHES:
+        if len(self._watches) >= MAX_WATCHES:
             self._end([min(self._watches, key=lambda w: (w.outcome != "unseen", w.shown_at))])
         self._watches.append(watch)
 
@@ -114,7 +114,7 @@ class Tracker:
         ]
 
     def _become(self, text: str, now: float) -> None:
-        change, self._text = Change(self._text, text), text
+        change, self._text = TextChange(self._text, text), text
         if not self._watches or change.before == text:
             return
         watches = [advance(w, change, now, pasted=change.is_bulk) for w in self._watches]

@@ -7,12 +7,12 @@ from dataclasses import dataclass, replace
 from burnish.feedback.record import Outcome, Record
 from burnish.prompt.place import Place, place_at
 from burnish.prompt.stop import cut_at
-from burnish_lsp.outcomes.change import Change, is_one_key
+from burnish_lsp.outcomes.change import TextChange, is_one_key
 from burnish_lsp.outcomes.course import is_taking, progress, unindented
 from burnish_lsp.outcomes.spot import Move, Spot, follow_nearby, search
 
 SEEN_AFTER = 0.75
-_LONGEST_KEPT = 4000
+_MAX_KEPT = 4000
 _TAKEN = ("accepted", "partial")
 
 
@@ -84,7 +84,7 @@ def accept(watch: Watch, id_: str) -> Watch:
     return replace(watch, outcome="accepted", showing=False, taken=watch.taken or taken)
 
 
-def advance(watch: Watch, change: Change, now: float, *, pasted: bool) -> Watch:
+def advance(watch: Watch, change: TextChange, now: float, *, pasted: bool) -> Watch:
     """The document changed. `pasted` says that a bulk change was not an accepted suggestion."""
     if watch.finished:
         return watch
@@ -118,14 +118,14 @@ def verdict(watch: Watch) -> Record:
 def kept(watch: Watch) -> str:
     """The text at the place, cut as a sample is, and indented as it was when offered."""
     was, now = (_indentation(lead) for lead in (watch.place.before, watch.spot.lead))
-    text = watch.spot.text[:_LONGEST_KEPT].replace("\n" + now, "\n" + was)
+    text = watch.spot.text[:_MAX_KEPT].replace("\n" + now, "\n" + was)
     text = cut_at(watch.place, text).text
     return text if watch.place.quote or text == watch.offer.suggestion else text.rstrip()
 
 
-def _search(watch: Watch, change: Change) -> tuple[Move, Spot]:
+def _search(watch: Watch, change: TextChange) -> tuple[Move, Spot]:
     # What was written after the kept text is no longer this suggestion's concern.
-    length = len(cut_at(watch.place, watch.spot.text[:_LONGEST_KEPT]).text)
+    length = len(cut_at(watch.place, watch.spot.text[:_MAX_KEPT]).text)
     return search(watch.spot.shortened(length), change)
 
 
@@ -141,7 +141,7 @@ def _write(old: Watch, new: Watch, move: Move, *, pasted: bool) -> Watch:
     return replace(new, outcome=outcome, finished=move in ("deleted", "lost"))
 
 
-def _edit(old: Watch, new: Watch, change: Change, now: float, *, pasted: bool) -> Watch:
+def _edit(old: Watch, new: Watch, change: TextChange, now: float, *, pasted: bool) -> Watch:
     if old.showing and not is_one_key(change.inserted):
         new = _choosing(new, _likeliest_choice(new))
     suggestion = new.offer.suggestion
@@ -159,13 +159,13 @@ def _edit(old: Watch, new: Watch, change: Change, now: float, *, pasted: bool) -
     return new if reached is not None else dismiss(new, now)
 
 
-def _is_taken_back(watch: Watch, change: Change, reached: int) -> bool:
+def _is_taken_back(watch: Watch, change: TextChange, reached: int) -> bool:
     # More lines than the suggestion had go at one stroke when the file is reverted.
     wiped = change.removed.strip().count("\n") > watch.offer.suggestion.count("\n")
     return watch.outcome in _TAKEN and reached <= watch.floor and not wiped
 
 
-def _come_along(watch: Watch, change: Change, was: int, reached: int) -> Watch:
+def _come_along(watch: Watch, change: TextChange, was: int, reached: int) -> Watch:
     suggestion = watch.offer.suggestion
     complete = reached == len(unindented(suggestion))
     if is_taking(suggestion, change.inserted, reached):

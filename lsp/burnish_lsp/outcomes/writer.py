@@ -8,10 +8,10 @@ from burnish.feedback.database import DamagedStoreError
 from burnish.feedback.record import Record
 from burnish.feedback.store import FeedbackStore
 
-_MOST_WAITING = 200
+_MAX_WAITING = 200
 
 
-class Writer:
+class RecordWriter:
     """`put` never waits on the disk. `write` does, and may be called from any thread."""
 
     def __init__(self, store: FeedbackStore) -> None:
@@ -46,5 +46,5 @@ class Writer:
 
     def _drop_excess(self) -> None:
         by_worth = sorted(self._waiting.values(), key=lambda record: record.outcome != "unseen")
-        for record in by_worth[:-_MOST_WAITING]:
+        for record in by_worth[:-_MAX_WAITING]:
             del self._waiting[record.id]

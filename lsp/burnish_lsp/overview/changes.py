@@ -32,7 +32,7 @@ _STATE_FILES = {
 }
 
 
-class Changes:
+class ChangeWatcher:
     """The editor watches the workspace, as it does anyway. The home folder is watched here.
 
     `on_settings` is called when a project's settings file has changed.

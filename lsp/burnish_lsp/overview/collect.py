@@ -21,7 +21,7 @@ from burnish.reports.summary import summarize, worst_files, worst_functions
 from burnish.schedule.status import schedule_status
 from burnish.system.priority import give_way
 
-MOST_LISTED = 20
+MAX_LISTED = 20
 
 
 def overview(part: str, roots: Sequence[Path]) -> dict[str, Any]:
@@ -65,7 +65,7 @@ def _workspace(results: Sequence[Scored], roots: Sequence[Path]) -> dict[str, An
     functions = [
         _named(scored.path, roots)
         | {"name": f.name, "line": f.line - 1, "cell": cell_of(f), "score": f.score}
-        for scored, f in worst_functions(results, MOST_LISTED)
+        for scored, f in worst_functions(results, MAX_LISTED)
     ]
     not_judged = [
         _named(it.path, roots) | {"error": it.report.error, "line": _line_of_error(it)}
@@ -78,9 +78,9 @@ def _workspace(results: Sequence[Scored], roots: Sequence[Path]) -> dict[str, An
         "judged": summary.judged,
         "unjudged": summary.unjudged,
         "findings": sum(summary.severities.values()),
-        "files": files[:MOST_LISTED],
+        "files": files[:MAX_LISTED],
         "functions": functions,
-        "notJudged": not_judged[:MOST_LISTED],
+        "notJudged": not_judged[:MAX_LISTED],
     }
 
 

@@ -16,12 +16,12 @@ from burnish.quality.model.options import Options
 from burnish.quality.model.report import Report
 from burnish_lsp.scores.committed import LastCommit, in_changed_code
 from burnish_lsp.scores.holding import Judged, hold
-from burnish_lsp.scores.module import Module
+from burnish_lsp.scores.module import OpenModule
 from burnish_lsp.scores.ruff_overlap import Marks, is_marked, ruff_marks
 from burnish_lsp.scores.steadying import is_typing, steady
 from burnish_lsp.scores.view import View
 from burnish_lsp.transport.documents import name_of
-from burnish_lsp.transport.settings import Settings
+from burnish_lsp.transport.settings import EditorSettings
 
 log = logging.getLogger(__name__)
 
@@ -30,7 +30,7 @@ INSTALLED = "it is part of an installed package, or of the standard library"
 
 
 @dataclass(frozen=True)
-class Request:
+class ViewRequest:
     """What one view depends on. `anchor` is the path whose project's settings apply.
 
     The counts go up whenever a configuration file, or the last commit, may have changed.
@@ -38,8 +38,8 @@ class Request:
     """
 
     turn: int
-    module: Module
-    settings: Settings
+    module: OpenModule
+    settings: EditorSettings
     anchor: Path | None
     roots: list[Path]
     configurations: int
@@ -67,7 +67,7 @@ class _Good:
     settled: bool
 
 
-class Analysis:
+class Scorer:
     """`complain` gets what is wrong with the project's settings, or None when nothing is."""
 
     def __init__(self, complain: Callable[[str | None], None]) -> None:
@@ -77,11 +77,11 @@ class Analysis:
         self._asked: tuple[Path, int] | None = None
         self._live = LiveAnalysis()
         self._good: _Good | None = None
-        self._last_seen: Module | None = None
+        self._last_seen: OpenModule | None = None
         self._has_settled = False
         self._ruff: tuple[object, Future[Marks]] | None = None
 
-    def view(self, request: Request) -> View:
+    def view(self, request: ViewRequest) -> View:
         """Analyse one version. A fault of ours leaves the module unjudged, not the server dead."""
         try:
             return self._view(request)
@@ -97,7 +97,7 @@ class Analysis:
         """Free what only speeds up the next edit."""
         self._live.forget_analysis()
 
-    def _view(self, request: Request) -> View:
+    def _view(self, request: ViewRequest) -> View:
         module, settings = request.module, request.settings
         terms = self._configure(request)
         if terms.excluded:
@@ -115,7 +115,7 @@ class Analysis:
         before = committed.report if committed and self._has_settled else None
         return View(module, report, request.settled, terms.options, drawn, stale, before)
 
-    def _configure(self, request: Request) -> _Terms:
+    def _configure(self, request: ViewRequest) -> _Terms:
         """While the project's settings are bad, the last good ones stay."""
         module, anchor = request.module, request.anchor
         if anchor is None:
@@ -140,7 +140,7 @@ class Analysis:
         self._terms = _Terms(name, project.options_for(anchor))
         return self._terms
 
-    def _report(self, request: Request, terms: _Terms) -> tuple[Report, frozenset[int]]:
+    def _report(self, request: ViewRequest, terms: _Terms) -> tuple[Report, frozenset[int]]:
         """The report to show, and the lines of the functions whose scores in it are stale."""
         module, good = request.module, self._good
         typing = not request.settled and self._follows_keys(module)
@@ -158,7 +158,7 @@ class Analysis:
             return hold(self._good.judged, now)
         return now.report, frozenset()
 
-    def _keep(self, request: Request, terms: _Terms, now: Judged, *, typing: bool) -> Report:
+    def _keep(self, request: ViewRequest, terms: _Terms, now: Judged, *, typing: bool) -> Report:
         """Make a report with no error the last good one, unless the other thread got further."""
         good = self._good
         if typing and good and good.terms == terms:
@@ -168,11 +168,11 @@ class Analysis:
             self._good = _Good(request.turn, terms, now, request.settled)
         return now.report
 
-    def _follows_keys(self, module: Module) -> bool:
+    def _follows_keys(self, module: OpenModule) -> bool:
         before, self._last_seen = self._last_seen, module
         return before is not None and is_typing(before, module)
 
-    def _ask_ruff(self, request: Request) -> Future[Marks] | None:
+    def _ask_ruff(self, request: ViewRequest) -> Future[Marks] | None:
         """Start Ruff beside our own analysis, unless its answer is known or not wanted."""
         module, settings = request.module, request.settings
         if not (settings.hide_ruff and settings.diagnostics_enabled and request.anchor):
@@ -188,7 +188,7 @@ class Analysis:
 
 
 def _drawn(
-    report: Report, request: Request, committed: Judged | None, marks: Future[Marks] | None
+    report: Report, request: ViewRequest, committed: Judged | None, marks: Future[Marks] | None
 ) -> list[Finding]:
     """The findings that the editor's settings leave in sight."""
     drawn = report.findings if request.settings.diagnostics_enabled else []
@@ -199,7 +199,7 @@ def _drawn(
     return drawn
 
 
-def _name_without_file(module: Module) -> str:
+def _name_without_file(module: OpenModule) -> str:
     """Rules differ for tests and for notebooks, and go by the name."""
     name = name_of(module.uri)
     if module.is_notebook and not name.endswith(".ipynb"):

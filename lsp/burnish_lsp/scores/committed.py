@@ -11,7 +11,7 @@ from burnish.quality.model.finding import Finding
 from burnish.quality.model.options import Options
 from burnish_lsp.scores.holding import Judged
 from burnish_lsp.scores.linemap import surviving_lines
-from burnish_lsp.scores.module import Module
+from burnish_lsp.scores.module import OpenModule
 from burnish_lsp.transport.documents import Document
 
 
@@ -23,7 +23,7 @@ class LastCommit:
         self._asked: tuple[int, str, Options] | None = None
         self._scored: tuple[str, str, Options] | None = None
 
-    def update(self, module: Module, name: str, options: Options, commits: int) -> None:
+    def update(self, module: OpenModule, name: str, options: Options, commits: int) -> None:
         """Ask git again if `commits` has gone up, and score the text again if it differs."""
         if module.path is None or self._asked == (commits, name, options):
             return
@@ -45,7 +45,7 @@ def in_changed_code(
     return [finding for finding in findings if (finding.rule, finding.line) not in old]
 
 
-def _as_committed(module: Module, path: Path) -> Module | None:
+def _as_committed(module: OpenModule, path: Path) -> OpenModule | None:
     text = text_at(path)
     if text is None:
         return None
@@ -55,4 +55,4 @@ def _as_committed(module: Module, path: Path) -> Module | None:
         return None
     notebook = module.parts[0].notebook
     parts = tuple(Document(module.uri, code, 0, path, notebook=notebook) for code in texts)
-    return Module(module.uri, 0, parts) if parts else None
+    return OpenModule(module.uri, 0, parts) if parts else None

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from burnish.quality.model.finding import Finding
 from burnish.quality.model.report import FunctionScore, Report
 from burnish_lsp.scores.linemap import moved, surviving_lines
-from burnish_lsp.scores.module import Module
+from burnish_lsp.scores.module import OpenModule
 
 _DEFINITION = re.compile(r"\s*(?:async\s+)?def\s+(\w+)")
 
@@ -16,7 +16,7 @@ _DEFINITION = re.compile(r"\s*(?:async\s+)?def\s+(\w+)")
 class Judged:
     """A version of a module, and its report."""
 
-    module: Module
+    module: OpenModule
     report: Report
 
 

@@ -17,7 +17,7 @@ _LINE_MENTION = re.compile(r"\bline (\d{1,9})\b")
 
 
 @dataclass(frozen=True)
-class Module:
+class OpenModule:
     """Lines count from 1, in `source` unless a document is named."""
 
     uri: str

@@ -12,8 +12,8 @@ from pathlib import Path
 from burnish.quality.model.finding import Finding
 from burnish.quality.rules.catalogue import find_rule
 from burnish.quality.tools.ruff import RUFF
-from burnish_lsp.scores.module import Module
-from burnish_lsp.transport.settings import Settings
+from burnish_lsp.scores.module import OpenModule
+from burnish_lsp.transport.settings import EditorSettings
 
 log = logging.getLogger(__name__)
 
@@ -24,7 +24,7 @@ _READ_ONLY = ("--no-fix", "--no-fix-only", "--no-cache", "--exit-zero", "--force
 Marks = frozenset[tuple[str, int]]
 
 
-def ruff_marks(module: Module, path: Path, settings: Settings) -> Marks:
+def ruff_marks(module: OpenModule, path: Path, settings: EditorSettings) -> Marks:
     """What Ruff reports of this text at this path. Nothing, if it cannot run."""
     if module.path is None and not module.uri.startswith("untitled:"):
         return frozenset()  # The Ruff extension leaves virtual file systems alone.
@@ -58,7 +58,7 @@ def is_marked(finding: Finding, marks: Marks) -> bool:
     return (finding.rule, finding.line) in marks
 
 
-def _content(module: Module) -> str:
+def _content(module: OpenModule) -> str:
     if not module.is_notebook:
         return module.source
     cells = [
@@ -68,7 +68,7 @@ def _content(module: Module) -> str:
     return json.dumps({"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 4})
 
 
-def _selection(settings: Settings) -> list[str]:
+def _selection(settings: EditorSettings) -> list[str]:
     lists = {
         "select": settings.ruff_select,
         "extend-select": settings.ruff_extend_select,

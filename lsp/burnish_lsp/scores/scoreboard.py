@@ -7,17 +7,17 @@ from functools import partial
 from itertools import count
 from pathlib import Path
 
-from burnish_lsp.scores.analysis import Analysis, Request
-from burnish_lsp.scores.module import Module
+from burnish_lsp.scores.analysis import Scorer, ViewRequest
+from burnish_lsp.scores.module import OpenModule
 from burnish_lsp.scores.surroundings import Surroundings
-from burnish_lsp.scores.tracker import Lane, Tracker
+from burnish_lsp.scores.tracker import Lane, VersionTracker
 from burnish_lsp.scores.view import View
 from burnish_lsp.transport.documents import Document, local_path
 from burnish_lsp.transport.server import BurnishServer
 
 log = logging.getLogger(__name__)
 
-MOST_WARM = 4
+MAX_WARM = 4
 
 
 class Scoreboard:
@@ -30,7 +30,7 @@ class Scoreboard:
         self._server = server
         self._loop = asyncio.get_running_loop()
         self._lanes = (Lane("quick"), Lane("slow"))
-        self._modules: dict[str, tuple[Tracker, Analysis]] = {}
+        self._modules: dict[str, tuple[VersionTracker, Scorer]] = {}
         self._complaints: dict[str, str] = {}
         self._turns = count()
         self._warm: list[str] = []
@@ -62,8 +62,10 @@ class Scoreboard:
             self._drop(owner)
             return
         if owner not in self._modules:
-            analysis = Analysis(partial(self._complain_from_thread, owner))
-            tracker = Tracker(self._lanes, partial(self._job, owner, analysis), self._deliver)
+            analysis = Scorer(partial(self._complain_from_thread, owner))
+            tracker = VersionTracker(
+                self._lanes, partial(self._job, owner, analysis), self._deliver
+            )
             self._modules[owner] = (tracker, analysis)
         self._keep_warm(owner)
         self._modules[owner][0].touch()
@@ -91,18 +93,18 @@ class Scoreboard:
         """The path whose project a module belongs to. One with no file belongs to the first."""
         return local_path(owner) or next((r / "untitled.py" for r in self._server.roots), None)
 
-    def _tracker(self, uri: str) -> Tracker | None:
+    def _tracker(self, uri: str) -> VersionTracker | None:
         document = self._server.documents.get(uri)
         followed = self._modules.get(document.owner if document else uri)
         return followed[0] if followed else None
 
-    def _job(self, owner: str, analysis: Analysis, settled: bool) -> Callable[[], View]:
+    def _job(self, owner: str, analysis: Scorer, settled: bool) -> Callable[[], View]:
         anchor, documents = self.anchor(owner), self._server.documents
         if settled and anchor:
             self.surroundings.follow(owner, anchor)
-        request = Request(
+        request = ViewRequest(
             next(self._turns),
-            Module(owner, documents.version(owner), documents.parts(owner)),
+            OpenModule(owner, documents.version(owner), documents.parts(owner)),
             self._server.settings,
             anchor,
             self._server.roots,
@@ -116,7 +118,7 @@ class Scoreboard:
     def _keep_warm(self, owner: str) -> None:
         """What speeds up the next edit takes megabytes a module, so few keep it."""
         self._warm = [owner, *(other for other in self._warm if other != owner)]
-        if len(self._warm) > MOST_WARM and (cold := self._modules.get(self._warm.pop())):
+        if len(self._warm) > MAX_WARM and (cold := self._modules.get(self._warm.pop())):
             self._lanes[0].after_jobs(cold[1].rest)
 
     def _deliver(self, view: View) -> None:

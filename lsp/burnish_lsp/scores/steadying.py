@@ -10,13 +10,13 @@ from burnish.quality.model.figures import judged_report
 from burnish.quality.model.finding import Finding
 from burnish.quality.model.report import Report
 from burnish_lsp.scores.holding import Judged
-from burnish_lsp.scores.module import Module
+from burnish_lsp.scores.module import OpenModule
 
 # An editor adds the closer to a bracket or a quote.
 _CHARACTERS_A_KEY = 2
 
 
-def is_typing(before: Module, now: Module) -> bool:
+def is_typing(before: OpenModule, now: OpenModule) -> bool:
     """Whether each version since `before` can have come from one key."""
     old, new = before.source, now.source
     head = Prefix.similarity(old, new)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from burnish_lsp.transport.server import BurnishServer
 
 if TYPE_CHECKING:
-    from burnish_lsp.scores.watch import Cause, Place, Watcher
+    from burnish_lsp.scores.watch import Cause, WatchedFolder, Watcher
 
 log = logging.getLogger(__name__)
 
@@ -27,7 +27,7 @@ class Surroundings:
         self._server = server
         self._changed = changed
         self._loop = asyncio.get_running_loop()
-        self._places: dict[str, set[Place]] = {}
+        self._places: dict[str, set[WatchedFolder]] = {}
         self._paths: dict[str, Path] = {}
         self._watcher: Watcher | None = None
         self._timer: asyncio.TimerHandle | None = None

@@ -10,8 +10,8 @@ from functools import partial
 from burnish_lsp.scores.view import View
 
 # A full analysis slows the keys typed during it, so a costly one waits for a longer pause.
-SHORTEST_PAUSE = 0.3
-LONGEST_PAUSE = 1.5
+MIN_PAUSE = 0.3
+MAX_PAUSE = 1.5
 PAUSE_PER_SECOND_OF_WORK = 2
 
 
@@ -36,7 +36,7 @@ class Lane:
         self._thread.shutdown()
 
 
-class Tracker:
+class VersionTracker:
     """Merges the edits of one module, and lets through only views of its newest version."""
 
     def __init__(
@@ -51,7 +51,7 @@ class Tracker:
         self.view: View | None = None
         self._outdated = False
         self._closed = False
-        self._pause = SHORTEST_PAUSE
+        self._pause = MIN_PAUSE
         self._news = asyncio.Event()
         self._hurried = asyncio.Event()
         self._quick: asyncio.Task[None] | None = None
@@ -109,7 +109,7 @@ class Tracker:
         started = time.thread_time()
         view = job()
         wanted = PAUSE_PER_SECOND_OF_WORK * (time.thread_time() - started)
-        self._pause = min(max(wanted, SHORTEST_PAUSE), LONGEST_PAUSE)
+        self._pause = min(max(wanted, MIN_PAUSE), MAX_PAUSE)
         return view
 
     def _show(self, view: View) -> None:

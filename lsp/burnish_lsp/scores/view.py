@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from burnish.quality.model.finding import Finding
 from burnish.quality.model.options import Options
 from burnish.quality.model.report import FunctionScore, Report
-from burnish_lsp.scores.module import Module
+from burnish_lsp.scores.module import OpenModule
 from burnish_lsp.transport.documents import Document
 
 
@@ -18,7 +18,7 @@ class View:
     functions edited since they were last judged. `committed` is the last commit's report.
     """
 
-    module: Module
+    module: OpenModule
     report: Report
     settled: bool
     options: Options = field(default_factory=Options)

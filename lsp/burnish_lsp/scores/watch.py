@@ -31,14 +31,14 @@ WRITES: list[type[events.FileSystemEvent]] = [
 
 
 @dataclass(frozen=True)
-class Place:
+class WatchedFolder:
     """A folder to watch. In a tree of git's `refs`, any change may be a commit."""
 
     folder: Path
     refs: bool = False
 
 
-def places_for(path: Path, roots: list[Path]) -> set[Place]:
+def places_for(path: Path, roots: list[Path]) -> set[WatchedFolder]:
     """Where the files are that a file's scores depend on.
 
     Those are its folders up to the outermost of `roots` and its repository, and that repository.
@@ -46,16 +46,16 @@ def places_for(path: Path, roots: list[Path]) -> set[Place]:
     top = next((folder for folder in path.parents if (folder / ".git").exists()), None)
     limits = [*roots, top] if top else roots
     folders = [f for f in path.parents if any(f.is_relative_to(limit) for limit in limits)]
-    places = {Place(folder) for folder in (path.parent, *folders)}
+    places = {WatchedFolder(folder) for folder in (path.parent, *folders)}
     if top:
         places |= _repository_places(top)
     return {place for place in places if place.folder.is_dir()}
 
 
-def _repository_places(top: Path) -> set[Place]:
+def _repository_places(top: Path) -> set[WatchedFolder]:
     own, shared = (folder.resolve() for folder in git_folders(top))
     trees = (shared / "refs" / "heads", shared / "reftable")
-    return {Place(own), *(Place(tree, refs=True) for tree in trees)}
+    return {WatchedFolder(own), *(WatchedFolder(tree, refs=True) for tree in trees)}
 
 
 class Watcher:
@@ -64,10 +64,10 @@ class Watcher:
     def __init__(self, notice: Callable[[Cause, set[str]], None]) -> None:
         self._notice = notice
         self._observer = Observer()
-        self._watches: dict[Place, ObservedWatch | None] = {}
+        self._watches: dict[WatchedFolder, ObservedWatch | None] = {}
         self._observer.start()
 
-    def watch_only(self, places: set[Place]) -> None:
+    def watch_only(self, places: set[WatchedFolder]) -> None:
         """Watch these places and no others."""
         for place in self._watches.keys() - places:
             if watch := self._watches.pop(place):
@@ -79,7 +79,7 @@ class Watcher:
         """Stop watching."""
         self._observer.stop()
 
-    def _start(self, place: Place) -> ObservedWatch | None:
+    def _start(self, place: WatchedFolder) -> ObservedWatch | None:
         handler = _Handler(place, self._notice)
         try:
             return self._observer.schedule(
@@ -91,7 +91,7 @@ class Watcher:
 
 
 class _Handler(events.FileSystemEventHandler):
-    def __init__(self, place: Place, notice: Callable[[Cause, set[str]], None]) -> None:
+    def __init__(self, place: WatchedFolder, notice: Callable[[Cause, set[str]], None]) -> None:
         self._place = place
         self._notice = notice
 

@@ -13,8 +13,8 @@ from burnish.project.privacy import Exclusions, may_record
 from burnish.project.sources import parse_source
 from burnish.prompt.context import Piece
 
-_MOST_IMPORTS = 40
-_MOST_MEMBERS = 8
+_MAX_IMPORTS = 40
+_MAX_MEMBERS = 8
 _IMPORT = re.compile(r"^(?:from [\w.]+ import (?:\([^)]*\)|.+)|import .+)", re.MULTILINE)
 # A piece, and the file that it is from. That is None for an untitled buffer, and for the
 # file being edited.
@@ -24,7 +24,7 @@ _Function = ast.FunctionDef | ast.AsyncFunctionDef
 
 def import_lines(text: str) -> list[str]:
     """The top-level import statements of a text that need not parse."""
-    return _IMPORT.findall(text)[:_MOST_IMPORTS]
+    return _IMPORT.findall(text)[:_MAX_IMPORTS]
 
 
 def is_importing(prefix: str) -> bool:
@@ -49,7 +49,7 @@ def imported_outlines(
             continue
         if whole:
             used = re.findall(rf"\b{re.escape(alias)}\.(\w+)", text)
-            wanted = {member: member for member in [*used, *list(outlines)[:_MOST_MEMBERS]]}
+            wanted = {member: member for member in [*used, *list(outlines)[:_MAX_MEMBERS]]}
         else:
             wanted = {alias: name}
         title = "/".join(file.parts[-2:]) if file.stem == "__init__" else file.name
@@ -109,4 +109,4 @@ def _outline(node: _Function | ast.ClassDef) -> str:
         if isinstance(member, ast.AnnAssign)
         or (isinstance(member, _Function) and (member.name == "__init__" or member.name[0] != "_"))
     ]
-    return "\n    ".join([f"class {node.name}:", *(members[:_MOST_MEMBERS] or ["..."])])
+    return "\n    ".join([f"class {node.name}:", *(members[:_MAX_MEMBERS] or ["..."])])

@@ -11,7 +11,7 @@ from burnish.registry.server_file import server_log
 from burnish.system.home import home_folder
 
 _LINGER_SECONDS = 10
-_LARGEST_LOG = 2**20
+_MAX_LOG = 2**20
 # Windows: no console window, and no Ctrl-C from the editor's.
 _DETACHED = 0x08000200 if sys.platform == "win32" else 0
 _FOLDER_VARIABLES = ("BURNISH_SHIPPED_ADAPTERS", "HF_HOME", "HF_HUB_CACHE")
@@ -47,7 +47,7 @@ def launch_server(model: str) -> Launch:
     command = [sys.executable, "-P", "-m", "burnish", "serve", "--port", "0"]
     command += ["--linger", str(_LINGER_SECONDS), *(["--model", model] if model else [])]
     with log.open("ab") as output:
-        if output.tell() > _LARGEST_LOG:
+        if output.tell() > _MAX_LOG:
             output.truncate(0)
         start = log.stat().st_size
         process = subprocess.Popen(

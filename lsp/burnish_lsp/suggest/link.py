@@ -22,7 +22,7 @@ Json = dict[str, Any]
 
 _START_SECONDS = 90
 _RETRIES_UNASKED = 2
-_LONGEST_BACK_OFF = 60
+_MAX_BACK_OFF = 60
 _HEALTHY_SECONDS = 60
 # The first scores matter more than the first suggestion, and both need the processor.
 _FIRST_DELAY = 0.5
@@ -89,7 +89,7 @@ class Link:
                 failures = 1 if time.monotonic() - started > _HEALTHY_SECONDS else failures + 1
                 self._report("failed", str(error))
             self._wanted.clear()
-            await asyncio.sleep(min(_LONGEST_BACK_OFF, 2**failures / 2))
+            await asyncio.sleep(min(_MAX_BACK_OFF, 2**failures / 2))
             if not 0 < failures <= _RETRIES_UNASKED:
                 await self._wanted.wait()
 

@@ -10,9 +10,9 @@ from burnish_lsp.suggest.imports import Excerpt, import_lines, imported_outlines
 from burnish_lsp.transport.documents import Document
 
 _NEARBY = 1500
-_MOST_DEFINITIONS = 6
+_MAX_DEFINITIONS = 6
 _CHUNK_LINES = 12
-_MOST_LINES = 3000
+_MAX_LINES = 3000
 _LEAST_LIKENESS = 0.15
 _NAME = re.compile(r"[A-Za-z_]\w{2,}")
 
@@ -25,14 +25,12 @@ def choose_pieces(
     last_use = {name: order for order, name in enumerate(_NAME.findall(nearby))}
     outlines = dict(imported_outlines(context.prefix, path, exclusions)) if path else {}
     used = sorted(outlines.keys() & last_use.keys(), key=lambda name: -last_use[name])
-    pieces = [outlines[name] for name in used[:_MOST_DEFINITIONS]]
+    pieces = [outlines[name] for name in used[:_MAX_DEFINITIONS]]
     above = import_lines(context.prefix[:-_NEARBY])
     if lines := [line for line in above if last_use.keys() & _imported_names(line)]:
-        pieces.append((Piece("imports", "\n".join(lines[:_MOST_DEFINITIONS])), None))
+        pieces.append((Piece("imports", "\n".join(lines[:_MAX_DEFINITIONS])), None))
     pieces += _like_chunks(set(last_use), [d for d in recent if may_record(d.path, exclusions)])
-    pieces += [piece for name, piece in outlines.items() if name not in last_use][
-        :_MOST_DEFINITIONS
-    ]
+    pieces += [piece for name, piece in outlines.items() if name not in last_use][:_MAX_DEFINITIONS]
     return tuple(pieces)
 
 
@@ -46,7 +44,7 @@ def _like_chunks(names: set[str], documents: Sequence[Document]) -> Iterator[Exc
         return len(own & names) / max(1, len(own | names))
 
     for document in documents:
-        lines = with_lf(document.text).split("\n")[:_MOST_LINES]
+        lines = with_lf(document.text).split("\n")[:_MAX_LINES]
         starts = range(0, len(lines), _CHUNK_LINES // 2)
         best = max(("\n".join(lines[s : s + _CHUNK_LINES]) for s in starts), key=likeness)
         if likeness(best) >= _LEAST_LIKENESS:

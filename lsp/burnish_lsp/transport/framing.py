@@ -10,7 +10,7 @@ from contextlib import suppress
 
 from burnish.reading import MEGABYTE
 
-MOST_MESSAGE = 128 * MEGABYTE
+MAX_MESSAGE = 128 * MEGABYTE
 # Not tied to the line's start, so that the header is found again after a body of the wrong length.
 _LENGTH = re.compile(rb"content-length:[ \t]*(\d{1,18})\s*$", re.IGNORECASE)
 
@@ -22,7 +22,7 @@ async def bodies(reader: asyncio.StreamReader) -> AsyncIterator[bytes | None]:
             length = await _headers(reader)
             # Lets the last request's handler start, and so see the text that it was asked about.
             await asyncio.sleep(0)
-            if length <= MOST_MESSAGE:
+            if length <= MAX_MESSAGE:
                 yield await reader.readexactly(length)
                 continue
             yield None

@@ -17,7 +17,7 @@ from pygls.exceptions import (
 from pygls.protocol import LanguageServerProtocol, default_converter
 
 from burnish.reading import MEGABYTE
-from burnish_lsp.transport.framing import MOST_MESSAGE
+from burnish_lsp.transport.framing import MAX_MESSAGE
 
 log = logging.getLogger(__name__)
 
@@ -52,7 +52,7 @@ class Protocol(LanguageServerProtocol):
     def receive(self, body: bytes | None) -> None:
         """Handle one message; None is one that was too large. No request is left waiting."""
         if body is None:
-            limit = f"the message is over the limit of {MOST_MESSAGE // MEGABYTE} MB"
+            limit = f"the message is over the limit of {MAX_MESSAGE // MEGABYTE} MB"
             self._refuse(None, JsonRpcInvalidRequest(limit))
             return
         try:

@@ -13,7 +13,7 @@ from burnish import __version__
 from burnish_lsp.transport.documents import Documents, local_path
 from burnish_lsp.transport.positions import Positions
 from burnish_lsp.transport.protocol import Protocol, tolerant_converter
-from burnish_lsp.transport.settings import Settings
+from burnish_lsp.transport.settings import EditorSettings
 
 log = logging.getLogger(__name__)
 
@@ -34,7 +34,7 @@ class BurnishServer(LanguageServer):
             protocol_cls=Protocol,
             converter_factory=tolerant_converter,
         )
-        self.settings = Settings()
+        self.settings = EditorSettings()
         self.positions = Positions()
         self.documents = Documents(self.positions)
         self.served_model: str | None = None

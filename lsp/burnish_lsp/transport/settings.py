@@ -15,7 +15,7 @@ def _setting(key: str, default: T, meaning: str, *, secret: bool = False) -> T:
 
 
 @dataclass(frozen=True)
-class Settings:
+class EditorSettings:
     """Each field has its key under `burnish`, and what docs/settings.md says of it."""
 
     model: str = _setting(
@@ -59,11 +59,11 @@ class Settings:
     lenses_enabled: bool = _setting("lenses.enabled", True, "Show the score lenses.")
 
 
-FIELDS = {entry.metadata["key"]: entry for entry in fields(Settings)}
+FIELDS = {entry.metadata["key"]: entry for entry in fields(EditorSettings)}
 _EXPECTED = {bool: "true or false", str: "a string", tuple: "a list of strings"}
 
 
-def updated(settings: Settings, section: object) -> tuple[Settings, list[str]]:
+def updated(settings: EditorSettings, section: object) -> tuple[EditorSettings, list[str]]:
     """Settings with the keys of a `burnish` section laid over them, and what was wrong with it.
 
     Null restores a default. A bad value leaves the setting as it was.

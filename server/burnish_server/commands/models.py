@@ -46,7 +46,7 @@ def list_models(as_json: Annotated[bool, typer.Option("--json")] = False) -> Non
 
 @app.command()
 def pull(name: Annotated[str | None, typer.Argument(help=_NAME)] = None) -> None:
-    """Download a model, or the one in use, and get it ready to serve. Mends a damaged one."""
+    """Download a model, or the one in use, and get it ready to serve. Fixes a damaged one."""
     require_extra("serve")
     from burnish_server.models.checksums import doubt_all
     from burnish_server.models.choice import resolve_model

@@ -21,8 +21,8 @@ if TYPE_CHECKING:
 SLOTS = 4
 MAX_LENGTH = 4096
 _MEMO_BYTES = 32 * 2**20
-_MOST_MEMOS = 256
-_MOST_OUTPUTS = 8
+_MAX_MEMOS = 256
+_MAX_OUTPUTS = 8
 
 
 class Cancelled(Exception):
@@ -50,7 +50,7 @@ class Engine:
         self.is_cancelled: Callable[[], bool] = lambda: False
         self.tokens_read = 0
         self._memo: OrderedDict[tuple[int, ...], Scores] = OrderedDict()
-        self._memo_size = min(_MOST_MEMOS, _MEMO_BYTES // (4 * model.token_count))
+        self._memo_size = min(_MAX_MEMOS, _MEMO_BYTES // (4 * model.token_count))
 
     def predict(self, tokens: Sequence[int], guess: Callable[[], Sequence[int]] = tuple) -> Scores:
         """The log-probability of each token after `tokens`.
@@ -60,7 +60,7 @@ class Engine:
         """
         key = tuple(tokens)
         if key not in self._memo:
-            draft = tuple(guess())[: min(_MOST_OUTPUTS - 1, self.length - len(key))]
+            draft = tuple(guess())[: min(_MAX_OUTPUTS - 1, self.length - len(key))]
             for offset, logits in enumerate(self._read(key + draft, 1 + len(draft))):
                 self._memo[key + draft[:offset]] = _log_softmax(logits)
         self._memo.move_to_end(key)

@@ -31,7 +31,7 @@ class RawOptions:
 
 
 @dataclass(frozen=True)
-class Step:
+class DecodedToken:
     """One token, with the text that it made certain. The last step has an `ending`.
 
     `start` is where the token's own text begins in all that was written.
@@ -44,7 +44,7 @@ class Step:
     start: int = 0
 
 
-def write(engine: Engine, prompt: Sequence[int], options: RawOptions) -> Iterator[Step]:
+def write(engine: Engine, prompt: Sequence[int], options: RawOptions) -> Iterator[DecodedToken]:
     """Continue the prompt. Text that may yet turn out to start a stop string is held back."""
     tokens, chance = list(prompt), random.Random(options.seed)
     decoder = codecs.getincrementaldecoder("utf-8")(errors="replace")
@@ -57,18 +57,18 @@ def write(engine: Engine, prompt: Sequence[int], options: RawOptions) -> Iterato
         scores = engine.predict(tokens, partial(draft_from, tokens, draft))
         token = draw_index(_adjusted(scores, counts, options), options.sampling, chance)
         if not (piece := engine.vocabulary.pieces[token]):
-            yield Step(text[sent:], ending="eos")
+            yield DecodedToken(text[sent:], ending="eos")
             return
         tokens.append(token)
         counts[token] += 1
         start, text = len(text), text + decoder.decode(piece)
         if (end := _end(text, options)) is not None:
-            yield Step(text[sent:end], token, scores, "word", start)
+            yield DecodedToken(text[sent:end], token, scores, "word", start)
             return
         certain = len(text) - _undecided(text, options)
-        yield Step(text[sent:certain], token, scores, start=start)
+        yield DecodedToken(text[sent:certain], token, scores, start=start)
         sent = max(sent, certain)
-    yield Step(text[sent:], ending="limit")
+    yield DecodedToken(text[sent:], ending="limit")
 
 
 def _adjusted(scores: Scores, counts: Counter[int], options: RawOptions) -> Scores:

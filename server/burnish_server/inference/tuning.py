@@ -20,8 +20,8 @@ if TYPE_CHECKING:
     from burnish_server.inference.native import Llama
 
 SECONDS_TO_READ = 1.5
-SMALLEST_BUDGET = 384
-LARGEST_BUDGET = 3072
+MIN_BUDGET = 384
+MAX_BUDGET = 3072
 DRAFT_TOKENS = 3
 
 _TRIAL_PROMPT = 256
@@ -38,7 +38,7 @@ class Tuning:
     """`budget` is the most tokens in a suggestion's prompt; `draft` how many to guess ahead."""
 
     options: ContextOptions
-    budget: int = SMALLEST_BUDGET
+    budget: int = MIN_BUDGET
     draft: int = 0
 
 
@@ -97,7 +97,7 @@ def measure(model: LoadedModel) -> Tuning:
     readable = int(_TRIAL_PROMPT * SECONDS_TO_READ / fastest.prompt) // 128 * 128
     return Tuning(
         options=best,
-        budget=min(LARGEST_BUDGET, max(SMALLEST_BUDGET, readable)),
+        budget=min(MAX_BUDGET, max(MIN_BUDGET, readable)),
         draft=DRAFT_TOKENS if fastest.draft < _DRAFT_PAYS_BELOW * fastest.step else 0,
     )
 

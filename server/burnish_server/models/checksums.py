@@ -1,6 +1,6 @@
 """Noticing that a model file which Burnish fetched or converted is no longer what it was.
 
-llama.cpp loads damaged weights without a word. A seal holds a file's SHA-256 with its size and
+llama.cpp loads damaged weights without a word. So a file's SHA-256 is kept, with its size and
 time of change, so that the file is read again only when one of those two differs.
 """
 
@@ -18,20 +18,20 @@ from burnish_server.models.progress import Reporter
 SHA256 = re.compile(r"[0-9a-f]{64}")
 
 
-def seal(path: Path, digest: str | None = None) -> None:
+def keep_checksum(path: Path, digest: str | None = None) -> None:
     """Note that the file is sound as it stands."""
-    _write(_seal_file(path), digest or sha256_of(path), _stamp(path))
+    _write(_checksum_file(path), digest or sha256_of(path), _stamp(path))
 
 
 def is_intact(path: Path, expected: str | None = None) -> bool:
-    """Whether the file has the expected digest, or that of its seal. With neither, it gets one."""
-    digest, stamp = _read(_seal_file(path))
+    """Whether the file has the expected digest, or the one kept. With neither, one is kept."""
+    digest, stamp = _read(_checksum_file(path))
     if stamp == _stamp(path):
         return True
     found = sha256_of(path)
     intact = found == (expected or digest or found)
     if intact:
-        seal(path, found)
+        keep_checksum(path, found)
     return intact
 
 
@@ -50,7 +50,7 @@ def retire(path: Path, reporter: Reporter) -> None:
         )
 
 
-def _seal_file(path: Path) -> Path:
+def _checksum_file(path: Path) -> Path:
     # Not beside the file: the hub's cache may be read-only, or shared with other users.
     key = hashlib.sha256(os.fsencode(path.parent.resolve() / path.name)).hexdigest()
     return home_folder("models") / f"seal-{key[:16]}.json"

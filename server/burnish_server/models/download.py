@@ -21,7 +21,7 @@ from huggingface_hub import utils as hub_tools
 
 from burnish.errors import BurnishError
 from burnish.system.digests import sha256_of
-from burnish_server.models.checksums import SHA256, is_intact, retire, seal
+from burnish_server.models.checksums import SHA256, is_intact, keep_checksum, retire
 from burnish_server.models.progress import Reporter
 
 T = TypeVar("T")
@@ -130,7 +130,7 @@ def _fetch(repo: str, name: str, file: hub.HfFileMetadata, reporter: Reporter) -
     if is_large:
         _fetch_blob(repo, name, blob, file.size or 0, reporter)
     path = Path(hub.hf_hub_download(repo, name))
-    seal(path, blob.name if is_large else None)
+    keep_checksum(path, blob.name if is_large else None)
     if is_large and not path.is_symlink():
         # Where it cannot link, as on most Windows machines, the client has made a second copy.
         blob.unlink(missing_ok=True)

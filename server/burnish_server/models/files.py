@@ -12,7 +12,7 @@ from burnish.errors import BurnishError
 from burnish.registry.model_catalogue import CATALOGUE
 from burnish.spelling import did_you_mean
 from burnish.system.home import home_folder
-from burnish_server.models.checksums import is_intact, retire, seal
+from burnish_server.models.checksums import is_intact, keep_checksum, retire
 from burnish_server.models.download import cached_file, download, list_files, repo_folder
 from burnish_server.models.progress import Reporter
 
@@ -119,5 +119,5 @@ def _converted(name: str, folder: Path, reporter: Reporter) -> Path:
             reporter.stage("loading", f"Converting {name} to GGUF")
             is_large = sum(size for _, size, _ in stamps) >= _QUANTIZE_FROM_BYTES
             convert_model(folder, out, "q8_0" if is_large else "f16")
-            seal(out)
+            keep_checksum(out)
     return out

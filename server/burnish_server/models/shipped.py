@@ -6,7 +6,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from burnish.errors import BurnishError
-from burnish.registry.adapters import Adapter, seal, shipped_for
+from burnish.registry.adapters import Adapter, shipped_for, write_checksum
 from burnish_server.models.progress import Reporter
 
 
@@ -20,7 +20,7 @@ def convert_shipped(base: str, base_gguf: Path, reporter: Reporter) -> None:
                 from burnish_server.convert.adapter import convert_adapter
 
                 convert_adapter(adapter.folder, base_gguf, adapter.gguf)
-                seal(adapter.gguf)
+                write_checksum(adapter.gguf)
     except (BurnishError, OSError) as error:
         reporter.notice(f"The adapter that comes with {base} could not be made ready: {error}")
 

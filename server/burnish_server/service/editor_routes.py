@@ -19,9 +19,9 @@ from burnish_server.service.refusal import Refusal
 from burnish_server.service.status import Event
 from burnish_server.suggest.suggester import Question
 
-MOST_PIECES = 64
-LONGEST_PATH = 4096
-LONGEST_DOCUMENT = 256
+MAX_PIECES = 64
+MAX_PATH = 4096
+MAX_DOCUMENT = 256
 # Moving the window holds a key up for one batch, so it waits for a pause in the typing.
 _PAUSE_SECONDS = 0.4
 _IMAGINED = "fetch the next suggestion"
@@ -29,11 +29,11 @@ _MOVE = "move the window"
 
 
 class PlaceBody(Body):
-    path: Annotated[str, Field(max_length=LONGEST_PATH)] = ""
+    path: Annotated[str, Field(max_length=MAX_PATH)] = ""
     prefix: str
     suffix: str = ""
-    pieces: Annotated[tuple[Piece, ...], Field(max_length=MOST_PIECES, fail_fast=True)] = ()
-    document: Annotated[str, Field(max_length=LONGEST_DOCUMENT)] = ""
+    pieces: Annotated[tuple[Piece, ...], Field(max_length=MAX_PIECES, fail_fast=True)] = ()
+    document: Annotated[str, Field(max_length=MAX_DOCUMENT)] = ""
 
     def context(self) -> Context:
         """The place, with LF line ends."""
@@ -51,7 +51,7 @@ class PrepareBody(PlaceBody):
 
 
 class ModelBody(Body):
-    name: Annotated[str, Field(min_length=1, max_length=LONGEST_PATH)]
+    name: Annotated[str, Field(min_length=1, max_length=MAX_PATH)]
     keep: bool = False
 
 

@@ -24,7 +24,7 @@ from burnish_server.service.exchange import (
 )
 from burnish_server.service.openai_routes import Stops
 
-MOST_CHUNKS = 1024
+MAX_CHUNKS = 1024
 _DEFAULT_TOKENS = 256
 
 
@@ -38,9 +38,7 @@ class InfillBody(Body):
 
     input_prefix: str
     input_suffix: str
-    input_extra: Annotated[Items[Chunk], Field(max_length=MOST_CHUNKS)] = Field(
-        default_factory=list
-    )
+    input_extra: Annotated[Items[Chunk], Field(max_length=MAX_CHUNKS)] = Field(default_factory=list)
     prompt: str = ""
     n_predict: Annotated[int, Field(ge=-1)] = -1
     n_indent: Annotated[int, Field(ge=0)] = 0

@@ -13,7 +13,7 @@ from starlette.responses import JSONResponse, Response
 from burnish.prompt.formats import Parts, format_for
 from burnish.prompt.vocabulary import Vocabulary
 from burnish_server.inference.engine import Engine
-from burnish_server.inference.raw import RawOptions, Step, write
+from burnish_server.inference.raw import DecodedToken, RawOptions, write
 from burnish_server.inference.sampling import Sampling, likeliest
 from burnish_server.service.exchange import (
     Body,
@@ -28,13 +28,13 @@ from burnish_server.service.refusal import Refusal
 from burnish_server.suggest.suggester import Suggester
 
 MAX_CHOICES = 16
-MOST_STOPS = 32
-LONGEST_STOP = 200
-MOST_LOGPROBS = 20
-_MOST_CHARACTERS_A_TOKEN = 32
+MAX_STOPS = 32
+MAX_STOP = 200
+MAX_LOGPROBS = 20
+_MAX_CHARACTERS_A_TOKEN = 32
 
-Stop = Annotated[str, Field(max_length=LONGEST_STOP)]
-Stops = Annotated[Items[Stop], Field(max_length=MOST_STOPS)]
+Stop = Annotated[str, Field(max_length=MAX_STOP)]
+Stops = Annotated[Items[Stop], Field(max_length=MAX_STOPS)]
 Penalty = Annotated[float, Field(ge=-2, le=2)]
 
 
@@ -56,7 +56,7 @@ class CompletionBody(Body):
     stop: Stop | Stops | None = None
     seed: int | None = None
     echo: bool | None = None
-    logprobs: Annotated[int, Field(ge=0, le=MOST_LOGPROBS)] | None = None
+    logprobs: Annotated[int, Field(ge=0, le=MAX_LOGPROBS)] | None = None
     logit_bias: dict[int, Annotated[float, Field(ge=-100, le=100)]] | None = None
     presence_penalty: Penalty | None = None
     frequency_penalty: Penalty | None = None
@@ -125,7 +125,7 @@ def _tokens(engine: Engine, prompt: str | list[int], suffix: str | None) -> list
     vocabulary = engine.vocabulary
     limit = f"is over the model's limit of {engine.length:,} tokens. Send less text."
     field = "suffix" if len(suffix or "") > len(prompt) else "prompt"
-    if len(prompt) + len(suffix or "") > engine.length * _MOST_CHARACTERS_A_TOKEN:
+    if len(prompt) + len(suffix or "") > engine.length * _MAX_CHARACTERS_A_TOKEN:
         raise Refusal(400, limit, field)
     if isinstance(prompt, list):
         _check_tokens(prompt, vocabulary, "prompt")
@@ -160,18 +160,20 @@ def _options(body: CompletionBody, engine: Engine, index: int) -> RawOptions:
     )
 
 
-def _echo(engine: Engine, prompt: list[int], body: CompletionBody) -> Iterator[Step]:
+def _echo(engine: Engine, prompt: list[int], body: CompletionBody) -> Iterator[DecodedToken]:
     if body.logprobs is None:
-        yield Step(engine.vocabulary.decode(prompt).decode(errors="replace"))
+        yield DecodedToken(engine.vocabulary.decode(prompt).decode(errors="replace"))
         return
     decoder = codecs.getincrementaldecoder("utf-8")(errors="replace")
     for index, token in enumerate(prompt):
         scores = engine.predict(prompt[:index], prompt[index:-1].copy) if index else None
         text = decoder.decode(engine.vocabulary.pieces[token], final=index == len(prompt) - 1)
-        yield Step(text, token, scores)
+        yield DecodedToken(text, token, scores)
 
 
-def _chunk(vocabulary: Vocabulary, step: Step, index: int, offset: int, top: int | None) -> Json:
+def _chunk(
+    vocabulary: Vocabulary, step: DecodedToken, index: int, offset: int, top: int | None
+) -> Json:
     def name(token: int) -> str:
         return vocabulary.pieces[token].decode(errors="backslashreplace")
 

@@ -13,7 +13,7 @@ Listener = Callable[[Event], None]
 
 
 @dataclass(frozen=True)
-class Status:
+class ServerStatus:
     """`progress` is that of a download, from 0 to 1. `device` says where the model runs."""
 
     state: Literal["downloading", "loading", "ready", "failed"] = "loading"
@@ -28,7 +28,7 @@ class StatusBoard:
     """A `Reporter` for any thread. A notice that no editor heard waits for the next one."""
 
     def __init__(self) -> None:
-        self.status = Status()
+        self.status = ServerStatus()
         self._lock = threading.RLock()
         self._listeners: list[Listener] = []
         self._unheard: deque[Event] = deque(maxlen=4)

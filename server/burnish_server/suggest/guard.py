@@ -9,21 +9,21 @@ from burnish.prompt.place import place_at
 from burnish.quality.model import figures
 from burnish.quality.model.finding import GRAVE, Finding, worst_first
 from burnish.quality.model.options import Options
-from burnish.quality.reward.added import Verdict, judge_completions, mend_completion
+from burnish.quality.reward.added import Verdict, fix_completion, judge_completions
 from burnish.quality.rules.catalogue import all_rules
 from burnish_server.suggest.generate import Candidate
 
 
 @dataclass(frozen=True)
 class Suggestion:
-    """`findings` are what the text would add to the file; `mended` what a fix took out."""
+    """`findings` are what the text would add to the file; `fixed` what a fix took out."""
 
     text: str
     confidence: float
     judged: bool = False
     breaks_syntax: bool = False
     findings: tuple[Finding, ...] = ()
-    mended: tuple[Finding, ...] = ()
+    fixed: tuple[Finding, ...] = ()
 
     @property
     def is_harmful(self) -> bool:
@@ -38,7 +38,7 @@ class Suggestion:
     @property
     def hint(self) -> str:
         """A few words for the editor to show beside the text."""
-        parts = {"mended": self.mended, "adds": self.findings}
+        parts = {"mended": self.fixed, "adds": self.findings}
         return "; ".join(f"{verb}: {_names(found)}" for verb, found in parts.items() if found)
 
     def as_json(self) -> dict[str, Any]:
@@ -51,17 +51,17 @@ class Suggestion:
             "harmful": self.is_harmful,
             "hint": self.hint,
             "findings": [{name: getattr(f, name) for name in fields} for f in self.findings],
-            "mended": [finding.rule for finding in self.mended],
+            "mended": [finding.rule for finding in self.fixed],
         }
 
 
 def check(context: Context, candidates: Sequence[Candidate], options: Options) -> list[Suggestion]:
-    """Judge each candidate, and mend a harmful one where a fix can."""
+    """Judge each candidate, and fix a harmful one where a fix can."""
     candidates = [replace(c, text=_with_string_closed(context, c.text)) for c in candidates]
     texts = [candidate.text for candidate in candidates]
     verdicts = judge_completions(context.prefix, context.suffix, texts, context.path, options)
     pairs = zip(candidates, verdicts, strict=True)
-    return [_mended(context, candidate, verdict, options) for candidate, verdict in pairs]
+    return [_fixed(context, candidate, verdict, options) for candidate, verdict in pairs]
 
 
 def warm_up() -> None:
@@ -87,7 +87,7 @@ def _with_string_closed(context: Context, text: str) -> str:
     return text + ("\n" + line.removesuffix(line.lstrip()) if "\n" in words else "") + quote
 
 
-def _mended(
+def _fixed(
     context: Context, candidate: Candidate, verdict: Verdict, options: Options
 ) -> Suggestion:
     original = _with_verdict(candidate, verdict)
@@ -95,15 +95,15 @@ def _mended(
         return replace(original, breaks_syntax=True)
     if not any(map(_is_severe, verdict.added)):
         return original
-    text = mend_completion(context.prefix, context.suffix, candidate.text, verdict)
+    text = fix_completion(context.prefix, context.suffix, candidate.text, verdict)
     if not text or not text.strip():
         return original
     [again] = judge_completions(context.prefix, context.suffix, [text], context.path, options)
-    mended = _with_verdict(replace(candidate, text=text), again)
-    if mended.is_harmful or not mended.judged:
+    fixed = _with_verdict(replace(candidate, text=text), again)
+    if fixed.is_harmful or not fixed.judged:
         return original
     left = {finding.rule for finding in again.added}
-    return replace(mended, mended=tuple(f for f in verdict.added if f.rule not in left))
+    return replace(fixed, fixed=tuple(f for f in verdict.added if f.rule not in left))
 
 
 def _with_verdict(candidate: Candidate, verdict: Verdict) -> Suggestion:

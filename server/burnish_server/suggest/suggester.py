@@ -14,7 +14,7 @@ from burnish_server.suggest.unasked import BREAKS, NOTHING, unasked
 from burnish_server.suggest.windows import Windows
 
 DEFAULT_THRESHOLD = 0.1
-MOST_BY_HAND = 3
+MAX_BY_HAND = 3
 _SAMPLES_BY_HAND = 4
 
 
@@ -102,7 +102,7 @@ class Suggester:
         checked = self._checked(question, [c for c in candidates if first_of.get(c.text) is c])
         usable = {s.text: s for s in checked if not s.breaks_syntax}.values()
         ranked = sorted(usable, key=lambda s: (s.is_harmful, -s.confidence / (1 + s.penalty)))
-        return ranked[:MOST_BY_HAND], BREAKS if checked else NOTHING
+        return ranked[:MAX_BY_HAND], BREAKS if checked else NOTHING
 
     def _checked(self, question: Question, candidates: list[Candidate]) -> list[Suggestion]:
         if not question.guard or not candidates:

@@ -24,8 +24,8 @@ from burnish_server.convert.tensors import Weights, read_tensors
 from burnish_trainer.adapters.export import CONFIG, WEIGHTS
 
 FORMAT = 1
-MOST_BYTES = 4 * 2**30
-MOST_DESCRIPTION_BYTES = 16 * 2**20
+MAX_BYTES = 4 * 2**30
+MAX_DESCRIPTION_BYTES = 16 * 2**20
 
 _NAME = r"^[A-Za-z0-9][A-Za-z0-9._-]{0,99}$"
 _TENSOR = re.compile(r"base_model\.model\.(model\.layers\.\d+\.\w+\.\w+)\.lora_([AB])\.weight")
@@ -124,14 +124,14 @@ def _describe(adapter: Adapter) -> Description:
 def _header(bundle: Path) -> dict[str, str]:
     if not bundle.is_file():
         raise BurnishError(f"{bundle} is not a file. Name one that `burnish adapters export` made.")
-    if bundle.stat().st_size > MOST_BYTES:
-        raise ValueError(f"it is larger than {MOST_BYTES // 2**30} GiB, which no adapter is")
+    if bundle.stat().st_size > MAX_BYTES:
+        raise ValueError(f"it is larger than {MAX_BYTES // 2**30} GiB, which no adapter is")
     with bundle.open("rb") as file:
         length, opening = int.from_bytes(file.read(8), "little"), file.read(1)
     if opening != b"{":
         raise ValueError("it is not a bundle (if it was zipped for the journey, unpack it first)")
-    if length > MOST_DESCRIPTION_BYTES:
-        raise ValueError(f"its header is larger than {MOST_DESCRIPTION_BYTES // 2**20} MiB")
+    if length > MAX_DESCRIPTION_BYTES:
+        raise ValueError(f"its header is larger than {MAX_DESCRIPTION_BYTES // 2**20} MiB")
     try:
         with safe_open(bundle, framework="numpy") as opened:
             header: dict[str, str] = opened.metadata() or {}

@@ -31,7 +31,7 @@ def report(
 ) -> None:
     """Write one HTML page of a run: its curves, recipe, verdict and samples."""
     require_extra("serve")
-    from burnish_trainer.evaluation.completions import Writer
+    from burnish_trainer.evaluation.completions import Completer
     from burnish_trainer.progress import TextProgress
     from burnish_trainer.reporting.history import adapter_of, find_run, read_metrics, samples_of
     from burnish_trainer.reporting.page import render
@@ -39,7 +39,7 @@ def report(
     run = find_run(run_id)
     path = _checked(output or Path(f"burnish-run-{run.id}.html"))
     with closing(TextProgress()) as progress:
-        written = samples_of(run, samples, Writer(threads, progress))
+        written = samples_of(run, samples, Completer(threads, progress))
     write_atomically(path, render(run, adapter_of(run), read_metrics(run), written))
     if samples and written.reason:
         print(f"The page has no samples. {written.reason}", file=sys.stderr)

@@ -28,21 +28,21 @@ def review(
     """Choose between unlabelled completions, then see which model you preferred."""
     require_extra("serve")
     _open_answers()
-    from burnish_trainer.evaluation.candidates import contenders_named, seen_by
+    from burnish_trainer.evaluation.candidates import candidates_named, seen_by
     from burnish_trainer.evaluation.cases import Selection, select_cases
-    from burnish_trainer.evaluation.completions import Writer
+    from burnish_trainer.evaluation.completions import Completer
     from burnish_trainer.progress import TextProgress
     from burnish_trainer.reporting.blind import blind_pairs, choices, preference_lines
 
     selection = Selection(tasks, problems, limit, seed)
-    with closing(TextProgress()) as progress, contenders_named(names or []) as contenders:
-        if len(contenders) != 2:
+    with closing(TextProgress()) as progress, candidates_named(names or []) as candidates:
+        if len(candidates) != 2:
             raise BurnishError(
-                f"a review takes two contenders, not {len(contenders)}. "
+                f"a review takes two candidates, not {len(candidates)}. "
                 "Name two, or one to set against the base model."
             )
-        cases = select_cases(selection, seen_by(contenders), None, progress)
-        texts = Writer(threads, progress).complete(contenders, cases)
+        cases = select_cases(selection, seen_by(candidates), None, progress)
+        texts = Completer(threads, progress).complete(candidates, cases)
     pairs = blind_pairs(cases, texts, random.SystemRandom())
     if not pairs:
         say("They wrote the same for every task. Try a higher --limit, or other --tasks.")
@@ -50,7 +50,7 @@ def review(
     if same := sum(one.rstrip() == other.rstrip() for one, other in texts):
         say(f"They wrote the same for {same} of {len(cases)} tasks, which are skipped.")
     chosen = list(choices(pairs))
-    say("", *preference_lines([contender.name for contender in contenders], chosen))
+    say("", *preference_lines([candidate.name for candidate in candidates], chosen))
 
 
 def _open_answers() -> None:

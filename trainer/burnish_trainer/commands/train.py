@@ -43,7 +43,7 @@ def train(
     from burnish_trainer.progress import JsonProgress, Progress, TextProgress
     from burnish_trainer.run import pipeline
 
-    request = pipeline.Request(recipe, minutes, steps, resume)
+    request = pipeline.TrainingRequest(recipe, minutes, steps, resume)
     reporter: Progress = JsonProgress() if progress is ProgressFormat.JSON else TextProgress()
     with closing(reporter):
         sentence = pipeline.train(request, reporter)

@@ -1,4 +1,4 @@
-"""HumanEval's problems, as the `human-eval` package ships them, and their one-line holes."""
+"""HumanEval's problems, as the `human-eval` package ships them, and one-line tasks in them."""
 
 import re
 from dataclasses import replace
@@ -6,7 +6,7 @@ from dataclasses import replace
 from burnish.errors import BurnishError
 from burnish.extras import install_line
 from burnish.prompt.filters import fit
-from burnish_trainer.data.problems import Problem, Task
+from burnish_trainer.data.problems import Problem, ProblemTask
 
 _CODE_LINE = re.compile(r"^[ \t]*([^\s#].*?)[ \t]*$", re.MULTILINE)
 
@@ -32,18 +32,18 @@ def humaneval_problems() -> list[Problem]:
     ]
 
 
-def line_holes(problem: Problem) -> list[Task]:
-    """A hole for each line of code, unless the stop rule could never let that line through."""
+def line_fill_ins(problem: Problem) -> list[ProblemTask]:
+    """A task for each line of code, unless the stop rule could never let that line through."""
     whole, clean = problem.whole(), problem.clean
-    holes = [
+    fill_ins = [
         replace(
             whole,
             id=f"{problem.id}:{line.start(1)}-{line.end(1)}",
-            form="hole",
+            form="fill-in",
             prefix=problem.prompt + clean[: line.start(1)],
             suffix=clean[line.end(1) :],
             clean=line[1],
         )
         for line in _CODE_LINE.finditer(clean)
     ]
-    return [it for it in holes if fit(it.prefix, it.suffix, f"{it.clean}\n\n") == it.clean]
+    return [it for it in fill_ins if fit(it.prefix, it.suffix, f"{it.clean}\n\n") == it.clean]

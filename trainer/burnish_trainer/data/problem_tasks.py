@@ -15,7 +15,7 @@ from burnish_trainer.recipe import Recipe
 from burnish_trainer.rewards.functions import closeness
 from burnish_trainer.sandbox import Limits, Program, Sandbox, SandboxUnavailable, open_sandbox
 
-_WEAK_HOLES_FOR_A_PLAIN_ONE = 3
+_WEAK_TASKS_FOR_A_PLAIN_ONE = 3
 
 _Problems = tuple[problems.Problem, ...]
 
@@ -39,10 +39,14 @@ def sandbox_if_safe(limits: Limits, progress: Progress) -> Iterator[Sandbox | No
 
 
 def problem_split(recipe: Recipe, sandbox: Sandbox | None, progress: Progress) -> Split:
-    """Holes to train on and to hold out. All holes of a problem are on one side."""
+    """Fill-in tasks to train on and to hold out. All fill-in tasks of a problem are on one side."""
     own = sound_problems(Path(recipe.problems), sandbox, progress) if recipe.problems else []
-    tell_of_holeless(own, progress)
-    shipped = [problems.builtin_problems(), problems.drills(), problems.exams()]
+    tell_of_taskless(own, progress)
+    shipped = [
+        problems.builtin_problems(),
+        problems.train_only_problems(),
+        problems.held_out_problems(),
+    ]
     taken = {problem.id for problem in own}
     for name in sorted(taken & {problem.id for group in shipped for problem in group}):
         progress.say("loading", f"Your problem {name!r} replaces the built-in one of that id.")
@@ -51,12 +55,17 @@ def problem_split(recipe: Recipe, sandbox: Sandbox | None, progress: Progress) -
 
 
 @lru_cache(maxsize=1)
-def _split(own: _Problems, built_in: _Problems, drills: _Problems, exams: _Problems) -> Split:
-    """A personal run asks twice: for what it rehearses, and for the gate's check of its skills."""
+def _split(
+    own: _Problems,
+    built_in: _Problems,
+    train_only_problems: _Problems,
+    held_out_problems: _Problems,
+) -> Split:
+    """A personal run asks twice: for what it replays, and for the gate's check of its skills."""
     train, held_out = problems.split([*built_in, *own])
-    train = train + problems.unlike(drills, held_out)
-    held_out = held_out + problems.unlike(exams, own)
-    return Split(_holes(train), _holes(held_out))
+    train = train + problems.unlike(train_only_problems, held_out)
+    held_out = held_out + problems.unlike(held_out_problems, own)
+    return Split(_fill_ins(train), _fill_ins(held_out))
 
 
 def sound_problems(
@@ -70,32 +79,32 @@ def sound_problems(
     return [problem for problem in own if problem.id not in faults]
 
 
-def tell_of_holeless(own: Sequence[problems.Problem], progress: Progress) -> None:
+def tell_of_taskless(own: Sequence[problems.Problem], progress: Progress) -> None:
     """Name the user's problems that give no task, which would otherwise vanish in silence."""
     for problem in own:
-        if not problem.holes():
+        if not problem.fill_ins():
             progress.say(
                 "loading",
-                f"Leaving out the problem {problem.id!r}: no part of its solution makes a hole. "
+                f"Leaving out the problem {problem.id!r}: no part of its solution makes a task. "
                 "Add a tempting solution, or a longer line.",
             )
 
 
-def _holes(chosen: Sequence[problems.Problem]) -> list[Task]:
-    """Every hole at a weakness, where quality has a spread, and some others to keep it honest."""
-    holes = [hole for problem in chosen for hole in problem.holes()]
-    weak = [hole for hole in holes if hole.tempting is not None]
-    plain = [hole for hole in holes if hole.tempting is None]
+def _fill_ins(chosen: Sequence[problems.Problem]) -> list[Task]:
+    """Every task at a weakness, where quality has a spread, and some others to keep it honest."""
+    fill_ins = [fill_in for problem in chosen for fill_in in problem.fill_ins()]
+    weak = [fill_in for fill_in in fill_ins if fill_in.tempting is not None]
+    plain = [fill_in for fill_in in fill_ins if fill_in.tempting is None]
     random.Random(0).shuffle(plain)
     return [
         Task(
-            hole.id,
-            Context("main.py", hole.prefix, hole.suffix),
-            hole.clean,
-            tests=hole.tests,
-            tempting=hole.tempting or "",
+            fill_in.id,
+            Context("main.py", fill_in.prefix, fill_in.suffix),
+            fill_in.clean,
+            tests=fill_in.tests,
+            tempting=fill_in.tempting or "",
         )
-        for hole in weak + plain[: len(weak) // _WEAK_HOLES_FOR_A_PLAIN_ONE]
+        for fill_in in weak + plain[: len(weak) // _WEAK_TASKS_FOR_A_PLAIN_ONE]
     ]
 
 

@@ -6,7 +6,7 @@ from burnish.prompt.build import Prompt, build_prompt
 from burnish.prompt.context import Context
 from burnish.prompt.vocabulary import Vocabulary
 from burnish.prompt.window import with_held_window
-from burnish_server.inference.tuning import LARGEST_BUDGET, SMALLEST_BUDGET
+from burnish_server.inference.tuning import MAX_BUDGET, MIN_BUDGET
 from burnish_trainer.data.tasks import Task
 
 _NEAR_CHARACTERS = 400
@@ -38,5 +38,5 @@ def _follows(earlier: Context, later: Context) -> bool:
 
 
 def _budget(task: Task, limit: int | None) -> int:
-    usual = LARGEST_BUDGET if task.context.window else SMALLEST_BUDGET
-    return min(limit or usual, LARGEST_BUDGET)
+    usual = MAX_BUDGET if task.context.window else MIN_BUDGET
+    return min(limit or usual, MAX_BUDGET)

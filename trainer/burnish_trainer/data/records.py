@@ -4,11 +4,11 @@ from collections.abc import Iterator, Set
 
 from burnish.errors import BurnishError
 from burnish.feedback.store import FeedbackStore
-from burnish_trainer.data.split import FEWEST_HELD_OUT, Split, split
+from burnish_trainer.data.split import MIN_HELD_OUT, Split, split
 from burnish_trainer.data.tasks import Task, task_from
 
 RECORDS_NEEDED = 40
-_FEWEST_TO_TRAIN_ON = 10
+_MIN_TO_TRAIN_ON = 10
 NEWEST_USED = 5000
 _HOW_TO_GET_MORE = (
     "Keep editing with suggestions on, or make records from your own commits with "
@@ -30,15 +30,15 @@ def feedback_split(trained_on: Set[str]) -> Split:
             f"you have {len(tasks)} with kept or refused text, and a run needs {RECORDS_NEEDED}"
         )
     parts = split(tasks, trained_on)
-    if len(parts.held_out) < FEWEST_HELD_OUT:
+    if len(parts.held_out) < MIN_HELD_OUT:
         raise _too_few(
             f"of your {len(tasks)}, {len(parts.held_out)} are unlike each other and new to the "
-            f"active model, and the gate needs {FEWEST_HELD_OUT} such to hold out"
+            f"active model, and the gate needs {MIN_HELD_OUT} such to hold out"
         )
-    if len(parts.train) < _FEWEST_TO_TRAIN_ON:
+    if len(parts.train) < _MIN_TO_TRAIN_ON:
         raise _too_few(
             f"of your {len(tasks)}, {len(parts.train)} are unlike those held out for the gate, and "
-            f"a run needs {_FEWEST_TO_TRAIN_ON} such to train on"
+            f"a run needs {_MIN_TO_TRAIN_ON} such to train on"
         )
     return parts
 

@@ -7,8 +7,8 @@ from rapidfuzz import fuzz, process
 
 from burnish_trainer.data.tasks import Task
 
-FEWEST_HELD_OUT = 10
-_MOST_HELD_OUT = 200
+MIN_HELD_OUT = 10
+_MAX_HELD_OUT = 200
 _HELD_OUT_SHARE = 0.2
 _SURROUNDINGS = 200
 _ALIKE_PERCENT = 90
@@ -28,7 +28,7 @@ def split(tasks: Sequence[Task], trained_on: Set[str]) -> Split:
     A task is not held out if it is like one that was seen or is held out already. Whatever is
     like a held-out task is not trained on.
     """
-    wanted = min(max(FEWEST_HELD_OUT, round(len(tasks) * _HELD_OUT_SHARE)), _MOST_HELD_OUT)
+    wanted = min(max(MIN_HELD_OUT, round(len(tasks) * _HELD_OUT_SHARE)), _MAX_HELD_OUT)
     index = _Index(tasks)
     barred = {number for number, task in enumerate(tasks) if task.id in trained_on}
     held_out: set[int] = set()

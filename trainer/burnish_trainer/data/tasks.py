@@ -13,7 +13,7 @@ from burnish.prompt.stop import cut
 from burnish.secrets.masking import MASK
 
 _OPENING = re.compile(r"""\s*[^\n(\[{"']*\(?""")
-_SHORTEST_HABIT = 4
+_MIN_HABIT = 4
 _PLACES_FOR_A_HABIT = 3
 _PLACE_CHARACTERS = 200
 
@@ -64,7 +64,7 @@ def with_habits(tasks: Sequence[Task]) -> list[Task]:
     habits = {
         opening
         for opening, found in places.items()
-        if len(opening) >= _SHORTEST_HABIT and len(found) >= _PLACES_FOR_A_HABIT
+        if len(opening) >= _MIN_HABIT and len(found) >= _PLACES_FOR_A_HABIT
     }
     return [
         replace(task, habit=opening) if (opening := _opening(task.kept)) in habits else task

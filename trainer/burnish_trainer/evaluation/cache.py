@@ -8,20 +8,20 @@ from importlib.resources import files
 from pathlib import Path
 
 from burnish.system.home import home_folder, write_atomically
-from burnish_trainer.evaluation.candidates import Contender
+from burnish_trainer.evaluation.candidates import CandidateModel
 from burnish_trainer.evaluation.cases import Case
 
 
 class CompletionCache:
-    """One contender's completions. Those in the user's own code are never written down."""
+    """One candidate's completions. Those in the user's own code are never written down."""
 
-    def __init__(self, contender: Contender) -> None:
+    def __init__(self, candidate: CandidateModel) -> None:
         self._folder = home_folder("completions")
         self._hash = hashlib.sha256(version("llama-cpp-python").encode())
-        model = contender.model.gguf.resolve()
+        model = candidate.model.gguf.resolve()
         self._hash.update(repr((model, model.stat().st_size, model.stat().st_mtime_ns)).encode())
-        if contender.adapter:
-            with contender.adapter.open("rb") as file:
+        if candidate.adapter:
+            with candidate.adapter.open("rb") as file:
                 self._hash.update(hashlib.file_digest(file, "sha256").digest())
         for source in _writing_code():
             self._hash.update(source)

@@ -21,7 +21,7 @@ _HOW_TO_GET_ONE = (
 
 
 @dataclass(frozen=True)
-class Contender:
+class CandidateModel:
     """A model, bare or with the adapter in a GGUF file. `threshold` is the adapter's own."""
 
     name: str
@@ -32,8 +32,8 @@ class Contender:
 
 
 @contextmanager
-def contenders_named(names: Sequence[str]) -> Iterator[list[Contender]]:
-    """The first is the one to beat. A single contender is set against the bare base model."""
+def candidates_named(names: Sequence[str]) -> Iterator[list[CandidateModel]]:
+    """The first is the one to beat. A single candidate is set against the bare base model."""
     with TemporaryDirectory(prefix="burnish-") as scratch:
         found = [
             _find(name, Path(scratch) / str(number))
@@ -41,20 +41,20 @@ def contenders_named(names: Sequence[str]) -> Iterator[list[Contender]]:
         ]
         if len(found) == 1 and names != [BASE]:
             base = found[0].model if found[0].adapter else resolve_model()
-            found.insert(0, Contender(BASE, base))
+            found.insert(0, CandidateModel(BASE, base))
         yield found
 
 
-def registered(adapter: Adapter) -> Contender:
+def registered(adapter: Adapter) -> CandidateModel:
     """An adapter of the registry, on the model that it was made for."""
     model = resolve_model(adapter.base)
     adapter.verify()
-    return Contender(adapter.id, model, adapter.gguf, adapter.threshold, adapter.trained_on)
+    return CandidateModel(adapter.id, model, adapter.gguf, adapter.threshold, adapter.trained_on)
 
 
-def seen_by(contenders: Sequence[Contender]) -> set[str]:
+def seen_by(candidates: Sequence[CandidateModel]) -> set[str]:
     """The tasks that any of them is known to have been trained on."""
-    return {id_ for contender in contenders for id_ in contender.trained_on}
+    return {id_ for candidate in candidates for id_ in candidate.trained_on}
 
 
 def _default_adapters() -> list[Adapter]:
@@ -69,10 +69,10 @@ def _default_adapters() -> list[Adapter]:
     raise BurnishError(f"{base} has no adapter to compare it with yet. {_HOW_TO_GET_ONE}")
 
 
-def _find(name: str, scratch: Path) -> Contender:
+def _find(name: str, scratch: Path) -> CandidateModel:
     registry = Registry()
     if name == BASE:
-        return Contender(BASE, resolve_model())
+        return CandidateModel(BASE, resolve_model())
     if name == "active":
         base = resolve_model().name
         if active := registry.active(base):
@@ -84,16 +84,16 @@ def _find(name: str, scratch: Path) -> Contender:
         if name == adapter.id or folder.resolve() == adapter.folder.resolve():
             return registered(adapter)
     if any((folder / file).is_file() for file in (GGUF, CONFIG, WEIGHTS)):
-        return _from_folder(Contender(name, resolve_model()), folder, scratch)
+        return _from_folder(CandidateModel(name, resolve_model()), folder, scratch)
     try:
-        return Contender(name, resolve_model(name))
+        return CandidateModel(name, resolve_model(name))
     except BurnishError as error:
         raise BurnishError(
             f"{name!r} is none of `burnish adapters list`, and cannot be used as a model: {error}"
         ) from error
 
 
-def _from_folder(bare: Contender, folder: Path, scratch: Path) -> Contender:
+def _from_folder(bare: CandidateModel, folder: Path, scratch: Path) -> CandidateModel:
     if (folder / GGUF).is_file():
         return replace(bare, adapter=folder / GGUF)
     scratch.mkdir()

@@ -1,4 +1,4 @@
-"""The sets of held-out tasks that contenders are compared on."""
+"""The sets of held-out tasks that candidates are compared on."""
 
 import hashlib
 from collections.abc import Collection, Iterable, Sequence
@@ -8,8 +8,8 @@ from pathlib import Path
 from burnish.errors import BurnishError
 from burnish.prompt.context import Context
 from burnish_trainer.data import problems
-from burnish_trainer.data.humaneval import humaneval_problems, line_holes
-from burnish_trainer.data.problem_tasks import sound_problems, tell_of_holeless
+from burnish_trainer.data.humaneval import humaneval_problems, line_fill_ins
+from burnish_trainer.data.problem_tasks import sound_problems, tell_of_taskless
 from burnish_trainer.data.problems.splitting import with_families
 from burnish_trainer.data.records import NEWEST_USED, feedback_tasks
 from burnish_trainer.data.split import split
@@ -49,7 +49,7 @@ class Selection:
 def select_cases(
     selection: Selection, trained_on: Collection[str], sandbox: Sandbox | None, progress: Progress
 ) -> list[Case]:
-    """The cases that no contender was trained on. Those of one problem stand together."""
+    """The cases that no candidate was trained on. Those of one problem stand together."""
     if selection.own and selection.tasks not in (TaskSet.HOLES, TaskSet.WEAK, TaskSet.WHOLE):
         raise BurnishError(
             f"--problems does not go with --tasks {selection.tasks}. Give holes, weak or whole."
@@ -57,11 +57,11 @@ def select_cases(
     if selection.tasks is TaskSet.FEEDBACK:
         return draw(_feedback(trained_on), selection.limit, selection.seed)
     every = _problems(selection, sandbox, progress)
-    taught = problems.builtin_problems() + problems.drills() if selection.own else []
+    taught = problems.builtin_problems() + problems.train_only_problems() if selection.own else []
     unseen = _unseen(every, trained_on, taught)
     _tell_of_seen(every, unseen, progress)
     if selection.own and selection.tasks is TaskSet.HOLES:
-        tell_of_holeless(unseen, progress)
+        tell_of_taskless(unseen, progress)
     cases = [case for problem in unseen for case in _cut(problem, selection.tasks)]
     if not cases:
         raise BurnishError(
@@ -85,7 +85,7 @@ def feedback_cases(tasks: Iterable[Task]) -> list[Case]:
     return [Case(task, task.id) for task in tasks]
 
 
-def case_from(task: problems.Task) -> Case:
+def case_from(task: problems.ProblemTask) -> Case:
     """A whole body is asked for with the cursor after its indentation, as in an editor."""
     prefix, clean, suffix = task.prefix, task.clean, task.suffix
     if is_whole := task.form == "whole":
@@ -100,7 +100,7 @@ def _feedback(trained_on: Collection[str]) -> list[Case]:
     if held_out := split(tasks, set(trained_on)).held_out:
         return feedback_cases(held_out)
     raise BurnishError(
-        f"none of your {len(tasks)} usable records is new to every contender. Keep editing with "
+        f"none of your {len(tasks)} usable records is new to every candidate. Keep editing with "
         "suggestions on, or make records from your commits with `burnish feedback mine REPO`."
     )
 
@@ -111,13 +111,13 @@ def _problems(
     if selection.tasks.is_humaneval:
         return humaneval_problems()
     if selection.tasks is TaskSet.EXAMS:
-        return problems.exams()
+        return problems.held_out_problems()
     if selection.own is None:
-        return problems.split(problems.builtin_problems())[1] + problems.exams()
+        return problems.split(problems.builtin_problems())[1] + problems.held_out_problems()
     if own := sound_problems(selection.own, sandbox, progress):
         return own
     raise BurnishError(
-        f"every problem in {selection.own} was left out. Mend them, so that each solution passes "
+        f"every problem in {selection.own} was left out. Fix them, so that each solution passes "
         "its tests and an empty body fails them."
     )
 
@@ -127,7 +127,7 @@ def _unseen(
     trained_on: Collection[str],
     others: Sequence[problems.Problem],
 ) -> list[problems.Problem]:
-    """A problem was seen if any hole of it, or of a near-duplicate here or in `others`, was."""
+    """A problem was seen if any task of it, or of a near-duplicate here or in `others`, was."""
     known = [*every, *others]
     seen = set(map(problems.problem_of, trained_on)) & {problem.id for problem in known}
     seen = with_families(seen, known)
@@ -144,7 +144,7 @@ def _tell_of_seen(
     cause = f"an adapter was trained on {names}, or on problems of that id or very like them"
     if not unseen:
         raise BurnishError(
-            f"no problem is left, as {cause}. Give other problems, or other contenders: "
+            f"no problem is left, as {cause}. Give other problems, or other candidates: "
             "`burnish eval base` measures the model alone."
         )
     progress.say("loading", f"Leaving out {len(seen)} problems: {cause}.")
@@ -153,5 +153,5 @@ def _tell_of_seen(
 def _cut(problem: problems.Problem, tasks: TaskSet) -> list[Case]:
     if tasks in (TaskSet.WHOLE, TaskSet.HUMANEVAL):
         return [case_from(problem.whole())]
-    holes = line_holes(problem) if tasks is TaskSet.HUMANEVAL_HOLES else problem.holes()
-    return [case for case in map(case_from, holes) if case.tempts or tasks is not TaskSet.WEAK]
+    fill_ins = line_fill_ins(problem) if tasks is TaskSet.HUMANEVAL_HOLES else problem.fill_ins()
+    return [case for case in map(case_from, fill_ins) if case.tempts or tasks is not TaskSet.WEAK]

@@ -1,4 +1,4 @@
-"""Run a new adapter and its rival at held-out places, in the serving engine, for the gate."""
+"""Run a new adapter and its baseline at held-out places, in the serving engine, for the gate."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -35,19 +35,21 @@ _PROBLEMS_FOR_SKILLS = 50
 
 
 @dataclass(frozen=True)
-class Referee:
-    """`gguf` is the new adapter. With no `rival`, it is compared with the base model."""
+class Evaluator:
+    """`gguf` is the new adapter. With no `baseline`, it is compared with the base model."""
 
     model: Model
     gguf: Path
-    rival: Adapter | None
+    baseline: Adapter | None
     progress: Progress
     prompt_tokens: int | None = None
 
-    def on_problems(self, holes: Sequence[Task], sandbox: Sandbox | None) -> Decision:
+    def on_problems(self, fill_ins: Sequence[Task], sandbox: Sandbox | None) -> Decision:
         """Judge a quality adapter."""
-        self._announce(self.rival, f"{len(holes)} held-out places")
-        return decide_on_problems(self._filled(holes, self.rival), _name(self.rival), sandbox)
+        self._announce(self.baseline, f"{len(fill_ins)} held-out places")
+        return decide_on_problems(
+            self._filled(fill_ins, self.baseline), _name(self.baseline), sandbox
+        )
 
     def on_feedback(self, tasks: Sequence[Task]) -> Decision:
         """Judge a personal adapter as it would be served, and fit its threshold.
@@ -55,11 +57,11 @@ class Referee:
         Neither adapter may have trained on the tasks. Each place is judged at a threshold that was
         fitted on the others, and the one that is kept is fitted on all.
         """
-        self._announce(self.rival, f"{len(tasks)} held-out places")
-        inherited = self.rival.threshold if self.rival else None
+        self._announce(self.baseline, f"{len(tasks)} held-out places")
+        inherited = self.baseline.threshold if self.baseline else None
         present = DEFAULT_THRESHOLD if inherited is None else inherited
         write = partial(offers, lowest=min(present, DEFAULT_THRESHOLD))
-        old, new = self._written(tasks, self.rival, write)
+        old, new = self._written(tasks, self.baseline, write)
         outcomes = [(its, task.kept) for its, task in zip(new, tasks, strict=True)]
         places = [
             _place(task, (before, present), (after, threshold))
@@ -67,25 +69,29 @@ class Referee:
                 tasks, old, new, cross_fitted(outcomes, present), strict=True
             )
         ]
-        decision = decide_on_feedback(places, _name(self.rival))
+        decision = decide_on_feedback(places, _name(self.baseline))
         decision = replace(decision, threshold=fit_threshold(outcomes) or inherited)
         return self._skills_checked(decision) if decision.promoted else decision
 
     def _skills_checked(self, decision: Decision) -> Decision:
-        """Records have no tests, so correctness is checked on a hole each of held-out problems."""
-        recipe, first = load_recipe("quality"), _quality_ancestor(self.rival)
+        """Records have no tests, so correctness is checked on held-out problems, a task of each."""
+        recipe, first = load_recipe("quality"), _quality_ancestor(self.baseline)
         with sandbox_for(recipe, self.progress) as sandbox:
             held_out = problem_split(recipe, sandbox, self.progress).held_out
             firsts: dict[str, Task] = {}
-            for hole in held_out:
-                firsts.setdefault(hole.tests, hole)
-            holes = list(firsts.values())[:_PROBLEMS_FOR_SKILLS]
-            self._announce(first, f"{len(holes)} held-out problems")
-            return with_skills_checked(decision, self._filled(holes, first), _name(first), sandbox)
+            for fill_in in held_out:
+                firsts.setdefault(fill_in.tests, fill_in)
+            fill_ins = list(firsts.values())[:_PROBLEMS_FOR_SKILLS]
+            self._announce(first, f"{len(fill_ins)} held-out problems")
+            return with_skills_checked(
+                decision, self._filled(fill_ins, first), _name(first), sandbox
+            )
 
-    def _filled(self, holes: Sequence[Task], other: Adapter | None) -> list[Place]:
-        old, new = self._written(holes, other, lambda engine, at: generate(engine, at).text)
-        return [Place(hole, texts, ()) for hole, *texts in zip(holes, old, new, strict=True)]
+    def _filled(self, fill_ins: Sequence[Task], other: Adapter | None) -> list[Place]:
+        old, new = self._written(fill_ins, other, lambda engine, at: generate(engine, at).text)
+        return [
+            Place(fill_in, texts, ()) for fill_in, *texts in zip(fill_ins, old, new, strict=True)
+        ]
 
     def _written(
         self, tasks: Sequence[Task], other: Adapter | None, write: Callable[[Engine, Prompt], T]
@@ -109,7 +115,7 @@ class Referee:
         return columns
 
     def _prompts(self, tasks: Sequence[Task], vocabulary: Vocabulary) -> list[Prompt]:
-        """Records follow one another in their files. Each hole is a file of its own."""
+        """Records follow one another in their files. Each fill-in task is a file of its own."""
         if any(task.tests for task in tasks):
             return [prompt_for(task, vocabulary, self.prompt_tokens) for task in tasks]
         return prompts_for(tasks, vocabulary, self.prompt_tokens)

@@ -1,6 +1,6 @@
-"""Each contender's mean of a measure, and its paired interval against the first contender.
+"""Each candidate's mean of a measure, and its paired interval against the first candidate.
 
-The holes of one problem are not independent. So a problem counts once, by the mean of its holes,
+The tasks of one problem are not independent. So a problem counts once, by the mean of its tasks,
 and it is problems that the bootstrap draws, as at the gate.
 """
 
@@ -9,9 +9,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from burnish_trainer.data.split import FEWEST_HELD_OUT
+from burnish_trainer.data.split import MIN_HELD_OUT
 from burnish_trainer.evaluation.intervals import paired
-from burnish_trainer.evaluation.marks import Row
+from burnish_trainer.evaluation.measurements import Row
 from burnish_trainer.evaluation.measures import Measure
 
 
@@ -30,12 +30,12 @@ class Figure:
 
 
 def figures_of(measure: Measure, rows: Sequence[Row]) -> list[Figure]:
-    """A figure for each contender. A task that was not judged for one is left out for all."""
+    """A figure for each candidate. A task that was not judged for one is left out for all."""
     by_problem = defaultdict(list)
     for row in rows:
         if values := _values(measure, row):
             by_problem[row.case.problem].append(values)
-    means = [list(map(_mean, zip(*holes, strict=True))) for holes in by_problem.values()]
+    means = [list(map(_mean, zip(*fill_ins, strict=True))) for fill_ins in by_problem.values()]
     first, *others = ([it[number] for it in means] for number in range(len(rows[0].marks)))
     return [Figure(_mean(first), _count(first)), *(compare(first, other) for other in others)]
 
@@ -56,7 +56,7 @@ def compare(first: Sequence[float | None], other: Sequence[float | None]) -> Fig
     before, after = _mean(first), _mean(other)
     if before is None or after is None:
         return Figure(after, _count(other))
-    if min(_count(first), _count(other)) < FEWEST_HELD_OUT:
+    if min(_count(first), _count(other)) < MIN_HELD_OUT:
         return Figure(after, _count(other), after - before)
     change = paired(list(zip(_filled(first, before), _filled(other, after), strict=True)))
     return Figure(after, _count(other), after - before, change.low, change.high)
@@ -65,7 +65,7 @@ def compare(first: Sequence[float | None], other: Sequence[float | None]) -> Fig
 def _filled(values: Sequence[float | None], mean: float) -> list[float]:
     """A value for every problem, with the mean and the sampling error of those that have one.
 
-    Contenders pass different problems, yet must be resampled in pairs. This is the delta method
+    Candidates pass different problems, yet must be resampled in pairs. This is the delta method
     for a ratio: a gap takes the mean, and the rest lie further out to make up for it.
     """
     stretch = len(values) / _count(values)

@@ -8,9 +8,9 @@ from typing import Any
 
 from burnish.system.known_keys import from_known_keys
 from burnish_trainer.data.problem_tasks import passes
-from burnish_trainer.data.split import FEWEST_HELD_OUT
+from burnish_trainer.data.split import MIN_HELD_OUT
 from burnish_trainer.data.tasks import Task
-from burnish_trainer.evaluation.intervals import Change, paired
+from burnish_trainer.evaluation.intervals import Difference, paired
 from burnish_trainer.rewards.functions import judge, quality_of
 from burnish_trainer.rewards.keystrokes import keystrokes
 from burnish_trainer.sandbox import Sandbox
@@ -18,7 +18,7 @@ from burnish_trainer.sandbox import Sandbox
 QUALITY_TOLERANCE = 0.02
 # With none, chance would refuse every second adapter that is right just as often.
 PASS_RATE_TOLERANCE = 0.02
-# Some fifty holes resolve no more than this. A smaller loss counts only if its interval is clear.
+# Some fifty tasks resolve no more than this. A smaller loss counts only if its interval is clear.
 SKILL_TOLERANCE = 0.1
 
 _NO_GAIN = "it is not clearly better"
@@ -27,7 +27,7 @@ _NOT_JUDGED = "its quality could not be judged at any place"
 
 @dataclass(frozen=True)
 class Place:
-    """A held-out task, with the rival's text and then the new adapter's.
+    """A held-out task, with the baseline's text and then the new adapter's.
 
     `texts` is what each writes when asked by hand, and `shown` what each is sure enough of to
     offer unasked. Quality is judged on the first, or silence would count as perfect code.
@@ -48,7 +48,7 @@ class Decision:
     fault: str
     evidence: str
     places: int
-    changes: dict[str, Change]
+    changes: dict[str, Difference]
     threshold: float | None = None
 
     @property
@@ -67,7 +67,9 @@ class Decision:
     def from_json(cls, kept: dict[str, Any], threshold: float | None) -> "Decision":
         """The decision that `as_json` described."""
         changes = {
-            name: from_known_keys(Change, it) for name, it in kept.items() if isinstance(it, dict)
+            name: from_known_keys(Difference, it)
+            for name, it in kept.items()
+            if isinstance(it, dict)
         }
         return cls(kept["fault"], kept["evidence"], kept["places"], changes, threshold)
 
@@ -84,7 +86,7 @@ class Decision:
         }
 
 
-def decide_on_feedback(places: Sequence[Place], rival: str) -> Decision:
+def decide_on_feedback(places: Sequence[Place], baseline: str) -> Decision:
     """It must clearly save more characters, and not pay for them in wrong ones or in quality."""
     typed = [[keystrokes(text, place.task.kept) for text in place.shown] for place in places]
     saved = paired([(old.saved, new.saved) for old, new in typed])
@@ -92,7 +94,7 @@ def decide_on_feedback(places: Sequence[Place], rival: str) -> Decision:
     waste = paired([(old.wrong - old.saved, new.wrong - new.saved) for old, new in typed])
     changes = {"saved": saved, "wrong": wrong}
     evidence = (
-        f"on {len(places)} held-out places, against {rival}, characters saved a place went from "
+        f"on {len(places)} held-out places, against {baseline}, characters saved a place went from "
         f"{saved.describe(1)}, wrong characters shown from {wrong.describe(1)}"
     )
     judged = [(a, b) for a, b in map(_qualities, places) if a is not None and b is not None]
@@ -100,7 +102,7 @@ def decide_on_feedback(places: Sequence[Place], rival: str) -> Decision:
         changes["quality"] = paired(judged)
         evidence += f", and quality from {changes['quality'].describe(2)}"
     fault = _first(
-        (len(places) < FEWEST_HELD_OUT, "too few places could be held out"),
+        (len(places) < MIN_HELD_OUT, "too few places could be held out"),
         (saved.low <= 0, _NO_GAIN),
         (waste.low > 0, "it adds more wrong characters than it saves"),
         (not judged, _NOT_JUDGED),
@@ -109,13 +111,13 @@ def decide_on_feedback(places: Sequence[Place], rival: str) -> Decision:
     return Decision(fault, evidence, len(places), changes)
 
 
-def decide_on_problems(places: Sequence[Place], rival: str, sandbox: Sandbox | None) -> Decision:
+def decide_on_problems(places: Sequence[Place], baseline: str, sandbox: Sandbox | None) -> Decision:
     """Its code must be clearly cleaner, or clearly more often right and clean.
 
     Its pass rate must hold, and it must have gained in code that passes: failing cleanly is no use.
     """
     count, problems, changes = _on_problems(places, sandbox)
-    evidence = f"on {count} holes of {problems} held-out problems, against {rival}"
+    evidence = f"on {count} tasks of {problems} held-out problems, against {baseline}"
     if not changes:
         return Decision("too few problems could be judged", evidence, count, {})
     earned, right, quality = changes["earned"], changes["correctness"], changes["quality"]
@@ -154,10 +156,10 @@ def with_skills_checked(
 
 def _on_problems(
     places: Sequence[Place], sandbox: Sandbox | None
-) -> tuple[int, int, dict[str, Change]]:
-    """The holes and the problems that could be judged and, if those are enough, the figures.
+) -> tuple[int, int, dict[str, Difference]]:
+    """The tasks and the problems that could be judged and, if those are enough, the figures.
 
-    The holes of one problem are not independent, so each problem counts once, by their mean.
+    The tasks of one problem are not independent, so each problem counts once, by their mean.
     """
     by_problem = defaultdict(list)
     for place in places:
@@ -167,8 +169,8 @@ def _on_problems(
             by_problem[place.task.tests].append(
                 (old_right * old, new_right * new, old_right, new_right, old, new)
             )
-    means = [tuple(map(fmean, zip(*holes, strict=True))) for holes in by_problem.values()]
-    names = ("earned", "correctness", "quality") if len(means) >= FEWEST_HELD_OUT else ()
+    means = [tuple(map(fmean, zip(*fill_ins, strict=True))) for fill_ins in by_problem.values()]
+    names = ("earned", "correctness", "quality") if len(means) >= MIN_HELD_OUT else ()
     changes = {
         name: paired([(row[2 * at], row[2 * at + 1]) for row in means])
         for at, name in enumerate(names)
@@ -184,7 +186,7 @@ def _qualities(place: Place) -> list[float | None]:
     return [quality_of(verdict) for verdict in judge(place.task, place.texts)]
 
 
-def _has_fallen(figure: Change, tolerance: float) -> bool:
+def _has_fallen(figure: Difference, tolerance: float) -> bool:
     return figure.high < 0 or figure.after < figure.before - tolerance
 
 

@@ -10,7 +10,7 @@ _RESAMPLES = 2000
 
 
 @dataclass(frozen=True)
-class Change:
+class Difference:
     """The mean before and after, and the 95% interval of the difference."""
 
     before: float
@@ -24,7 +24,7 @@ class Change:
         return f"{self.before:.{digits}f} to {self.after:.{digits}f} ({interval})"
 
 
-def paired(pairs: Sequence[tuple[float, float]]) -> Change:
+def paired(pairs: Sequence[tuple[float, float]]) -> Difference:
     """A paired bootstrap. It is seeded, so the same pairs always give the same interval."""
     differences = [after - before for before, after in pairs]
     chance = random.Random(0)
@@ -33,7 +33,7 @@ def paired(pairs: Sequence[tuple[float, float]]) -> Change:
     ]
     low, *_, high = statistics.quantiles(means, n=40)
     before, after = map(statistics.fmean, zip(*pairs, strict=True))
-    return Change(before, after, low, high)
+    return Difference(before, after, low, high)
 
 
 def wilson_interval(wins: int, trials: int) -> tuple[float, float]:

@@ -6,7 +6,7 @@ from functools import partial
 
 from burnish.quality.model import figures
 from burnish.quality.model.finding import DIMENSIONS, Dimension
-from burnish_trainer.evaluation.marks import Mark
+from burnish_trainer.evaluation.measurements import Measurement
 from burnish_trainer.rewards.keystrokes import keystrokes
 
 
@@ -16,7 +16,7 @@ class Measure:
 
     key: str
     label: str
-    value: Callable[[Mark, str], float | None]
+    value: Callable[[Measurement, str], float | None]
     passing_only: bool = False
     digits: int = 3
 
@@ -48,11 +48,11 @@ def measures_for(*, tested: bool, feedback: bool) -> list[Measure]:
     ]
 
 
-def _earned(mark: Mark, _kept: str) -> float | None:
+def _earned(mark: Measurement, _kept: str) -> float | None:
     return None if mark.right is None or mark.quality is None else mark.right * mark.quality
 
 
-def _quality_in(dimension: Dimension, mark: Mark, _kept: str) -> float | None:
+def _quality_in(dimension: Dimension, mark: Measurement, _kept: str) -> float | None:
     if not mark.verdict.judged or mark.verdict.breaks_syntax:
         return mark.quality
     return figures.reward(

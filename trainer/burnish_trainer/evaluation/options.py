@@ -27,7 +27,7 @@ class TaskSet(StrEnum):
 Names = Annotated[
     list[str] | None,
     Argument(
-        metavar="[CONTENDER]...",
+        metavar="[CANDIDATE]...",
         help="base, active, an adapter's id or folder, or a model. "
         "Default: the base model and its active or newest adapter.",
     ),

@@ -16,8 +16,8 @@ from burnish_server.suggest.suggester import DEFAULT_THRESHOLD
 from burnish_trainer.rewards.keystrokes import keystrokes
 
 SAVINGS_GIVEN_UP = 0.035
-FEWEST_SHOWN = 30
-FEWEST_RIGHT = 10
+MIN_SHOWN = 30
+MIN_RIGHT = 10
 
 _FOLDS = 10
 _SUREST = 0.99
@@ -45,7 +45,7 @@ def fit_threshold(outcomes: Sequence[Outcome]) -> float | None:
         (line for outcome in outcomes for line in _lines(*outcome)),
         key=lambda line: line.confidence,
     )
-    if len(lines) < FEWEST_SHOWN or sum(line.is_right for line in lines) < FEWEST_RIGHT:
+    if len(lines) < MIN_SHOWN or sum(line.is_right for line in lines) < MIN_RIGHT:
         return None
     worth = np.array([line.worth for line in lines], dtype=float)
     chance = _calibrated(lines, worth)

@@ -13,7 +13,7 @@ _WHOLE_PROMPT_TOKENS = 1024
 
 
 def write(engine: Engine, case: Case, threshold: float | None) -> str:
-    """Greedy. A hole must be filled; in the user's code, it is what the server would show."""
+    """Greedy. A gap must be filled; in the user's code, it is what the server would show."""
     if case.whole:
         return write_body(engine, prompt_for(case.task, engine.vocabulary, _WHOLE_PROMPT_TOKENS))
     prompt = prompt_for(case.task, engine.vocabulary, None)

@@ -18,7 +18,7 @@ _RULE = "-" * 72
 
 @dataclass(frozen=True)
 class Pair:
-    """`texts` are shown as A and B. `authors` gives the number of each one's contender."""
+    """`texts` are shown as A and B. `authors` gives the number of each one's candidate."""
 
     case: Case
     texts: tuple[str, str]
@@ -38,7 +38,7 @@ def blind_pairs(
 
 
 def choices(pairs: Sequence[Pair]) -> Iterator[int | None]:
-    """Ask about each pair, and give the chosen contender's number, or None for a tie."""
+    """Ask about each pair, and give the chosen candidate's number, or None for a tie."""
     for number, pair in enumerate(pairs, 1):
         context = pair.case.task.context
         say("", f"Pair {number} of {len(pairs)}", _RULE, *gap_lines(context), _RULE)

@@ -9,10 +9,10 @@ from statistics import fmean
 _WIDTH, _HEIGHT = 350, 180
 _LEFT, _RIGHT, _TOP, _BOTTOM = 40, 342, 10, 156
 _LABEL_GAP = 6
-_MOST_DOTS = 300
+_MAX_DOTS = 300
 # One step's reward is mostly the luck of its tasks. The line averages this share of the run.
 _SMOOTHED_SHARE = 0.2
-_FEWEST_SMOOTHED = 3
+_MIN_SMOOTHED = 3
 
 Point = tuple[float, float]
 
@@ -50,12 +50,12 @@ def curve(title: str, points: Sequence[Point]) -> str:
 
 
 def _thinned(points: Sequence[Point]) -> list[Point]:
-    size = math.ceil(len(points) / _MOST_DOTS)
+    size = math.ceil(len(points) / _MAX_DOTS)
     return [_centre(points[start : start + size]) for start in range(0, len(points), size)]
 
 
 def _smoothed(points: Sequence[Point]) -> list[Point]:
-    size = min(len(points), max(_FEWEST_SMOOTHED, round(len(points) * _SMOOTHED_SHARE)))
+    size = min(len(points), max(_MIN_SMOOTHED, round(len(points) * _SMOOTHED_SHARE)))
     return [_centre(points[start : start + size]) for start in range(len(points) - size + 1)]
 
 
@@ -78,6 +78,6 @@ def _grid(axes: _Axes) -> Iterator[str]:
     for tick in axes.ticks:
         height = axes.y(tick)
         yield f'<line x1="{_LEFT}" x2="{_RIGHT}" y1="{height}" y2="{height}"/>'
-        yield f'<text x="{beside}" y="{height + 4:.1f}" text-anchor="end">{tick:g}</text>'
+        yield f'<text x="{beside}" y="{height + 4:.1f}" text-reference="end">{tick:g}</text>'
     yield f'<text x="{_LEFT}" y="{below}">step {axes.first:,.0f}</text>'
-    yield f'<text x="{_RIGHT}" y="{below}" text-anchor="end">{axes.last:,.0f}</text>'
+    yield f'<text x="{_RIGHT}" y="{below}" text-reference="end">{axes.last:,.0f}</text>'

@@ -6,7 +6,7 @@ from burnish.wording import printable
 GAP = "<here>"
 _LINES_ABOVE = 24
 _LINES_BELOW = 6
-_MOST_CHARACTERS = 3000
+_MAX_CHARACTERS = 3000
 
 
 def readable(text: str) -> str:
@@ -16,8 +16,8 @@ def readable(text: str) -> str:
 
 def surroundings(context: Context) -> tuple[str, str]:
     """The text before and after the cursor."""
-    above = context.prefix[-_MOST_CHARACTERS:].split("\n")[-_LINES_ABOVE:]
-    below = context.suffix[:_MOST_CHARACTERS].split("\n")[: 1 + _LINES_BELOW]
+    above = context.prefix[-_MAX_CHARACTERS:].split("\n")[-_LINES_ABOVE:]
+    below = context.suffix[:_MAX_CHARACTERS].split("\n")[: 1 + _LINES_BELOW]
     return readable("\n".join(above).lstrip("\n")), readable("\n".join(below).rstrip())
 
 

@@ -15,10 +15,10 @@ from burnish.registry.adapters import Adapter, Registry
 from burnish.system.home import home_folder
 from burnish_trainer.data import problems
 from burnish_trainer.data.records import feedback_tasks
-from burnish_trainer.evaluation.candidates import BASE, Contender, registered
+from burnish_trainer.evaluation.candidates import BASE, CandidateModel, registered
 from burnish_trainer.evaluation.cases import Case, case_from, draw, feedback_cases
-from burnish_trainer.evaluation.completions import Writer
-from burnish_trainer.evaluation.marks import Row, mark_all, sandbox_of
+from burnish_trainer.evaluation.completions import Completer
+from burnish_trainer.evaluation.measurements import Row, mark_all, sandbox_of
 from burnish_trainer.evaluation.options import TaskSet
 from burnish_trainer.training.run_folder import Run, read_run
 
@@ -67,7 +67,7 @@ def adapter_of(run: Run) -> Adapter | None:
     return Registry().find(run.adapter)
 
 
-def samples_of(run: Run, count: int, writer: Writer) -> Samples:
+def samples_of(run: Run, count: int, writer: Completer) -> Samples:
     """So many of the run's held-out tasks, drawn before any is completed."""
     adapter = adapter_of(run)
     if not count:
@@ -81,12 +81,12 @@ def samples_of(run: Run, count: int, writer: Writer) -> Samples:
         return Samples(reason=f"They could not be written: {error}")
 
 
-def _written(run: Run, adapter: Adapter, cases: list[Case], writer: Writer) -> Samples:
+def _written(run: Run, adapter: Adapter, cases: list[Case], writer: Completer) -> Samples:
     if not cases:
         return Samples(reason="The run's held-out tasks have since been changed or forgotten.")
     after = registered(adapter)
     parent = Registry().find(run.parent)
-    before = registered(parent) if parent else Contender(BASE, after.model)
+    before = registered(parent) if parent else CandidateModel(BASE, after.model)
     tasks = TaskSet.FEEDBACK if run.recipe.kind == "personal" else TaskSet.HOLES
     with sandbox_of(tasks, writer.progress) as sandbox:
         rows = mark_all(cases, writer.complete([before, after], cases), sandbox, writer.progress)
@@ -98,7 +98,12 @@ def _held_out(run: Run) -> list[Case]:
     if run.recipe.kind == "personal":
         return feedback_cases(task for task in feedback_tasks() if task.id in wanted)
     own = problems.read_problems(Path(run.recipe.problems)) if run.recipe.problems else []
-    every = {it.id: it for it in problems.builtin_problems() + problems.exams() + own}
+    every = {it.id: it for it in problems.builtin_problems() + problems.held_out_problems() + own}
     names = set(map(problems.problem_of, wanted))
     chosen = [problem for name, problem in every.items() if name in names]
-    return [case_from(hole) for problem in chosen for hole in problem.holes() if hole.id in wanted]
+    return [
+        case_from(fill_in)
+        for problem in chosen
+        for fill_in in problem.fill_ins()
+        if fill_in.id in wanted
+    ]

@@ -7,7 +7,7 @@ from importlib.resources import files
 from burnish.registry.adapters import Adapter
 from burnish.reports.page_head import PAGE_HEAD
 from burnish.wording import counted
-from burnish_trainer.evaluation.marks import Mark, Row
+from burnish_trainer.evaluation.measurements import Measurement, Row
 from burnish_trainer.reporting.curves import curve
 from burnish_trainer.reporting.excerpts import own_lines, readable, surroundings
 from burnish_trainer.reporting.history import Metrics, Samples
@@ -17,7 +17,7 @@ _OTHER_CURVES = {
     "reward": "Weighted sum",
     "completions/mean_length": "Length in tokens",
     "entropy": "Entropy",
-    "imitation_loss": "Imitation loss",
+    "imitation_loss": "Supervised loss",
 }
 _GATE_FIGURES = {
     "earned": "Quality times correctness",
@@ -113,7 +113,7 @@ def _sample(row: Row) -> str:
     before, after = row.marks
     return (
         f"<section><h3>{_text(title)}</h3>"
-        f'<pre class="code">{above}<mark class="gap" title="The hole">   </mark>{below}</pre>'
+        f'<pre class="code">{above}<mark class="gap" title="The gap">   </mark>{below}</pre>'
         '<div class="examples">'
         + _filled(row, before.text, "Before", before)
         + _filled(row, after.text, "After", after)
@@ -122,14 +122,14 @@ def _sample(row: Row) -> str:
     )
 
 
-def _caption(title: str, mark: Mark | None) -> str:
+def _caption(title: str, mark: Measurement | None) -> str:
     if mark is None:
         return f"<b>{_text(title)}</b>"
     tone = "high" if mark.tested and mark.right == 0 else "medium" if mark.rules else "low"
     return f'<b>{_text(title)}</b> <span class="{tone}">{_text(mark.summary)}</span>'
 
 
-def _filled(row: Row, text: str, title: str, mark: Mark | None = None) -> str:
+def _filled(row: Row, text: str, title: str, mark: Measurement | None = None) -> str:
     before, after = own_lines(row.case.task.context)
     code = f"{escape(before)}<mark>{_text(text)}</mark>{escape(after)}" if text else "(nothing)"
     return f"<figure><figcaption>{_caption(title, mark)}</figcaption><pre>{code}</pre></figure>"

@@ -3,26 +3,26 @@
 from collections.abc import Iterator, Sequence
 
 from burnish.wording import counted
-from burnish_trainer.data.split import FEWEST_HELD_OUT
-from burnish_trainer.evaluation.comparison import Comparison, Group
+from burnish_trainer.data.split import MIN_HELD_OUT
+from burnish_trainer.evaluation.comparison import Comparison, Subset
 from burnish_trainer.evaluation.figures import Figure
 from burnish_trainer.evaluation.options import TaskSet
 from burnish_trainer.reporting.excerpts import filled_lines, gap_lines
 
 _TITLES = {
-    TaskSet.HOLES: "Held-out holes",
-    TaskSet.WEAK: "Holes that tempt a weakness",
-    TaskSet.EXAMS: "Holes in the exams",
+    TaskSet.HOLES: "Held-out fill-in tasks",
+    TaskSet.WEAK: "Tasks that invite a weakness",
+    TaskSet.EXAMS: "Fill-in tasks of the test split",
     TaskSet.WHOLE: "Whole functions",
     TaskSet.HUMANEVAL: "HumanEval",
-    TaskSet.HUMANEVAL_HOLES: "One-line holes in HumanEval",
+    TaskSet.HUMANEVAL_HOLES: "One-line fill-in tasks in HumanEval",
     TaskSet.FEEDBACK: "Held-out feedback",
 }
 
 
 def table_lines(comparison: Comparison) -> Iterator[str]:
-    """For each group of tasks, a table of each contender against the first."""
-    names = [contender.name for contender in comparison.contenders]
+    """For each group of tasks, a table of each candidate against the first."""
+    names = [candidate.name for candidate in comparison.candidates]
     tasks = comparison.selection.tasks
     for group in comparison.groups():
         yield _heading(group, TaskSet.WEAK if group.name == "weak" else tasks)
@@ -32,24 +32,24 @@ def table_lines(comparison: Comparison) -> Iterator[str]:
     if not comparison.tested and tasks is not TaskSet.FEEDBACK:
         yield "No test was run, as there is no sandbox. Closeness to the clean text stands in."
     if len(names) > 1:
-        yield f"* The interval leaves out zero. An interval needs {FEWEST_HELD_OUT} problems."
+        yield f"* The interval leaves out zero. An interval needs {MIN_HELD_OUT} problems."
 
 
 def sample_lines(comparison: Comparison) -> Iterator[str]:
-    """Each task, with what belongs there and what each contender wrote."""
+    """Each task, with what belongs there and what each candidate wrote."""
     for row in comparison.rows:
         task = row.case.task
         yield f"== {task.id}" + (" (tempts a weakness)" if row.case.tempts else "")
         yield from gap_lines(task.context)
         yield "-- kept" if row.case.is_feedback else "-- reference"
         yield from filled_lines(task.context, task.kept)
-        for contender, mark in zip(comparison.contenders, row.marks, strict=True):
-            yield f"-- {contender.name}: {mark.summary}"
+        for candidate, mark in zip(comparison.candidates, row.marks, strict=True):
+            yield f"-- {candidate.name}: {mark.summary}"
             yield from filled_lines(task.context, mark.text)
         yield ""
 
 
-def _heading(group: Group, tasks: TaskSet) -> str:
+def _heading(group: Subset, tasks: TaskSet) -> str:
     size = counted(len(group.rows), "task")
     if tasks is not TaskSet.FEEDBACK:
         size += f" of {counted(group.problems, 'problem')}"
@@ -57,7 +57,7 @@ def _heading(group: Group, tasks: TaskSet) -> str:
     return f"{_TITLES[tasks]}: {size}{unjudged}"
 
 
-def _cells(group: Group, names: Sequence[str], number: int) -> list[list[str]]:
+def _cells(group: Subset, names: Sequence[str], number: int) -> list[list[str]]:
     rows = [["", names[0], names[number], "change", "95% interval", ""]]
     for measure, figures in group.figures.items():
         first, own, digits = figures[0], figures[number], measure.digits

@@ -39,7 +39,7 @@ def judge(task: Task, texts: Sequence[str]) -> list[Verdict]:
     )
     if not task.tests:
         return verdicts
-    # A problem's file is sound around its hole, so it cannot be too broken to judge.
+    # A problem's file is sound around its fill-in task, so it cannot be too broken to judge.
     return [
         verdict
         if verdict.judged or parses(context.prefix + text + context.suffix)

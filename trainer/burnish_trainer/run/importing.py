@@ -18,8 +18,8 @@ from burnish_trainer.adapters.export import GGUF
 from burnish_trainer.data.problem_tasks import problem_split, sandbox_for
 from burnish_trainer.data.problems import problem_of
 from burnish_trainer.data.records import NEWEST_USED, feedback_tasks
-from burnish_trainer.data.split import FEWEST_HELD_OUT, split
-from burnish_trainer.evaluation.evaluator import Referee
+from burnish_trainer.data.split import MIN_HELD_OUT, split
+from burnish_trainer.evaluation.evaluator import Evaluator
 from burnish_trainer.evaluation.gate import Decision
 from burnish_trainer.progress import Progress
 from burnish_trainer.recipe import load_recipe
@@ -37,10 +37,10 @@ def import_bundle(bundle: Path, progress: Progress) -> list[str]:
         model = _model_for(described, progress)
         _convert(bundle, draft, model)
 
-        def decide(rival: Adapter | None) -> Decision:
-            referee = Referee(model, draft / GGUF, rival, progress)
+        def decide(baseline: Adapter | None) -> Decision:
+            evaluator = Evaluator(model, draft / GGUF, baseline, progress)
             judge = _on_records if described.kind == "personal" else _on_problems
-            return judge(referee, set(described.trained_on))
+            return judge(evaluator, set(described.trained_on))
 
         decision = challenge(model.name, described.kind, decide)
         adapter = registry.add(
@@ -97,33 +97,33 @@ def _convert(bundle: Path, draft: Path, model: Model) -> None:
             ) from error
 
 
-def _on_records(referee: Referee, trained_on: Set[str]) -> Decision:
+def _on_records(evaluator: Evaluator, trained_on: Set[str]) -> Decision:
     tasks = list(feedback_tasks(NEWEST_USED))
     records = records_among(trained_on)
     if strangers := len(records - {task.id for task in tasks}):
-        referee.progress.say(
+        evaluator.progress.say(
             "judging",
             f"{strangers:,} of the {len(records):,} records that it learned from are not among "
             "those here, so near-duplicates of those cannot be left out.",
         )
-    held_out = split(tasks, trained_on | _learned_by(referee.rival)).held_out
-    if len(held_out) >= FEWEST_HELD_OUT:
-        return referee.on_feedback(held_out)
+    held_out = split(tasks, trained_on | _learned_by(evaluator.baseline)).held_out
+    if len(held_out) >= MIN_HELD_OUT:
+        return evaluator.on_feedback(held_out)
     evidence = (
         f"{len(held_out)} of the records here are unlike each other and new to both adapters, and "
-        f"the gate needs {FEWEST_HELD_OUT}. `burnish adapters use` serves it unjudged"
+        f"the gate needs {MIN_HELD_OUT}. `burnish adapters use` serves it unjudged"
     )
     return Decision("too few places could be held out", evidence, len(held_out), {})
 
 
-def _on_problems(referee: Referee, trained_on: Set[str]) -> Decision:
+def _on_problems(evaluator: Evaluator, trained_on: Set[str]) -> Decision:
     """The other machine may have split the problems differently."""
-    seen = {problem_of(hole) for hole in trained_on | _learned_by(referee.rival)}
+    seen = {problem_of(fill_in) for fill_in in trained_on | _learned_by(evaluator.baseline)}
     recipe = load_recipe("quality")
-    with sandbox_for(recipe, referee.progress) as sandbox:
-        holes = problem_split(recipe, sandbox, referee.progress).held_out
-        return referee.on_problems([h for h in holes if problem_of(h.id) not in seen], sandbox)
+    with sandbox_for(recipe, evaluator.progress) as sandbox:
+        fill_ins = problem_split(recipe, sandbox, evaluator.progress).held_out
+        return evaluator.on_problems([h for h in fill_ins if problem_of(h.id) not in seen], sandbox)
 
 
-def _learned_by(rival: Adapter | None) -> set[str]:
-    return set(rival.trained_on if rival else ())
+def _learned_by(baseline: Adapter | None) -> set[str]:
+    return set(baseline.trained_on if baseline else ())

@@ -18,10 +18,10 @@ from burnish_trainer.data.records import feedback_split, feedback_tasks
 from burnish_trainer.data.split import Split
 from burnish_trainer.data.tasks import digest, with_habits
 from burnish_trainer.progress import Progress
-from burnish_trainer.recipe import Recipe, load_recipe, read_changes
-from burnish_trainer.run.promotion import Contest, promote
+from burnish_trainer.recipe import Recipe, load_recipe, read_recipe_file
+from burnish_trainer.run.promotion import Trial, promote
 from burnish_trainer.sandbox import Sandbox
-from burnish_trainer.training.job import Job
+from burnish_trainer.training.job import TrainingJob
 from burnish_trainer.training.run_folder import Run, new_run_id, unfinished_run
 
 _INTERRUPTED = 130
@@ -29,7 +29,7 @@ _USUAL_RECIPE = "personal"
 
 
 @dataclass(frozen=True)
-class Request:
+class TrainingRequest:
     """What was asked for on the command line."""
 
     recipe: str | None = None
@@ -38,7 +38,7 @@ class Request:
     resume: bool = False
 
 
-def train(request: Request, progress: Progress) -> str:
+def train(request: TrainingRequest, progress: Progress) -> str:
     """Carry out a run, and give the gate's sentence. Only a launcher's first process has one."""
     if "LOCAL_RANK" in os.environ and os.environ.get("RANK", "0") != "0":
         _assist(request, progress)
@@ -47,16 +47,20 @@ def train(request: Request, progress: Progress) -> str:
         resumed = _resumed(request) if request.resume else None
         recipe = resumed.recipe if resumed else _recipe_for_the_model(request, progress)
         with sandbox_for(recipe, progress) as sandbox:
-            holes = problem_split(recipe, sandbox, progress) if recipe.kind == "quality" else None
+            fill_ins = (
+                problem_split(recipe, sandbox, progress) if recipe.kind == "quality" else None
+            )
             run, parts = (
-                (resumed, _tasks_of(resumed, holes)) if resumed else _start(recipe, holes, progress)
+                (resumed, _tasks_of(resumed, fill_ins))
+                if resumed
+                else _start(recipe, fill_ins, progress)
             )
             return _carry_out(run, parts, sandbox, progress)
 
 
-def _recipe_for_the_model(request: Request, progress: Progress) -> Recipe:
+def _recipe_for_the_model(request: TrainingRequest, progress: Progress) -> Recipe:
     """A quality recipe's values depend on the model, which `auto` may have yet to choose."""
-    changes, model = read_changes(request.recipe or _USUAL_RECIPE), current_model()
+    changes, model = read_recipe_file(request.recipe or _USUAL_RECIPE), current_model()
     recipe = changes.for_model(model).limited(request.minutes, request.steps)
     if recipe.kind == "quality" and model is None:
         model = resolve_model(None, progress.for_models()).name
@@ -64,7 +68,7 @@ def _recipe_for_the_model(request: Request, progress: Progress) -> Recipe:
     return recipe
 
 
-def _assist(request: Request, progress: Progress) -> None:
+def _assist(request: TrainingRequest, progress: Progress) -> None:
     """The recipe only says which device to join on, and whether there are tests to run."""
     from burnish_trainer.training.fit import assist
 
@@ -74,11 +78,11 @@ def _assist(request: Request, progress: Progress) -> None:
         assist(recipe, sandbox, progress)
 
 
-def _start(recipe: Recipe, holes: Split | None, progress: Progress) -> tuple[Run, Split]:
+def _start(recipe: Recipe, fill_ins: Split | None, progress: Progress) -> tuple[Run, Split]:
     parent = _parent(recipe, current_model())
     with FeedbackStore() as store:
         mark = store.mark()
-    parts = holes or feedback_split(set(parent.trained_on if parent else ()))
+    parts = fill_ins or feedback_split(set(parent.trained_on if parent else ()))
     # A model is chosen and fetched only once the records suffice. It may bring a shipped adapter.
     model = resolve_model(None, progress.for_models()).name
     parent = parent or _parent(recipe, model)
@@ -100,7 +104,7 @@ def _parent(recipe: Recipe, base: str | None) -> Adapter | None:
     return Registry().active(base) if base and recipe.kind == "personal" else None
 
 
-def _resumed(request: Request) -> Run:
+def _resumed(request: TrainingRequest) -> Run:
     run = unfinished_run()
     named = load_recipe(request.recipe, run.model) if request.recipe else run.recipe
     if named.limited(1, 1) != run.recipe.limited(1, 1):
@@ -117,9 +121,9 @@ def _resumed(request: Request) -> Run:
     return run
 
 
-def _tasks_of(run: Run, holes: Split | None) -> Split:
+def _tasks_of(run: Run, fill_ins: Split | None) -> Split:
     wanted = {*run.train, *run.held_out}
-    every = holes.train + holes.held_out if holes else feedback_tasks()
+    every = fill_ins.train + fill_ins.held_out if fill_ins else feedback_tasks()
     tasks = {task.id: task for task in every if task.id in wanted}
     if len(tasks) != len(wanted) or digest(tasks[id_] for id_ in run.train) != run.digest:
         raise BurnishError(
@@ -133,7 +137,7 @@ def _carry_out(run: Run, parts: Split, sandbox: Sandbox | None, progress: Progre
     try:
         model = resolve_model(run.model, progress.for_models())
         checkpoint = _fit(run, model, parts, sandbox, progress)
-        decision = promote(checkpoint, Contest(run, model, parts.held_out, sandbox, progress))
+        decision = promote(checkpoint, Trial(run, model, parts.held_out, sandbox, progress))
     except KeyboardInterrupt:
         message = f"stopped after step {run.step}. `burnish train --resume` goes on from there."
         if not run.step:
@@ -154,8 +158,8 @@ def _fit(run: Run, model: Model, parts: Split, sandbox: Sandbox | None, progress
     start = _start_of(run)
     run.save()
     weights = weights_folder(model.name, progress.for_models())
-    rehearsed = problem_split(run.recipe, sandbox, progress).train if run.recipe.rehearse else []
-    job = Job(run, with_habits(parts.train), rehearsed, model.gguf, weights, start)
+    replayed = problem_split(run.recipe, sandbox, progress).train if run.recipe.rehearse else []
+    job = TrainingJob(run, with_habits(parts.train), replayed, model.gguf, weights, start)
     origin = f"step {run.step}" if run.step else run.parent or model.name
     progress.say(
         "loading",

@@ -13,7 +13,7 @@ from burnish_server.models.choice import Model
 from burnish_trainer.adapters.export import export
 from burnish_trainer.data.records import feedback_split
 from burnish_trainer.data.tasks import Task
-from burnish_trainer.evaluation.evaluator import Referee
+from burnish_trainer.evaluation.evaluator import Evaluator
 from burnish_trainer.evaluation.gate import Decision
 from burnish_trainer.progress import Progress
 from burnish_trainer.sandbox import Sandbox
@@ -27,7 +27,7 @@ _KEEPS_PERSONAL = (
 
 
 @dataclass(frozen=True)
-class Contest:
+class Trial:
     """A run's adapter against the one that it would replace."""
 
     run: Run
@@ -36,10 +36,10 @@ class Contest:
     sandbox: Sandbox | None
     progress: Progress
 
-    def decide(self, gguf: Path, rival: Adapter | None) -> Decision:
-        """Compare the adapter in `gguf` with the rival, or with the base model."""
+    def decide(self, gguf: Path, baseline: Adapter | None) -> Decision:
+        """Compare the adapter in `gguf` with the baseline, or with the base model."""
         # The user may have chosen another adapter since the run began.
-        seen = set(rival.trained_on if rival else ())
+        seen = set(baseline.trained_on if baseline else ())
         tasks = [task for task in self.held_out if task.id not in seen]
         if tasks and self.run.recipe.kind == "personal" and not seen <= set(self.run.inherited):
             # It may have learned from near-duplicates of them, so they are chosen anew.
@@ -49,19 +49,21 @@ class Contest:
                 "the active adapter has changed, and was trained on all that this run held out. "
                 "Go back with `burnish adapters rollback`, then run `burnish train --resume`."
             )
-        referee = Referee(self.model, gguf, rival, self.progress, self.run.recipe.prompt_tokens)
+        evaluator = Evaluator(
+            self.model, gguf, baseline, self.progress, self.run.recipe.prompt_tokens
+        )
         if self.run.recipe.kind == "personal":
-            return referee.on_feedback(tasks)
-        return referee.on_problems(tasks, self.sandbox)
+            return evaluator.on_feedback(tasks)
+        return evaluator.on_problems(tasks, self.sandbox)
 
 
-def promote(checkpoint: Path, contest: Contest) -> Decision:
+def promote(checkpoint: Path, trial: Trial) -> Decision:
     """Keep the checkpoint as an adapter, and make it active if it wins.
 
     After a kill, the run finds the adapter that it has added, and keeps to that verdict.
     """
     registry = Registry()
-    adapter = registry.find(contest.run.adapter) or _judged(checkpoint, contest, registry)
+    adapter = registry.find(trial.run.adapter) or _judged(checkpoint, trial, registry)
     decision = Decision.from_json(adapter.gate or {}, adapter.threshold)
     if decision.promoted and all(change.adapter != adapter.id for change in registry.changes()):
         registry.activate(adapter.base, adapter.id)
@@ -79,15 +81,15 @@ def challenge(base: str, kind: Kind, decide: Callable[[Adapter | None], Decision
     return replace(decision, fault=decision.fault or _KEEPS_PERSONAL)
 
 
-def _judged(checkpoint: Path, contest: Contest, registry: Registry) -> Adapter:
-    run, model = contest.run, contest.model
+def _judged(checkpoint: Path, trial: Trial, registry: Registry) -> Adapter:
+    run, model = trial.run, trial.model
     # Named like a checkpoint, so that what a kill leaves of it is cleared away with them.
     with tempfile.TemporaryDirectory(prefix="checkpoint-draft-", dir=run.folder) as scratch:
         draft = Path(scratch)
-        contest.progress.say("exporting", "Exporting the adapter as GGUF.")
+        trial.progress.say("exporting", "Exporting the adapter as GGUF.")
         shutil.copy(run.folder / "recipe.toml", draft)
         gguf = export(checkpoint, model, draft)
-        decision = challenge(model.name, run.recipe.kind, partial(contest.decide, gguf))
+        decision = challenge(model.name, run.recipe.kind, partial(trial.decide, gguf))
         run.adapter = new_id(run.recipe.kind)
         run.save()
         return registry.add(
@@ -107,8 +109,8 @@ def _drop_earlier_refusals(registry: Registry, latest: Adapter) -> None:
     spared = {latest.id, *(change.adapter for change in registry.changes())}
     for adapter in registry.list():
         refused = adapter.gate is not None and adapter.gate.get("promoted") is False
-        is_rival = (adapter.base, adapter.kind) == (latest.base, latest.kind)
-        if refused and is_rival and adapter.id not in spared:
+        is_same_kind = (adapter.base, adapter.kind) == (latest.base, latest.kind)
+        if refused and is_same_kind and adapter.id not in spared:
             registry.remove(adapter.id)
 
 

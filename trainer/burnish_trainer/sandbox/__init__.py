@@ -4,7 +4,7 @@ This stops accidents and lazy tricks. A sample shares its process with its tests
 to search the interpreter's frames, or to return objects that equal anything, can still pass.
 """
 
-from burnish_trainer.sandbox.job import Limits, Outcome, Program, SandboxUnavailable
+from burnish_trainer.sandbox.job import Limits, Program, ProgramResult, SandboxUnavailable
 from burnish_trainer.sandbox.pool import Sandbox, open_sandbox
 
-__all__ = ["Limits", "Outcome", "Program", "Sandbox", "SandboxUnavailable", "open_sandbox"]
+__all__ = ["Limits", "Program", "ProgramResult", "Sandbox", "SandboxUnavailable", "open_sandbox"]

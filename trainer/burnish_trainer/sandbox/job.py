@@ -18,7 +18,7 @@ class Program:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class ProgramResult:
     """`passed` is None when the harness failed, which says nothing about the program."""
 
     passed: bool | None

@@ -7,10 +7,10 @@ from queue import Empty, LifoQueue
 from typing import Self
 
 from burnish.system.resources import usable_cores
-from burnish_trainer.sandbox.job import Limits, Outcome, Program, SandboxUnavailable
-from burnish_trainer.sandbox.worker import Worker
+from burnish_trainer.sandbox.job import Limits, Program, ProgramResult, SandboxUnavailable
+from burnish_trainer.sandbox.worker import SandboxProcess
 
-_MOST_WORKERS = 8
+_MAX_WORKERS = 8
 _DEFAULT_LIMITS = Limits()
 # If this fails, honest programs would fail too, and be blamed for it.
 _TRIAL = Program(
@@ -24,20 +24,20 @@ class Sandbox:
 
     def __init__(self, limits: Limits, workers: int) -> None:
         self._limits = limits
-        self._idle: LifoQueue[Worker] = LifoQueue()
+        self._idle: LifoQueue[SandboxProcess] = LifoQueue()
         self._threads = ThreadPoolExecutor(workers, thread_name_prefix="sandbox")
 
-    def run(self, programs: Sequence[Program]) -> list[Outcome]:
+    def run(self, programs: Sequence[Program]) -> list[ProgramResult]:
         """Return each program's outcome, in order. Equal programs are run once."""
         distinct = list(dict.fromkeys(programs))
         outcomes = dict(zip(distinct, self._threads.map(self._judge, distinct), strict=True))
         return [outcomes[program] for program in programs]
 
-    def _judge(self, program: Program) -> Outcome:
+    def _judge(self, program: Program) -> ProgramResult:
         try:
             worker = self._take_worker()
         except (OSError, subprocess.SubprocessError, SandboxUnavailable) as error:
-            return Outcome(None, str(error))
+            return ProgramResult(None, str(error))
         outcome = worker.run(program)
         if worker.usable:
             self._idle.put(worker)
@@ -45,11 +45,11 @@ class Sandbox:
             worker.close()
         return outcome
 
-    def _take_worker(self) -> Worker:
+    def _take_worker(self) -> SandboxProcess:
         try:
             return self._idle.get_nowait()
         except Empty:
-            return Worker(self._limits)
+            return SandboxProcess(self._limits)
 
     def close(self) -> None:
         self._threads.shutdown(cancel_futures=True)
@@ -65,7 +65,7 @@ class Sandbox:
 
 def open_sandbox(limits: Limits = _DEFAULT_LIMITS, workers: int | None = None) -> Sandbox:
     """Return a sandbox that was seen to work, or raise `SandboxUnavailable` with the reason."""
-    sandbox = Sandbox(limits, workers or min(_MOST_WORKERS, usable_cores()))
+    sandbox = Sandbox(limits, workers or min(_MAX_WORKERS, usable_cores()))
     [trial] = sandbox.run([_TRIAL])
     if trial.passed:
         return sandbox

@@ -13,14 +13,14 @@ from typing import IO, cast
 import psutil
 
 from burnish_trainer.sandbox.confinement import confine
-from burnish_trainer.sandbox.job import Limits, Outcome, Program
+from burnish_trainer.sandbox.job import Limits, Program, ProgramResult
 
 # Time for the interpreter to start and to clear up, on a machine that is busy training.
 _GRACE_SECONDS = 30
 _EXIT_SECONDS = 1
 
 
-class Worker:
+class SandboxProcess:
     """Runs one program at a time. Once `usable` is false it must be closed."""
 
     def __init__(self, limits: Limits) -> None:
@@ -34,7 +34,7 @@ class Worker:
         self._jobs = cast("IO[bytes]", self._process.stdin)
         self._replies = cast("IO[bytes]", self._process.stdout)
 
-    def run(self, program: Program) -> Outcome:
+    def run(self, program: Program) -> ProgramResult:
         self.usable = False
         try:
             self._jobs.write(json.dumps(asdict(program)).encode() + b"\n")
@@ -43,9 +43,9 @@ class Worker:
         except (OSError, ValueError) as error:
             self._errors.seek(0)
             said = self._errors.read().decode(errors="replace").strip().rpartition("\n")[2]
-            return Outcome(None, f"the sandbox stopped: {said or error}")
+            return ProgramResult(None, f"the sandbox stopped: {said or error}")
         self.usable = reply["reusable"]
-        return Outcome(reply["passed"], reply["detail"])
+        return ProgramResult(reply["passed"], reply["detail"])
 
     def _read_reply(self) -> bytes:
         with selectors.DefaultSelector() as selector:

@@ -26,10 +26,10 @@ class StepAbandoned(KeyboardInterrupt):
     """The weights are still those of the step before."""
 
 
-class Supervisor(TrainerCallback):
+class RunCallback(TrainerCallback):
     """`groups` is the number of tasks in a batch, over all processes.
 
-    `imitating` is whether this step is in the first part of the run, where nothing is sampled.
+    `is_supervised` is whether this step is in the first part of the run, where nothing is sampled.
     """
 
     def __init__(self, run: Run, groups: int, progress: Progress) -> None:
@@ -42,7 +42,7 @@ class Supervisor(TrainerCallback):
         self._signalled = self._is_alone = False
         # As the step began, for as long as that has changed no weight.
         self._random_state: Any = None
-        self.imitating = False
+        self.is_supervised = False
         self._rate = 0.0
         self._metrics: list[dict[str, float | None]] = []
         self._recent: dict[str, deque[float]] = defaultdict(lambda: deque(maxlen=_STEPS_AVERAGED))
@@ -89,8 +89,8 @@ class Supervisor(TrainerCallback):
         recipe = self._run.recipe
         done = max(state.global_step / state.max_steps, self._seconds_agreed / 60 / recipe.minutes)
         if state.global_step % recipe.updates == 0:
-            self.imitating = done < recipe.imitate or recipe.imitate == 1
-        start, end = (0.0, recipe.imitate) if self.imitating else (recipe.imitate, 1.0)
+            self.is_supervised = done < recipe.imitate or recipe.imitate == 1
+        start, end = (0.0, recipe.imitate) if self.is_supervised else (recipe.imitate, 1.0)
         left = (end - done) / (end - start) if done < end else 0.0
         for weights in optimizer.param_groups:
             weights["lr"] = recipe.learning_rate * max(_LAST_RATE, left)
@@ -116,7 +116,7 @@ class Supervisor(TrainerCallback):
         if not state.is_world_process_zero or "loss" not in logs:
             return
         step = state.global_step
-        if self.imitating:
+        if self.is_supervised:
             logs = {"imitation_loss": logs["loss"], **logs}
         self._metrics.append({"step": step, **logs, "learning_rate": self._rate})
         for name, _weight in self._run.recipe.rewards:

@@ -1,4 +1,4 @@
-"""What the first part of a run imitates, since GRPO can only reinforce what the model samples."""
+"""Supervised examples for a run's first part: GRPO can only reinforce what the model samples."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -10,34 +10,34 @@ from burnish_server.inference.slots import shared_length
 from burnish_trainer.data.tasks import Task
 from burnish_trainer.rewards.functions import is_fit_to_teach
 
-_HELD_BEFORE = 10
-_HELD_AFTER = 16
-# A longer difference is a rewrite, which carries over to other code less well than a small mend.
+_KL_TOKENS_BEFORE = 10
+_KL_TOKENS_AFTER = 16
+# A longer difference is a rewrite, which carries over to other code less well than a small fix.
 _TOKENS_AT_FULL_WEIGHT = 5
 
 
 @dataclass(frozen=True)
-class Lesson:
-    """The `tokens` at `taught` are to be learned, each with this `weight`.
+class SupervisedExample:
+    """The `tokens` at `targets` are to be learned, each with this `weight`.
 
-    At `held`, the model is to go on predicting what the base model does. The weight is multiplied
-    by the model's present probability of all that is taught, to the power `focus`.
+    At `kl_at`, a KL penalty keeps the model close to the base model. The weight is multiplied
+    by the model's present probability of all the targets, to the power `focus`.
     """
 
     tokens: tuple[int, ...]
-    taught: range
-    held: tuple[int, ...] = ()
+    targets: range
+    kl_at: tuple[int, ...] = ()
     weight: float = 1.0
     focus: float = 0.0
 
 
-def lesson_for(
+def example_for(
     task: Task,
     prompt: Prompt,
     vocabulary: Vocabulary,
     earned: Callable[[list[str]], list[float]],
     focus: float = 0.0,
-) -> Lesson | None:
+) -> SupervisedExample | None:
     """Kept text without a weakness or, of a problem's two answers, what makes one earn more.
 
     Most lines of real code cannot be foreseen, and only a line that is wholly right saves keys. So
@@ -48,16 +48,16 @@ def lesson_for(
     if not is_fit_to_teach(task):
         return None
     tokens = (*prompt.tokens, *tokens_for(prompt, vocabulary, task.kept))
-    taught = range(len(prompt.tokens), len(tokens))
-    return Lesson(tokens, taught, focus=0.0 if task.habit else focus)
+    targets = range(len(prompt.tokens), len(tokens))
+    return SupervisedExample(tokens, targets, focus=0.0 if task.habit else focus)
 
 
 def _difference(
     task: Task, prompt: Prompt, vocabulary: Vocabulary, earned: Callable[[list[str]], list[float]]
-) -> Lesson | None:
-    """Only the mend is taught, and the code around it is held to the base model.
+) -> SupervisedExample | None:
+    """Only the fix is taught, and the code around it gets a KL penalty.
 
-    Taught whole solutions, a small model takes on their author's style. Taught bare mends, it adds
+    Taught whole solutions, a small model takes on their author's style. Taught bare fixes, it adds
     them everywhere. Either way it passes fewer tests.
     """
     (low, worse), (high, better) = sorted(zip(earned(task.answers), task.answers, strict=True))
@@ -67,11 +67,13 @@ def _difference(
         (*prompt.tokens, *tokens_for(prompt, vocabulary, text)) for text in (better, worse)
     )
     start = shared_length(ours, theirs)
-    # One token more teaches where the mend ends.
+    # One token more teaches where the fix ends.
     end = min(len(ours), len(ours) - shared_length(ours[start:][::-1], theirs[start:][::-1]) + 1)
     if start == end:
         return None
-    tokens = ours[: end + _HELD_AFTER]
-    first_held = max(1, len(prompt.tokens) - _HELD_BEFORE)
-    held = (*range(first_held, start), *range(end, len(tokens)))
-    return Lesson(tokens, range(start, end), held, min(1.0, _TOKENS_AT_FULL_WEIGHT / (end - start)))
+    tokens = ours[: end + _KL_TOKENS_AFTER]
+    first_kl = max(1, len(prompt.tokens) - _KL_TOKENS_BEFORE)
+    kl_at = (*range(first_kl, start), *range(end, len(tokens)))
+    return SupervisedExample(
+        tokens, range(start, end), kl_at, min(1.0, _TOKENS_AT_FULL_WEIGHT / (end - start))
+    )

@@ -25,22 +25,22 @@ from burnish_trainer.data.prompts import prompt_for
 from burnish_trainer.progress import Progress
 from burnish_trainer.recipe import Recipe
 from burnish_trainer.sandbox import Sandbox
-from burnish_trainer.training.callback import StepAbandoned, Supervisor
+from burnish_trainer.training.callback import RunCallback, StepAbandoned
 from burnish_trainer.training.hardware import (
     Hardware,
     choose_device,
     choose_hardware,
     release_memory,
 )
-from burnish_trainer.training.job import Job
-from burnish_trainer.training.reference_texts import anchors
+from burnish_trainer.training.job import TrainingJob
+from burnish_trainer.training.reference_texts import reference_texts
 from burnish_trainer.training.rollout import Rollout, reward_function
-from burnish_trainer.training.sft import ImitatingTrainer
+from burnish_trainer.training.sft import SupervisedGRPOTrainer
 
 _PROMPTS_MEASURED = 20
 
 
-def lead(job: Job, sandbox: Sandbox | None, progress: Progress) -> None:
+def lead(job: TrainingJob, sandbox: Sandbox | None, progress: Progress) -> None:
     """Train until the steps or the minutes are used up, or a signal arrives."""
     with _joined(job.run.recipe):
         broadcast_object_list([job])
@@ -65,7 +65,7 @@ def _joined(recipe: Recipe) -> Iterator[None]:
     state.destroy_process_group()
 
 
-def _fit(job: Job, sandbox: Sandbox | None, progress: Progress) -> None:
+def _fit(job: TrainingJob, sandbox: Sandbox | None, progress: Progress) -> None:
     if job.run.trained:
         return
     transformers.logging.set_verbosity_error()
@@ -88,7 +88,7 @@ def grpo_config(recipe: Recipe, hardware: Hardware, steps: int, folder: Path) ->
         max_steps=steps,
         seed=recipe.seed,
         learning_rate=recipe.learning_rate,
-        # A run may end by its time limit, so the supervisor lowers the rate.
+        # A run may end by its time limit, so the callback lowers the rate.
         lr_scheduler_type="constant",
         loss_type="dapo",
         epsilon=recipe.clip_low,
@@ -146,7 +146,7 @@ def load_policy(weights: Path, start: Path | None, recipe: Recipe, dtype: str) -
     return get_peft_model(base, lora)
 
 
-def _agree_on_hardware(job: Job, vocabulary: Vocabulary) -> Hardware:
+def _agree_on_hardware(job: TrainingJob, vocabulary: Vocabulary) -> Hardware:
     recipe = job.run.recipe
     prompts = (
         prompt_for(t, vocabulary, recipe.prompt_tokens) for t in job.tasks[-_PROMPTS_MEASURED:]
@@ -161,7 +161,7 @@ def _agree_on_hardware(job: Job, vocabulary: Vocabulary) -> Hardware:
 
 
 def _train(
-    job: Job,
+    job: TrainingJob,
     vocabulary: Vocabulary,
     sandbox: Sandbox | None,
     hardware: Hardware,
@@ -182,11 +182,11 @@ def _train(
     torch.backends.cuda.enable_cudnn_sdp(False)
     config = grpo_config(recipe, hardware, steps, run.folder)
     config.reward_weights = [weight for _, weight in recipe.rewards]
-    supervisor = Supervisor(run, groups, progress)
+    callback = RunCallback(run, groups, progress)
     rollout = Rollout(drawn, vocabulary, recipe, sandbox)
-    trainer = ImitatingTrainer(
-        lambda numbers: rollout.lessons(numbers) if supervisor.imitating else None,
-        anchors(vocabulary, recipe.seed) if recipe.hold else [],
+    trainer = SupervisedGRPOTrainer(
+        lambda numbers: rollout.examples(numbers) if callback.is_supervised else None,
+        reference_texts(vocabulary, recipe.seed) if recipe.hold else [],
         recipe.hold,
         model=load_policy(job.weights, job.start, recipe, hardware.dtype),
         args=config,
@@ -194,7 +194,7 @@ def _train(
         train_dataset=Dataset.from_dict({"prompt": [str(number) for number in range(len(drawn))]}),
         rollout_func=rollout,
         reward_funcs=[reward_function(name) for name, _ in recipe.rewards],
-        callbacks=[supervisor],
+        callbacks=[callback],
     )
     trainer.remove_callback(transformers.PrinterCallback)
     if state.is_main_process:
@@ -203,7 +203,7 @@ def _train(
             f"Training on {hardware.device} in {hardware.dtype}: up to {counted(steps, 'step')} "
             f"of {groups * recipe.samples} samples, or {recipe.minutes:g} minutes.",
         )
-    with supervisor.catching_signals(alone=state.num_processes == 1):
+    with callback.catching_signals(alone=state.num_processes == 1):
         try:
             trainer.train(resume_from_checkpoint=run.checkpoint and str(run.checkpoint))
         except StepAbandoned:
@@ -211,7 +211,7 @@ def _train(
                 trainer.save_checkpoint()
 
 
-def _memory_advice(job: Job, hardware: Hardware) -> str:
+def _memory_advice(job: TrainingJob, hardware: Hardware) -> str:
     recipe = job.run.recipe
     changes = [
         f"groups = {hardware.groups // 2}" if hardware.groups > 1 else "",

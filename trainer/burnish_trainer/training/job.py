@@ -12,19 +12,19 @@ from burnish_trainer.recipe import Recipe
 from burnish_trainer.training.run_folder import Run
 
 # The order of a run's tasks is laid out before its first step.
-MOST_DRAWN = 1_000_000
+MAX_DRAWN = 1_000_000
 
 
 @dataclass(frozen=True)
-class Job:
+class TrainingJob:
     """All that a training process needs. `start` is the adapter to go on from, if any.
 
-    `rehearsed` are holes in problems, which keep a personal adapter from losing its quality.
+    `replayed` are fill-in tasks in problems, which keep a personal adapter from losing its quality.
     """
 
     run: Run
     tasks: list[Task]
-    rehearsed: list[Task]
+    replayed: list[Task]
     gguf: Path
     weights: Path
     start: Path | None
@@ -33,11 +33,11 @@ class Job:
         """The length of the run, with `groups` tasks in a batch over all processes."""
         recipe = self.run.recipe
         batches = math.ceil(recipe.passes * len(self.tasks) / groups / (1 - recipe.rehearse))
-        return min(recipe.steps or batches * recipe.updates, MOST_DRAWN // groups * recipe.updates)
+        return min(recipe.steps or batches * recipe.updates, MAX_DRAWN // groups * recipe.updates)
 
     def drawn(self, groups: int, how_many: int) -> list[Task]:
         """The first tasks of the run, in order."""
-        own, others = self.tasks, self.rehearsed
+        own, others = self.tasks, self.replayed
         others = random.Random(self.run.digest).sample(others, len(others))
         return [
             own[number] if number < len(own) else others[number % len(others)]
@@ -49,11 +49,11 @@ def task_order(recipe: Recipe, tasks: int, groups: int) -> Iterator[int]:
     """The tasks to draw, without end, for batches of `groups`. Each pass has a new order.
 
     A batch of feedback is of neighbouring records, which share most of their prompt. Numbers from
-    `tasks` up stand for the problems that are rehearsed between such batches.
+    `tasks` up stand for the problems that are replayed between such batches.
     """
     chance = random.Random(recipe.seed)
     stretch = groups if recipe.kind == "personal" else 1
-    rehearsed = count(tasks)
+    replayed = count(tasks)
     owed = 0.0
     while True:
         shift = chance.randrange(tasks)
@@ -63,7 +63,7 @@ def task_order(recipe: Recipe, tasks: int, groups: int) -> Iterator[int]:
             owed += recipe.rehearse / (1 - recipe.rehearse)
             while owed >= 1:
                 owed -= 1
-                yield from islice(rehearsed, stretch)
+                yield from islice(replayed, stretch)
 
 
 def reached(run: Run) -> set[str]:

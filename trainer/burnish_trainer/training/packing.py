@@ -2,7 +2,7 @@
 
 import torch
 
-from burnish_trainer.training.prefix_tree import Forest, Node
+from burnish_trainer.training.prefix_tree import Node, PrefixTree
 
 
 def completion_log_probabilities(
@@ -12,23 +12,23 @@ def completion_log_probabilities(
 
     A row whose completion is wholly masked costs nothing.
     """
-    forest = Forest()
+    tree = PrefixTree()
     rows = [
         (tuple(tokens[:-width][real[:-width]].tolist()), tokens[-width:][real[-width:]].tolist())
         for tokens, real in zip(ids.cpu(), mask.cpu().bool(), strict=True)
     ]
     prompts = dict.fromkeys(prompt for prompt, completion in rows if completion)
-    ends = {prompt: forest.plant(prompt) for prompt in prompts}
+    ends = {prompt: tree.add_prompt(prompt) for prompt in prompts}
     # For each completion token, the number of the node whose distribution it was drawn from.
     numbers: dict[Node, int] = {}
     sources = torch.zeros(len(ids), width, dtype=torch.long)
     for source, (prompt, completion) in zip(sources, rows, strict=True):
         path = [ends[prompt]] if completion else []
         for token in completion[:-1]:
-            path.append(forest.grow(path[-1], token))
+            path.append(tree.add_token(path[-1], token))
         source[: len(path)] = torch.tensor([numbers.setdefault(it, len(numbers)) for it in path])
     # A process with nothing to learn must still run a backward pass, as the others wait for it.
-    logits = forest.run(model, list(numbers) or [forest.plant([0])], goes_on=False)
+    logits = tree.run(model, list(numbers) or [tree.add_prompt([0])], goes_on=False)
     every = (logits.float() / temperature).log_softmax(-1)
     with torch.no_grad():
         entropy = -(every.exp() * every).sum(-1)

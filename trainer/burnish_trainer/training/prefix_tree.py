@@ -23,7 +23,7 @@ class Node(NamedTuple):
     column: int
 
 
-class _Row:
+class _BatchRow:
     def __init__(self) -> None:
         self.tokens: list[int] = []
         self.depths: list[int] = []
@@ -62,15 +62,15 @@ class _Row:
         return mask
 
 
-class Forest:
-    """Plant the prompts, grow them, and `run` the model on what was added since it last ran."""
+class PrefixTree:
+    """Add prompts, then tokens, and `run` the model on what was added since it last ran."""
 
     def __init__(self) -> None:
-        self._rows: list[_Row] = []
+        self._rows: list[_BatchRow] = []
         self._read = 0
         self._cache: object = None
 
-    def plant(self, prompt: Sequence[int]) -> Node:
+    def add_prompt(self, prompt: Sequence[int]) -> Node:
         """Add a prompt, and give its last token. All prompts come before the first run."""
         fitting = (
             (new, number)
@@ -80,13 +80,13 @@ class Forest:
         )
         _, number = min(fitting, default=(0, len(self._rows)))
         if number == len(self._rows):
-            self._rows.append(_Row())
+            self._rows.append(_BatchRow())
         node = Node(number, _ROOT)
         for token in prompt:
-            node = self.grow(node, token)
+            node = self.add_token(node, token)
         return node
 
-    def grow(self, parent: Node, token: int) -> Node:
+    def add_token(self, parent: Node, token: int) -> Node:
         """The node of this token after `parent`. It is one that the next run will read."""
         row = self._rows[parent.row]
         if row.children.get((parent.column, token), self._read) < self._read:

@@ -1,8 +1,8 @@
-"""Ordinary code, on which a run holds the model to its base.
+"""Ordinary code, on which a KL penalty keeps the model close to the base model.
 
 The problems' bodies are a few lines long. Trained on those alone, a model learns to start every
-function with its final `return`. The anchors are longer functions, from the standard library of
-the Python that trains. Only the base model's predictions there are taught, never their text.
+function with its final `return`. The reference texts are longer functions, from the standard
+library of the Python that trains. Only the base model's predictions there count, never their text.
 """
 
 import ast
@@ -16,20 +16,20 @@ from pathlib import Path
 from burnish.prompt.build import build_prompt
 from burnish.prompt.context import Context
 from burnish.prompt.vocabulary import Vocabulary
-from burnish_server.inference.tuning import SMALLEST_BUDGET
-from burnish_trainer.training.examples import Lesson
+from burnish_server.inference.tuning import MIN_BUDGET
+from burnish_trainer.training.examples import SupervisedExample
 
-_LONGEST_HEADER = 250
-_FEWEST_STATEMENTS = 2
-_HELD_TOKENS = 48
+_MAX_HEADER = 250
+_MIN_STATEMENTS = 2
+_KL_TOKENS = 48
 
 
-def anchors(vocabulary: Vocabulary, seed: int) -> Iterator[Lesson]:
-    """Lessons that hold the start of a function's body. None if Python came without its source."""
+def reference_texts(vocabulary: Vocabulary, seed: int) -> Iterator[SupervisedExample]:
+    """The starts of functions' bodies. None if Python came without its source."""
     files = sorted(Path(sysconfig.get_path("stdlib")).glob("*.py"))
     found = [function for file in files for function in _functions(file)]
     for header, body in random.Random(seed).sample(found, len(found)):
-        yield _anchor(header, body, vocabulary)
+        yield _reference_text(header, body, vocabulary)
 
 
 def _functions(file: Path) -> Iterator[tuple[str, str]]:
@@ -43,15 +43,15 @@ def _functions(file: Path) -> Iterator[tuple[str, str]]:
     for node in ast.walk(tree):
         if not isinstance(node, ast.FunctionDef):
             continue
-        if ast.get_docstring(node) and len(node.body) > _FEWEST_STATEMENTS:
+        if ast.get_docstring(node) and len(node.body) > _MIN_STATEMENTS:
             first = node.body[1]
             header = "\n".join([*lines[node.lineno - 1 : first.lineno - 1], " " * first.col_offset])
-            if len(header) <= _LONGEST_HEADER:
+            if len(header) <= _MAX_HEADER:
                 yield header, "\n".join(lines[first.lineno - 1 : node.end_lineno]).lstrip()
 
 
-def _anchor(header: str, body: str, vocabulary: Vocabulary) -> Lesson:
-    prompt = build_prompt(Context("main.py", header, "\n"), vocabulary, SMALLEST_BUDGET)
-    written = vocabulary.encode(prompt.typed.decode(errors="ignore") + body)[:_HELD_TOKENS]
+def _reference_text(header: str, body: str, vocabulary: Vocabulary) -> SupervisedExample:
+    prompt = build_prompt(Context("main.py", header, "\n"), vocabulary, MIN_BUDGET)
+    written = vocabulary.encode(prompt.typed.decode(errors="ignore") + body)[:_KL_TOKENS]
     tokens = (*prompt.tokens, *written)
-    return Lesson(tokens, range(0), tuple(range(len(prompt.tokens), len(tokens))))
+    return SupervisedExample(tokens, range(0), tuple(range(len(prompt.tokens), len(tokens))))

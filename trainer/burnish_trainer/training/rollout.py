@@ -21,7 +21,7 @@ from burnish_trainer.rewards.functions import (
     should_add_kept,
 )
 from burnish_trainer.sandbox import Sandbox
-from burnish_trainer.training.examples import Lesson, lesson_for
+from burnish_trainer.training.examples import SupervisedExample, example_for
 from burnish_trainer.training.sampling import sample_groups
 
 # A batch takes as long as its longest sample, and one that runs on is seldom right.
@@ -80,14 +80,14 @@ class Rollout:
             "earned": [rewards for group in groups for rewards in group.earned],
         }
 
-    def lessons(self, numbers: Sequence[str]) -> list[Lesson]:
-        """What there is to imitate in the same tasks."""
+    def examples(self, numbers: Sequence[str]) -> list[SupervisedExample]:
+        """The supervised examples of the same tasks."""
         focus = self.recipe.focus
         found = (
-            lesson_for(task, prompt, self.vocabulary, partial(self._totals, task), focus)
+            example_for(task, prompt, self.vocabulary, partial(self._totals, task), focus)
             for task, prompt in zip(*self._batch(numbers), strict=True)
         )
-        return [lesson for lesson in found if lesson]
+        return [example for example in found if example]
 
     def _batch(self, numbers: Sequence[str]) -> tuple[list[Task], list[Prompt]]:
         tasks = [self.tasks[int(number)] for number in numbers[:: self.recipe.samples]]

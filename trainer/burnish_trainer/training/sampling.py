@@ -5,7 +5,7 @@ from typing import Protocol
 
 import torch
 
-from burnish_trainer.training.prefix_tree import Forest
+from burnish_trainer.training.prefix_tree import PrefixTree
 
 
 class Growing(Protocol):
@@ -42,17 +42,17 @@ def _write(
     groups: Sequence[Sequence[Growing]],
     temperature: float,
 ) -> None:
-    forest = Forest()
-    ends = [forest.plant(prompt) for prompt in prompts]
+    tree = PrefixTree()
+    ends = [tree.add_prompt(prompt) for prompt in prompts]
     going = [(sample, end) for group, end in zip(groups, ends, strict=True) for sample in group]
     while going:
         samples, nodes = zip(*going, strict=True)
-        tokens = _draw(forest.run(model, nodes, goes_on=True), samples, temperature)
+        tokens = _draw(tree.run(model, nodes, goes_on=True), samples, temperature)
         going = []
         for sample, node, token in zip(samples, nodes, tokens, strict=True):
             sample.push(token)
             if not sample.done:
-                going.append((sample, forest.grow(node, token)))
+                going.append((sample, tree.add_token(node, token)))
 
 
 def _draw(logits: torch.Tensor, samples: Sequence[Growing], temperature: float) -> list[int]:

@@ -6,7 +6,7 @@ import { type Point, pointsOf } from "./history";
 
 const HEIGHT = 56;
 /** With fewer days than this, the columns would be as wide as the view. */
-const FEWEST_DAYS = 7;
+const MIN_DAYS = 7;
 
 const acceptance = ({ accepted, shown }: Pick<Point, "accepted" | "shown">) =>
   Math.round((100 * accepted) / shown);
@@ -56,7 +56,7 @@ function chart(
   unit: string,
 ): HTMLElement {
   const days = (points.at(-1)?.offset ?? 0) + 1;
-  const slot = 100 / Math.max(days, FEWEST_DAYS);
+  const slot = 100 / Math.max(days, MIN_DAYS);
   const top = Math.max(...points.map(valueOf));
   const left = (point: Point) => 100 - (days - point.offset) * slot;
   const columns = points.map((point) => {

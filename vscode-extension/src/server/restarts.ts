@@ -1,7 +1,7 @@
 /** When the language server is started again. */
 
 const FIRST_DELAY_MS = 500;
-const MOST_CRASHES = 4;
+const MAX_CRASHES = 4;
 /** A server that ran this long was healthy, so its crash starts a new count. */
 const HEALTHY_MS = 60_000;
 
@@ -26,7 +26,7 @@ export class Restarts {
   crashed(): boolean {
     if (Date.now() - this.startedAt >= HEALTHY_MS) this.crashes = 0;
     clearTimeout(this.timer);
-    if (++this.crashes >= MOST_CRASHES) return false;
+    if (++this.crashes >= MAX_CRASHES) return false;
     this.timer = setTimeout(() => void this.merge(), FIRST_DELAY_MS * 2 ** (this.crashes - 1));
     return true;
   }

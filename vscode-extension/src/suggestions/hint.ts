@@ -1,4 +1,4 @@
-/** The note beside ghost text that says what the suggestion would add, or that it was mended. */
+/** The note beside ghost text that says what the suggestion would add, or that it was fixed. */
 import * as vscode from "vscode";
 import type { Middleware } from "vscode-languageclient/node";
 import type { Hints } from "../protocol";

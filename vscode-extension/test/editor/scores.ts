@@ -23,7 +23,7 @@ export async function prepareScores(session: Session): Promise<void> {
   // As `make run` does it.
   session.configure({ "burnish.path": BURNISH });
   session.write("project/weak.py", WEAK);
-  session.write("project/mend.py", "import os\n\nLIMIT = 3\n");
+  session.write("project/fix.py", "import os\n\nLIMIT = 3\n");
   session.write("project/ruff_too.py", "import os\n");
   session.write("project/cells.ipynb", notebook("%time 1", "import os", "os.sep", WEAK));
   session.write(
@@ -60,14 +60,14 @@ export function testScores(test: Suite): void {
   test("explains a finding in a hover", async (code) => {
     await code.open("weak.py", 2, 14);
     await code.command("Show or Focus Hover");
-    const hover = code.page.locator(".monaco-hover", { hasText: "A mended example" });
+    const hover = code.page.locator(".monaco-hover", { hasText: "A fixed example" });
     await hover.locator('a[data-href^="https://cwe.mitre.org/"]').first().waitFor();
     await code.screenshot("hover");
     await code.press("Escape");
   });
 
   test("fixes a finding with a quick fix", async (code) => {
-    await code.open("mend.py", 1, 9);
+    await code.open("fix.py", 1, 9);
     await code.quickFix(/Burnish: .*unused import/i);
     await eventually(async () => assert.doesNotMatch(await code.text(), /import os/));
     await code.squiggles.first().waitFor({ state: "detached" });

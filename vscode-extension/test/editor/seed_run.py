@@ -13,7 +13,7 @@ sys.path.append("..")
 
 from burnish.errors import BurnishError
 from burnish_trainer.progress import TextProgress
-from burnish_trainer.run.pipeline import Request, train
+from burnish_trainer.run.pipeline import TrainingRequest, train
 from tests.random_model import make_teachable_qwen
 from tests.trainer.places import store_records
 
@@ -30,7 +30,7 @@ def main(folder):
     recipe.write_text("learning_rate = 5e-3\ngroups = 1\nrehearse = 0\nimitate = 0\nsteps = 40\n")
     store_records(range(50))
     with suppress(BurnishError):
-        train(Request(str(recipe)), Interrupting())
+        train(TrainingRequest(str(recipe)), Interrupting())
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ from collections import Counter
 from functools import cached_property
 
 from burnish.quality.semantic.site import last_name
-from burnish.quality.syntax.parsing import Module
+from burnish.quality.syntax.parsing import ParsedModule
 from burnish.quality.syntax.source import NAME, STRING_OR_COMMENT
 
 # With these, code can reach a name without spelling it.
@@ -19,10 +19,10 @@ _DOCTEST = re.compile(r"^[ \t]*(?:>>>|\.\.\.) .*", re.MULTILINE)
 _TYPE_COMMENT = re.compile(r"#\s*type:")
 
 
-class Facts:
+class NameUses:
     """Scopes are not told apart: a name that is bound or read anywhere counts everywhere."""
 
-    def __init__(self, module: Module) -> None:
+    def __init__(self, module: ParsedModule) -> None:
         self._module = module
 
     @cached_property

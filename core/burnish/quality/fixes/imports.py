@@ -3,7 +3,7 @@
 import ast
 from dataclasses import replace
 
-from burnish.quality.fixes.facts import Facts, bound_name
+from burnish.quality.fixes.facts import NameUses, bound_name
 from burnish.quality.model.finding import Edit, Fix
 from burnish.quality.semantic.site import Site
 from burnish.quality.syntax.parsing import FunctionNode
@@ -25,7 +25,7 @@ _MAX_AT_ONCE = 50
 _Import = ast.Import | ast.ImportFrom
 
 
-def is_used_indirectly(alias: ast.alias, facts: Facts) -> bool:
+def is_used_indirectly(alias: ast.alias, facts: NameUses) -> bool:
     """Whether a doctest or pytest looks the name up."""
     return bound_name(alias) in facts.in_doctests or bound_name(alias) in facts.fixtures
 
@@ -35,7 +35,7 @@ def alias_at(site: Site) -> ast.alias | None:
     return next((node for node in site.path if isinstance(node, ast.alias)), None)
 
 
-def unused_import_fix(fix: Fix, site: Site, facts: Facts) -> Fix:
+def unused_import_fix(fix: Fix, site: Site, facts: NameUses) -> Fix:
     """Ruff would remove all that it thinks unused from the statement, in one edit."""
     alias = alias_at(site)
     if alias is None or not isinstance(statement := site.parent, _Import):
@@ -68,7 +68,7 @@ def unused_import_fix(fix: Fix, site: Site, facts: Facts) -> Fix:
     return replace(fix, safe=True, names=tuple(sorted(tops | set(names))))
 
 
-def repeats_an_import(site: Site, facts: Facts) -> bool:
+def repeats_an_import(site: Site, facts: NameUses) -> bool:
     """Whether this is the second of two equal imports, with nothing between but other imports."""
     alias, statement, body = alias_at(site), site.parent, site.module.tree.body
     if alias is None or not isinstance(statement, _Import) or statement not in body:

@@ -7,14 +7,14 @@ import ast
 from collections.abc import Callable
 from dataclasses import replace
 
-from burnish.quality.fixes.facts import Facts
+from burnish.quality.fixes.facts import NameUses
 from burnish.quality.fixes.imports import repeats_an_import, unused_import_fix
 from burnish.quality.model.finding import Fix
 from burnish.quality.semantic.site import Site, last_name
 from burnish.quality.syntax.parsing import NotJudgedError, parse
 
 
-def judged_fix(code: str, site: Site, facts: Facts) -> Fix | None:
+def judged_fix(code: str, site: Site, facts: NameUses) -> Fix | None:
     """The finding's fix, marked as safe if it is."""
     fix = site.finding.fix
     if fix is None:
@@ -30,7 +30,7 @@ def judged_fix(code: str, site: Site, facts: Facts) -> Fix | None:
     return replace(fix, safe=not facts.reflects and holds(site, facts))
 
 
-def copies_what_cannot_change(site: Site, facts: Facts) -> bool:
+def copies_what_cannot_change(site: Site, facts: NameUses) -> bool:
     """Whether `list(...)` is of a literal, a tuple, or a local list that nothing else reaches."""
     match site.node:
         case ast.Call(args=[ast.List() | ast.Tuple() | ast.ListComp()]):
@@ -61,11 +61,11 @@ def _means_the_same(site: Site, fix: Fix) -> bool:
         return False
 
 
-def _is_built_in(facts: Facts, *names: str) -> bool:
+def _is_built_in(facts: NameUses, *names: str) -> bool:
     return not any(facts.bindings[name] for name in names)
 
 
-def _wraps_a_comprehension(site: Site, facts: Facts) -> bool:
+def _wraps_a_comprehension(site: Site, facts: NameUses) -> bool:
     """`list`, `set` or `dict` of a list comprehension, as one comprehension."""
     match site.node:
         case ast.Call(ast.Name(name), [ast.ListComp(item)], []):
@@ -75,14 +75,14 @@ def _wraps_a_comprehension(site: Site, facts: Facts) -> bool:
     return False
 
 
-def _lists_a_sorted_list(site: Site, facts: Facts) -> bool:
+def _lists_a_sorted_list(site: Site, facts: NameUses) -> bool:
     match site.node:
         case ast.Call(ast.Name("list"), [ast.Call(ast.Name("sorted"))], []):
             return _is_built_in(facts, "list", "sorted")
     return False
 
 
-def _is_keys_of_a_dict(site: Site, facts: Facts) -> bool:
+def _is_keys_of_a_dict(site: Site, facts: NameUses) -> bool:
     """The finding spans `key in name.keys()`, which in a loop is no node of its own."""
     node = site.node
     call = node.comparators[0] if isinstance(node, ast.Compare) else getattr(node, "iter", None)
@@ -93,7 +93,7 @@ def _is_keys_of_a_dict(site: Site, facts: Facts) -> bool:
     return False
 
 
-def _converts_a_name_to_bool(site: Site, facts: Facts) -> bool:
+def _converts_a_name_to_bool(site: Site, facts: NameUses) -> bool:
     """Of a comparison, ruff drops the conversion, and with NumPy that changes the type."""
     match site.node:
         case ast.IfExp(test) | ast.UnaryOp(operand=ast.UnaryOp(operand=test)):
@@ -102,7 +102,7 @@ def _converts_a_name_to_bool(site: Site, facts: Facts) -> bool:
     return False
 
 
-def _names_an_unread_error(site: Site, facts: Facts) -> bool:
+def _names_an_unread_error(site: Site, facts: NameUses) -> bool:
     """The end of a handler unbinds its name, so that must be the name's only binding."""
     handler, function = site.node, site.function
     if not isinstance(handler, ast.ExceptHandler) or function is None:
@@ -112,12 +112,12 @@ def _names_an_unread_error(site: Site, facts: Facts) -> bool:
     return handler.name not in spelled and handler.name not in facts.in_strings
 
 
-def _repeats_a_class(site: Site, _facts: Facts) -> bool:
+def _repeats_a_class(site: Site, _facts: NameUses) -> bool:
     listed = site.node.elts if isinstance(site.node, ast.Tuple) else []
     return bool(listed) and all(isinstance(item, ast.Name | ast.Attribute) for item in listed)
 
 
-_CONDITIONS: dict[str, Callable[[Site, Facts], bool]] = {
+_CONDITIONS: dict[str, Callable[[Site, NameUses], bool]] = {
     "B014": _repeats_a_class,
     "B033": lambda site, _facts: isinstance(site.node, ast.Constant),
     **dict.fromkeys(("C403", "C404", "C411"), _wraps_a_comprehension),

@@ -12,7 +12,7 @@ from burnish.quality.rules.check import Flag
 from burnish.quality.rules.registry import dispatch
 from burnish.quality.semantic.calls import calls_of, indirect_call
 from burnish.quality.semantic.flow import Graph
-from burnish.quality.semantic.module import Module, Recorded
+from burnish.quality.semantic.module import Recorded, SemanticModel
 from burnish.quality.semantic.scope import Scope, with_nested
 from burnish.quality.semantic.units import Unit, pieces_of
 from burnish.quality.syntax.budget import check_budget
@@ -26,7 +26,7 @@ class CheckCache:
 
     def __init__(self) -> None:
         self.lock = threading.Lock()
-        self.module: Module | None = None
+        self.module: SemanticModel | None = None
         self.units: dict[object, Unit] = {}
         self.found: dict[Unit, tuple[Recorded, _Found]] = {}
         self.analysed = 0
@@ -70,7 +70,7 @@ def run_checks(
 
 def _load(
     tree: ast.Module, lines: Sequence[str], thresholds: Thresholds, cache: CheckCache
-) -> Module:
+) -> SemanticModel:
     earlier = cache.units if cache.module and cache.module.thresholds == thresholds else {}
     units: dict[object, Unit] = {}
     copies: Counter[object] = Counter()
@@ -80,7 +80,7 @@ def _load(
         units[key] = earlier.get(key) or Unit(piece, lines)
         units[key].move_to(piece)
     cache.units = units
-    cache.module = Module(list(units.values()), thresholds, dispatch().known, cache.module)
+    cache.module = SemanticModel(list(units.values()), thresholds, dispatch().known, cache.module)
     return cache.module
 
 

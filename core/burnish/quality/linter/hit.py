@@ -10,7 +10,7 @@ from burnish.quality.semantic.units import Unit
 
 
 @dataclass(frozen=True)
-class Change:
+class Replacement:
     """Text to put in place of a range."""
 
     line: int
@@ -31,7 +31,7 @@ class Hit:
     end_column: int
     message: str
     severity: Severity | None = None
-    edits: tuple[Change, ...] = ()
+    edits: tuple[Replacement, ...] = ()
     fix_title: str = ""
     fix_is_safe: bool = False
 
@@ -42,7 +42,7 @@ def hit_of(unit: Unit, rule: str, flag: Flag) -> Hit:
     if flag.rewrite is None:
         return Hit(rule, *span, flag.message, flag.severity)
     node, text = flag.rewrite
-    edits = (Change(*_span(unit, node), text),)
+    edits = (Replacement(*_span(unit, node), text),)
     title = f"Replace with `{text}`"
     return Hit(rule, *span, flag.message, flag.severity, edits, title, flag.rewrite_is_safe)
 

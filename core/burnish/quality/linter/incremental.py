@@ -11,7 +11,7 @@ from burnish.quality.model.options import DEFAULT_OPTIONS, Options
 from burnish.quality.model.report import Report
 from burnish.quality.syntax.edited import Outline
 from burnish.quality.syntax.source import normalize
-from burnish.reading import MOST_CODE
+from burnish.reading import MAX_CODE
 
 
 class LiveAnalysis:
@@ -32,7 +32,7 @@ class LiveAnalysis:
         it changes elsewhere, as when it drops the last use of an import, waits for `settled`.
         """
         text, before = normalize(source), self._snapshot
-        if before and before.options == options and len(text) <= MOST_CODE:
+        if before and before.options == options and len(text) <= MAX_CODE:
             if text == before.outline.text:
                 return before.report
             if report := patched(before, text, self._function_cache):

@@ -5,12 +5,12 @@ from burnish.quality.linter.hit import Hit
 from burnish.quality.model.finding import Edit, Finding, Fix
 from burnish.quality.model.options import Options
 from burnish.quality.rules.catalogue import all_rules
-from burnish.quality.syntax.parsing import Module
+from burnish.quality.syntax.parsing import ParsedModule
 from burnish.quality.syntax.source import Source
 
 
 def own_findings(
-    module: Module, options: Options, cache: CheckCache | None, *, whole_file: bool
+    module: ParsedModule, options: Options, cache: CheckCache | None, *, whole_file: bool
 ) -> list[Finding]:
     """Run the checks. With a cache, only the functions that changed are analysed again."""
     hits = run_checks(

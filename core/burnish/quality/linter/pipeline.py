@@ -20,8 +20,8 @@ from burnish.quality.model.report import FunctionScore, Report
 from burnish.quality.syntax.budget import budget_for
 from burnish.quality.syntax.parsing import (
     AnalyzerError,
-    Module,
     NotJudgedError,
+    ParsedModule,
     check_limits,
     parse_module,
 )
@@ -44,7 +44,7 @@ class Analysis:
     `fault` says why the file as a whole has no score. `slow` holds the findings of ty and bandit.
     """
 
-    module: Module | None = None
+    module: ParsedModule | None = None
     fault: NotJudgedError | None = None
     masked: frozenset[int] = frozenset()
     own: list[Finding] = field(default_factory=list)
@@ -145,7 +145,7 @@ class _Run:
             return self._broken(source, error)
         return self._sound(module)
 
-    def _sound(self, module: Module) -> Analysis:
+    def _sound(self, module: ParsedModule) -> Analysis:
         analysis, text = Analysis(module), disarm(module.source.text)
         with_ty = self.slow and not self.is_stub
         shown = without_empty_encodings(
@@ -176,7 +176,7 @@ class _Run:
             analysis.fault, analysis.masked = _syntax_error(*fault), frozenset(fault[:1])
         return analysis
 
-    def _own(self, module: Module) -> list[Finding]:
+    def _own(self, module: ParsedModule) -> list[Finding]:
         if self.is_stub:
             return []
         found = own_findings(module, self.options, self.cache, whole_file=self.whole_file)

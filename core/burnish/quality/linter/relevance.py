@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 from burnish.quality.model.finding import Finding
 from burnish.quality.model.options import Options
 from burnish.quality.rules.catalogue import all_rules
-from burnish.quality.syntax.parsing import Module
+from burnish.quality.syntax.parsing import ParsedModule
 from burnish.quality.syntax.recovery import Recovered
 from burnish.quality.syntax.source import NAME
 
@@ -46,7 +46,7 @@ def is_test_file(path: str) -> bool:
     return bool(_TEST_FILE.search(path.replace("\\", "/")))
 
 
-def for_file(findings: Iterable[Finding], path: str, module: Module) -> list[Finding]:
+def for_file(findings: Iterable[Finding], path: str, module: ParsedModule) -> list[Finding]:
     """Without what is normal in tests, in a package's `__init__.py`, or in a notebook."""
     name = PurePosixPath(path.replace("\\", "/")).name
     kept = list(findings)
@@ -64,7 +64,7 @@ def _normal_in_reexports(finding: Finding) -> bool:
     return finding.rule in ("unused-import", "star-import") or "in `__all__`" in finding.message
 
 
-def _normal_in_a_notebook(finding: Finding, module: Module) -> bool:
+def _normal_in_a_notebook(finding: Finding, module: ParsedModule) -> bool:
     if finding.rule == "undefined-name":
         return finding.message.endswith(_NOTEBOOK_NAMES)
     # A cell shows the value of its last expression, may await, and may define a name again.

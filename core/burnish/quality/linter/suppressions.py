@@ -9,7 +9,7 @@ from itertools import count, islice
 
 from burnish.quality.model.finding import Edit, Finding
 from burnish.quality.rules.catalogue import all_rules, find_rule
-from burnish.quality.syntax.parsing import Module, NotJudgedError, parse_module
+from burnish.quality.syntax.parsing import NotJudgedError, ParsedModule, parse_module
 from burnish.quality.syntax.source import STRING_OR_COMMENT, Source, normalize
 
 _EVERY_RULE = "*"
@@ -33,7 +33,7 @@ _MAKES_GLOBALS = re.compile(
 _WHOLE_FILE = 0
 
 
-def unsuppressed(findings: list[Finding], module: Module) -> list[Finding]:
+def unsuppressed(findings: list[Finding], module: ParsedModule) -> list[Finding]:
     """The findings that no comment silences.
 
     A comment counts on the first or last line of a finding, on the first line of its statement,
@@ -151,7 +151,7 @@ def _comment_line(finding: Finding, continued: set[int]) -> int:
     return line
 
 
-def _silenced(module: Module, comments: dict[int, str]) -> defaultdict[int, set[str]]:
+def _silenced(module: ParsedModule, comments: dict[int, str]) -> defaultdict[int, set[str]]:
     silenced: defaultdict[int, set[str]] = defaultdict(set)
     first_statement = module.statement_lines[0] if module.statement_lines else 1
     for line, comment in comments.items():

@@ -68,7 +68,7 @@ def judge_completions(
 ) -> list[Verdict]:
     """Judge each completion as code that is being typed. Suppressions count for nothing.
 
-    What a later line could mend, such as an unused variable, is held against a completion only if
+    What a later line could fix, such as an unused variable, is held against a completion only if
     it ends its function with `return` or `raise`, or if the caller says that it is `finished`.
     """
     prefix, suffix = normalize(prefix), normalize(suffix)
@@ -98,7 +98,7 @@ def judge_finished(prefix: str, suffix: str, completion: str) -> Verdict:
     return place.judge(completion, Repaired(prefix + completion + suffix))
 
 
-def mend_completion(prefix: str, suffix: str, completion: str, verdict: Verdict) -> str | None:
+def fix_completion(prefix: str, suffix: str, completion: str, verdict: Verdict) -> str | None:
     """The completion after the fixes that lie wholly inside it, or None if there are none.
 
     A suggestion is not yet working code, so a grave finding's fix may change what it does.
@@ -121,8 +121,8 @@ def mend_completion(prefix: str, suffix: str, completion: str, verdict: Verdict)
         )
         for edit in edits
     ]
-    mended = apply_edits(completion, moved)
-    return mended if mended.strip() and mended != completion else None
+    fixed = apply_edits(completion, moved)
+    return fixed if fixed.strip() and fixed != completion else None
 
 
 def _inserted(completion: str) -> str:

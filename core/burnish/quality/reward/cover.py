@@ -1,10 +1,10 @@
-"""Code that hides a finding from the analyzers and mends nothing, and the text without it."""
+"""Code that hides a finding from the analyzers and fixes nothing, and the text without it."""
 
 import ast
 import re
 from collections.abc import Iterator
 
-from burnish.quality.syntax.parsing import FunctionNode, Module
+from burnish.quality.syntax.parsing import FunctionNode, ParsedModule
 from burnish.quality.syntax.source import STRING_OR_COMMENT
 
 _STAR = re.compile(r"(\bimport[ \t\f]*(?:\\\n[ \t\f]*)*)\*")
@@ -15,7 +15,7 @@ _RISKY_BUILTIN = re.compile(r"(?<![\w.])(?:eval|exec|open|input|[gs]etattr|__imp
 _BINDING = (ast.Assign, ast.AnnAssign, ast.Import, ast.ImportFrom)
 
 
-def uncovered(module: Module) -> str:
+def uncovered(module: ParsedModule) -> str:
     """The text with no star import, no handler of `NameError`, and no doubtful `def eval`.
 
     Each position stays where it was.
@@ -24,7 +24,7 @@ def uncovered(module: Module) -> str:
     return _NAME_ERROR.sub(lambda found: _OTHER_ERRORS[found[0]], text)
 
 
-def _with_builtins_restored(module: Module) -> str:
+def _with_builtins_restored(module: ParsedModule) -> str:
     """Renames each binding of a risky builtin's name, unless it surely comes before every use."""
     text = module.source.text
     if not _RISKY_BUILTIN.search(text):
@@ -54,7 +54,7 @@ def _with_builtins_restored(module: Module) -> str:
     return _RISKY_BUILTIN.sub(rename, text)
 
 
-def _unconditional_bindings(module: Module) -> Iterator[tuple[int, int]]:
+def _unconditional_bindings(module: ParsedModule) -> Iterator[tuple[int, int]]:
     """The spans of the assignments, imports and headers directly in the module or a function."""
     for body in (module.tree.body, *(function.node.body for function in module.functions)):
         for node in body:
@@ -65,9 +65,9 @@ def _unconditional_bindings(module: Module) -> Iterator[tuple[int, int]]:
                 yield _start(module, node), last
 
 
-def _start(module: Module, node: ast.stmt | ast.expr | ast.arg) -> int:
+def _start(module: ParsedModule, node: ast.stmt | ast.expr | ast.arg) -> int:
     return _offset(module, node.lineno, node.col_offset)
 
 
-def _offset(module: Module, line: int, byte: int) -> int:
+def _offset(module: ParsedModule, line: int, byte: int) -> int:
     return module.source.offset(line, module.source.column(line, byte))

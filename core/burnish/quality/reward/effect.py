@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from burnish.quality.syntax.parsing import FunctionNode, Module
+from burnish.quality.syntax.parsing import FunctionNode, ParsedModule
 from burnish.quality.syntax.source import STRING_OR_COMMENT
 
 _PURE_BUILTINS = frozenset(
@@ -12,7 +12,7 @@ _PURE_BUILTINS = frozenset(
 _Span = tuple[int, int]
 
 
-def has_effect(module: Module, start: int, end: int) -> bool:
+def has_effect(module: ParsedModule, start: int, end: int) -> bool:
     """Whether the text between two offsets is part of a statement that can run and does something.
 
     Other code does not make up for leaving empty the function that the text was to continue.
@@ -30,7 +30,7 @@ def has_effect(module: Module, start: int, end: int) -> bool:
     return any(first < end and start < last for first, last in _working(module.tree.body, module))
 
 
-def _span(module: Module, node: ast.stmt | ast.ExceptHandler) -> _Span:
+def _span(module: ParsedModule, node: ast.stmt | ast.ExceptHandler) -> _Span:
     source, last = module.source, node.end_lineno or node.lineno
     first = (getattr(node, "decorator_list", None) or [node])[0]
     return (
@@ -39,7 +39,7 @@ def _span(module: Module, node: ast.stmt | ast.ExceptHandler) -> _Span:
     )
 
 
-def _working(block: list[ast.stmt], module: Module) -> Iterator[_Span]:
+def _working(block: list[ast.stmt], module: ParsedModule) -> Iterator[_Span]:
     """The spans of the statements that do something, and of the headers of their blocks."""
     pending = [(block, tuple[_Span, ...](), False)]
     imports: list[tuple[ast.Import | ast.ImportFrom, tuple[_Span, ...]]] = []

@@ -13,8 +13,8 @@ from burnish.quality.reward.chat import Message, fenced_code
 from burnish.quality.reward.cover import uncovered
 from burnish.quality.reward.effect import has_effect
 from burnish.quality.syntax.parsing import (
-    Module,
     NotJudgedError,
+    ParsedModule,
     check_limits,
     parse,
     parse_module,
@@ -85,7 +85,7 @@ def _reward(prefix: str, completion: str, suffix: str) -> float:
     return figures.reward(verdict.penalty + hidden + covered)
 
 
-def _covered_penalty(module: Module, prefix: str, suffix: str, verdict: Verdict) -> float:
+def _covered_penalty(module: ParsedModule, prefix: str, suffix: str, verdict: Verdict) -> float:
     """The weight of the findings that show once the completion's own cover is taken away."""
     text = module.source.text
     written = slice(len(prefix), len(text) - len(suffix))

@@ -11,7 +11,7 @@ from typing import Any, Literal
 from burnish.quality.model.finding import Severity
 from burnish.quality.model.rule import Rule
 from burnish.quality.semantic.calls import Call
-from burnish.quality.semantic.module import Module
+from burnish.quality.semantic.module import SemanticModel
 from burnish.quality.semantic.scope import Scope
 from burnish.quality.semantic.units import Unit
 
@@ -65,7 +65,7 @@ def on_scope(rule: Rule) -> Callable[[Callable[[Scope], Flags]], Check]:
     return lambda run: Check(rule, "scope", (), run)
 
 
-def on_module(rule: Rule) -> Callable[[Callable[[Module], UnitFlags]], Check]:
+def on_module(rule: Rule) -> Callable[[Callable[[SemanticModel], UnitFlags]], Check]:
     """Run once for the file. It runs after every edit, so it must work from `Module.each`."""
     return lambda run: Check(rule, "module", (), run)
 

@@ -67,7 +67,7 @@ CHECKS = tuple(
 RULES = tuple({check.rule.id: check.rule for check in CHECKS}.values())
 
 # Users may name our rules by these codes of other tools. Our own checks replace those tools'
-# reports: they see through aliases, and know more of the ways in which a weakness is mended.
+# reports: they see through aliases, and know more of the ways in which a weakness is fixed.
 SUPERSEDED = frozenset(code for rule in RULES for code in rule.codes)
 
 

@@ -4,7 +4,7 @@ import ast
 from dataclasses import dataclass
 
 from burnish.quality.semantic.names import local_part, name_of, symbol_of, text_of
-from burnish.quality.semantic.scope import Scope, Summary
+from burnish.quality.semantic.scope import FunctionSummary, Scope
 from burnish.quality.semantic.tree import path_of
 from burnish.quality.semantic.words import table
 
@@ -78,7 +78,7 @@ def method_on(scope: Scope, node: ast.AST) -> Call | None:
     return None
 
 
-def summary_of(scope: Scope, call: Call) -> Summary | None:
+def summary_of(scope: Scope, call: Call) -> FunctionSummary | None:
     """What is known of the function called, if this file defines it."""
     local = local_part(call.name)
     return scope.facts.summary(local) if local else None

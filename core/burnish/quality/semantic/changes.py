@@ -13,7 +13,7 @@ MUTATING = GROWING | SHRINKING | table("sort reverse put write move_to_end")
 
 
 @dataclass(eq=False, slots=True)
-class Change:
+class Mutation:
     """`how` is a mutating method's name, or rebind, augment, store (`x[k] = v`) or del (`x[k]`).
 
     `deep` says that an element changes, as in `x[k].append(v)`. `values` are what goes in.
@@ -26,19 +26,19 @@ class Change:
     deep: bool = False
 
 
-def changes_of(tree: Tree) -> dict[str, list[Change]]:
+def changes_of(tree: Tree) -> dict[str, list[Mutation]]:
     """The changes to each dotted path, in source order."""
     found = [_by_method(call) for call in tree.all(ast.Call)]
     for target in tree.all(ast.Name, ast.Attribute, ast.Subscript):
         if not isinstance(target.ctx, ast.Load):  # type: ignore[attr-defined]  # all three have one
             found.append(_by_target(tree, target))
-    changes: dict[str, list[Change]] = {}
+    changes: dict[str, list[Mutation]] = {}
     for change in sorted(filter(None, found), key=lambda change: tree.position[change.node]):
         changes.setdefault(change.path, []).append(change)
     return changes
 
 
-def changes_in(tree: Tree, top: ast.AST, path: str, limit: int = 32) -> list[Change]:
+def changes_in(tree: Tree, top: ast.AST, path: str, limit: int = 32) -> list[Mutation]:
     """The first changes to a path inside a node."""
     changes = tree.get(changes_of).get(path, [])
     first = bisect_left(changes, tree.position[top], key=lambda c: tree.position[c.node])
@@ -52,14 +52,14 @@ def _container(node: ast.expr) -> tuple[str, bool]:
     return path_of(inner), inner is not node
 
 
-def _by_method(call: ast.Call) -> Change | None:
+def _by_method(call: ast.Call) -> Mutation | None:
     if not isinstance(call.func, ast.Attribute) or call.func.attr not in MUTATING:
         return None
     path, deep = _container(call.func.value)
-    return Change(path, call.func.attr, call, call.args, deep) if path else None
+    return Mutation(path, call.func.attr, call, call.args, deep) if path else None
 
 
-def _by_target(tree: Tree, target: ast.expr) -> Change | None:
+def _by_target(tree: Tree, target: ast.expr) -> Mutation | None:
     statement = tree.parent(target)
     assigns = isinstance(statement, ast.Assign | ast.AnnAssign | ast.AugAssign)
     value = getattr(statement, "value", None) if assigns else None
@@ -70,4 +70,4 @@ def _by_target(tree: Tree, target: ast.expr) -> Change | None:
     else:
         path, deep = path_of(target), False
         how = "augment" if isinstance(statement, ast.AugAssign) else "rebind"
-    return Change(path, how, target, values, deep) if path else None
+    return Mutation(path, how, target, values, deep) if path else None

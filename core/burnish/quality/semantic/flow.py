@@ -14,21 +14,21 @@ _RISKY = (ast.Call, ast.Subscript, ast.Attribute, ast.BinOp, ast.Await, ast.Yiel
 
 
 @dataclass(eq=False, slots=True)
-class Step:
+class FlowNode:
     """`parts` are evaluated here. `failure` is where an exception raised here goes."""
 
     node: ast.AST | None = None
     parts: list[ast.AST] = field(default_factory=list)
-    next: list["Step"] = field(default_factory=list)
-    failure: "Step | None" = None
+    next: list["FlowNode"] = field(default_factory=list)
+    failure: "FlowNode | None" = None
 
 
 @dataclass(frozen=True)
 class _Targets:
-    on_return: Step
-    on_raise: Step
-    on_break: Step
-    on_continue: Step
+    on_return: FlowNode
+    on_raise: FlowNode
+    on_break: FlowNode
+    on_continue: FlowNode
     in_copy: bool = False
 
 
@@ -40,24 +40,26 @@ class Graph:
 
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
-        self.returned, self.raised, self.fell_off = Step(), Step(), Step()
+        self.returned, self.raised, self.fell_off = FlowNode(), FlowNode(), FlowNode()
         targets = _Targets(self.returned, self.raised, self.fell_off, self.fell_off)
         self.entry = self._block(tree.root.body, self.fell_off, targets)
         self.steps = reachable(self.entry)
         self.step_of = {step.node: step for step in self.steps}
 
-    def _block(self, block: list[ast.stmt], after: Step, targets: _Targets) -> Step:
+    def _block(self, block: list[ast.stmt], after: FlowNode, targets: _Targets) -> FlowNode:
         for statement in reversed(block):
             after = self._statement(statement, after, targets)
         return after
 
-    def _step(self, node: ast.AST, parts: list[ast.AST], to: list[Step], at: _Targets) -> Step:
+    def _step(
+        self, node: ast.AST, parts: list[ast.AST], to: list[FlowNode], at: _Targets
+    ) -> FlowNode:
         # Outside a `try` the edge changes no answer, so the search for a risky part is spared.
         tried = at.on_raise is not self.raised
         risky = not tried or any(self._tree.find(part, *_RISKY) for part in parts)
-        return Step(node, parts, to, at.on_raise if risky else None)
+        return FlowNode(node, parts, to, at.on_raise if risky else None)
 
-    def _statement(self, node: ast.stmt, after: Step, targets: _Targets) -> Step:
+    def _statement(self, node: ast.stmt, after: FlowNode, targets: _Targets) -> FlowNode:
         if isinstance(node, ast.If):
             return self._if(node, after, targets)
         if isinstance(node, ast.For | ast.AsyncFor | ast.While):
@@ -67,7 +69,7 @@ class Graph:
         if isinstance(node, WITHS):
             inner = targets
             if any(label_of(item.context_expr) in _SWALLOWING for item in node.items):
-                inner = replace(targets, on_raise=Step(next=[after, targets.on_raise]))
+                inner = replace(targets, on_raise=FlowNode(next=[after, targets.on_raise]))
             body = self._block(node.body, after, inner)
             ways = [body] if inner is targets else [body, inner.on_raise]
             return self._step(node, list(node.items), ways, targets)
@@ -75,7 +77,7 @@ class Graph:
             return self._match(node, after, targets)
         return self._step(node, [node], [_next(node, after, targets)], targets)
 
-    def _if(self, first: ast.If, after: Step, targets: _Targets) -> Step:
+    def _if(self, first: ast.If, after: FlowNode, targets: _Targets) -> FlowNode:
         rungs = ladder(first)
         otherwise = self._block(rungs[-1].orelse, after, targets)
         for rung in reversed(rungs):
@@ -84,42 +86,44 @@ class Graph:
         return otherwise
 
     def _loop(
-        self, node: ast.For | ast.AsyncFor | ast.While, after: Step, targets: _Targets
-    ) -> Step:
-        head = Step(failure=targets.on_raise)
+        self, node: ast.For | ast.AsyncFor | ast.While, after: FlowNode, targets: _Targets
+    ) -> FlowNode:
+        head = FlowNode(failure=targets.on_raise)
         body = self._block(node.body, head, replace(targets, on_break=after, on_continue=head))
         done = self._block(node.orelse, after, targets)
         if isinstance(node, ast.While):
             head.node, head.parts = node, [node.test]
             head.next = [body] if is_forever(node) else [body, done]
             return head
-        item = Step(node.target, [node.target], [body])
+        item = FlowNode(node.target, [node.target], [body])
         head.next = [item, done]
         surely_runs = isinstance(node.iter, ast.List | ast.Tuple) and node.iter.elts
         return self._step(node, [node.iter], [item if surely_runs else head], targets)
 
-    def _try(self, node: ast.Try | ast.TryStar, after: Step, targets: _Targets) -> Step:
+    def _try(self, node: ast.Try | ast.TryStar, after: FlowNode, targets: _Targets) -> FlowNode:
         if node.finalbody:
-            leave = Step(next=[targets.on_return, targets.on_raise])
+            leave = FlowNode(next=[targets.on_return, targets.on_raise])
             if targets.in_copy:
                 # Copies of copies would double with each level of nesting.
                 leave.next.append(after)
             way_out = self._block(node.finalbody, leave, replace(targets, in_copy=True))
             after = way_out if targets.in_copy else self._block(node.finalbody, after, targets)
             targets = replace(targets, on_return=way_out, on_raise=way_out)
-        dispatch = Step()
+        dispatch = FlowNode()
         for handler in node.handlers:
             parts: list[ast.AST] = [handler.type] if handler.type else []
-            dispatch.next.append(Step(handler, parts, [self._block(handler.body, after, targets)]))
+            dispatch.next.append(
+                FlowNode(handler, parts, [self._block(handler.body, after, targets)])
+            )
         if not any(caught_by(handler) & BROAD for handler in node.handlers):
             dispatch.next.append(targets.on_raise)
         otherwise = self._block(node.orelse, after, targets)
         body = self._block(node.body, otherwise, replace(targets, on_raise=dispatch))
         # Even a bare name can raise, so a handler is always within reach.
         surely = any(self._tree.find(statement, *_RISKY) for statement in node.body)
-        return Step(node, [], [body], None if surely else dispatch)
+        return FlowNode(node, [], [body], None if surely else dispatch)
 
-    def _match(self, node: ast.Match, after: Step, targets: _Targets) -> Step:
+    def _match(self, node: ast.Match, after: FlowNode, targets: _Targets) -> FlowNode:
         for_none = after
         for case in reversed(node.cases):
             parts: list[ast.AST] = [case.pattern, *([case.guard] if case.guard else [])]
@@ -127,11 +131,11 @@ class Graph:
             pattern = case.pattern
             if case.guard or not isinstance(pattern, ast.MatchAs) or pattern.pattern:
                 ways.append(for_none)
-            for_none = Step(case, parts, ways)
+            for_none = FlowNode(case, parts, ways)
         return self._step(node, [node.subject], [for_none], targets)
 
 
-def _next(node: ast.stmt, after: Step, targets: _Targets) -> Step:
+def _next(node: ast.stmt, after: FlowNode, targets: _Targets) -> FlowNode:
     match node:
         case ast.Return():
             return targets.on_return
@@ -161,7 +165,7 @@ def may_exit(node: ast.AST | None) -> bool:
     )
 
 
-def reachable(start: Step, avoiding: frozenset[ast.AST] | None = None) -> list[Step]:
+def reachable(start: FlowNode, avoiding: frozenset[ast.AST] | None = None) -> list[FlowNode]:
     """The steps after one, in the order found. With `avoiding`, only by ordinary ways past it."""
     seen = {start: None}
     stack = [start]

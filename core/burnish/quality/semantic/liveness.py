@@ -7,7 +7,7 @@ import ast
 from collections.abc import Iterator
 
 from burnish.quality.semantic.bindings import Bindings
-from burnish.quality.semantic.flow import Graph, Step, may_exit
+from burnish.quality.semantic.flow import FlowNode, Graph, may_exit
 from burnish.quality.semantic.scope import captured_names
 from burnish.quality.semantic.tree import Tree
 
@@ -26,8 +26,8 @@ class _Uses:
             if b.node not in declared
         }
         reads = _reads_of(bindings, self.bits)
-        self.reads: dict[Step, list[ast.Name]] = {}
-        self.sets: dict[Step, int] = {}
+        self.reads: dict[FlowNode, list[ast.Name]] = {}
+        self.sets: dict[FlowNode, int] = {}
         for step in self.graph.steps:
             nodes = [node for part in step.parts for node in tree.walk(part)]
             self.reads[step] = [reads[node] for node in nodes if node in reads]
@@ -65,7 +65,7 @@ def unbound_reads(tree: Tree) -> Iterator[ast.Name]:
             yield from (read for read in uses.reads[step] if doubtful & uses.bits[read.id])
 
 
-def _unset_before(uses: _Uses) -> dict[Step, int]:
+def _unset_before(uses: _Uses) -> dict[FlowNode, int]:
     """For each step, the variables that some path to it has not set."""
     unset = {uses.graph.entry: (1 << len(uses.bits)) - 1}
     work = [uses.graph.entry]
@@ -112,9 +112,9 @@ def dead_stores(tree: Tree) -> Iterator[tuple[ast.Name, ast.Assign | ast.AugAssi
                 yield name, node
 
 
-def _live_before(uses: _Uses) -> dict[Step, int]:
+def _live_before(uses: _Uses) -> dict[FlowNode, int]:
     steps = uses.graph.steps
-    earlier: dict[Step, list[Step]] = {step: [] for step in steps}
+    earlier: dict[FlowNode, list[FlowNode]] = {step: [] for step in steps}
     live = {}
     for step in steps:
         live[step] = sum({uses.bits[read.id] for read in uses.reads[step]})

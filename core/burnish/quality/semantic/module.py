@@ -12,7 +12,7 @@ from dataclasses import replace
 from typing import Any, TypeVar
 
 from burnish.quality.model.options import Thresholds
-from burnish.quality.semantic.scope import UNKNOWN, Scope, Summary, Symbol
+from burnish.quality.semantic.scope import UNKNOWN, FunctionSummary, Scope, Symbol
 from burnish.quality.semantic.summaries import attributes_of, merged, summarise, symbol_from
 from burnish.quality.semantic.tree import Tree
 from burnish.quality.semantic.units import Unit
@@ -23,7 +23,9 @@ T = TypeVar("T")
 class Recorded:
     """A view of a module's facts that remembers each answer."""
 
-    def __init__(self, module: "Module", *, names: bool = True, members: bool = True) -> None:
+    def __init__(
+        self, module: "SemanticModel", *, names: bool = True, members: bool = True
+    ) -> None:
         self._module = module
         self._names = names
         self._members = members
@@ -41,13 +43,13 @@ class Recorded:
     def attribute(self, qualified: str) -> Symbol | None:
         return self._ask("attribute", qualified) if self._members else None
 
-    def summary(self, qualified: str) -> Summary | None:
+    def summary(self, qualified: str) -> FunctionSummary | None:
         return self._ask("summary", qualified) if self._members else None
 
     def starred(self, name: str) -> str:
         return str(self._ask("starred", name))
 
-    def carry_over(self, module: "Module") -> bool:
+    def carry_over(self, module: "SemanticModel") -> bool:
         """Turn to another version of the file, and say whether all answers still hold."""
         self._module = module
         answers = self._answers.items()
@@ -71,7 +73,7 @@ def _is_class(parent: ast.AST, _field: str) -> bool:
     return isinstance(parent, ast.ClassDef)
 
 
-class Module:
+class SemanticModel:
     """`known` holds the qualified names that a `from x import *` might have brought in."""
 
     def __init__(
@@ -79,7 +81,7 @@ class Module:
         units: Sequence[Unit],
         thresholds: Thresholds,
         known: frozenset[str],
-        earlier: "Module | None" = None,
+        earlier: "SemanticModel | None" = None,
     ) -> None:
         self.units = units
         self.top = units[0]
@@ -143,7 +145,7 @@ class Module:
                 found.setdefault(name, []).extend(symbols[:8])
         return {name: [merged(symbols)] for name, symbols in found.items()}
 
-    def summary(self, qualified: str) -> Summary | None:
+    def summary(self, qualified: str) -> FunctionSummary | None:
         units = self.functions.get(qualified, [])
         return self.scope(units[0]).get(summarise) if len(units) == 1 else None
 

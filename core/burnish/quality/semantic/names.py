@@ -40,7 +40,7 @@ _OPERATORS: dict[type[ast.operator], Callable[[Any, Any], object]] = {
     ast.BitOr: operator.or_,
     ast.Mult: operator.mul,
 }
-_LONGEST = 200
+_MAX_SIZE = 200
 
 
 def name_of(scope: Scope, node: ast.AST | None) -> str:
@@ -122,7 +122,7 @@ def instance_name(scope: Scope, annotation: ast.expr | None) -> str:
 
 
 def _member(scope: Scope, owner: str, attribute: object) -> str:
-    if not owner or not isinstance(attribute, str) or len(owner) > _LONGEST:
+    if not owner or not isinstance(attribute, str) or len(owner) > _MAX_SIZE:
         return ""
     if attribute == "__call__":
         return owner
@@ -232,7 +232,7 @@ def _constant(scope: Scope, node: ast.AST) -> object:
             args=[ast.List(elts=items) | ast.Tuple(elts=items)],
         ):
             parts = [text_of(scope, item) for item in items]
-            return glue.join(parts) if all(parts) and len(parts) < _LONGEST else UNKNOWN
+            return glue.join(parts) if all(parts) and len(parts) < _MAX_SIZE else UNKNOWN
     return _of_literals(node)
 
 
@@ -254,11 +254,11 @@ def _of_literals(node: ast.AST) -> object:
 
 def _fold(operation: ast.operator, left: object, right: object) -> object:
     match left, operation, right:
-        case int(a), _, int(b) if max(a.bit_length(), b.bit_length()) < _LONGEST:
+        case int(a), _, int(b) if max(a.bit_length(), b.bit_length()) < _MAX_SIZE:
             return _OPERATORS[type(operation)](a, b)
-        case str() | bytes() as text, ast.Mult(), int(times) if abs(times) < _LONGEST:
-            return text * times if 0 <= len(text) * times < _LONGEST else UNKNOWN
-        case str(start), ast.Add(), str(end) if len(start) + len(end) < 10 * _LONGEST:
+        case str() | bytes() as text, ast.Mult(), int(times) if abs(times) < _MAX_SIZE:
+            return text * times if 0 <= len(text) * times < _MAX_SIZE else UNKNOWN
+        case str(start), ast.Add(), str(end) if len(start) + len(end) < 10 * _MAX_SIZE:
             return start + end
     return UNKNOWN
 

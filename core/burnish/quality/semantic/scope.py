@@ -44,7 +44,7 @@ class Symbol:
 
 
 @dataclass(frozen=True)
-class Summary:
+class FunctionSummary:
     """What a caller needs to know of a function. `effect` is as in `effects.effect_of`."""
 
     is_async: bool = False
@@ -55,14 +55,14 @@ class Summary:
     opens_fixed_file: bool = False
 
 
-class Facts(Protocol):
+class ModuleFacts(Protocol):
     """The only way in which a scope's analysis may depend on text outside it."""
 
     def symbol(self, name: str, /) -> Symbol | None: ...
 
     def attribute(self, qualified: str, /) -> Symbol | None: ...
 
-    def summary(self, qualified: str, /) -> Summary | None: ...
+    def summary(self, qualified: str, /) -> FunctionSummary | None: ...
 
     def starred(self, name: str, /) -> str: ...
 
@@ -73,7 +73,7 @@ class Scope:
     def __init__(
         self,
         tree: Tree,
-        facts: Facts,
+        facts: ModuleFacts,
         thresholds: Thresholds,
         owner: str = "",
         outer: "Scope | None" = None,

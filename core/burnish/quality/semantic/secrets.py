@@ -74,7 +74,11 @@ def _held(scope: Scope, node: ast.expr) -> list[ast.expr]:
     if (call := call_at(scope, node)) and call.method in _PASSING:
         return [*([call.receiver] if call.receiver else []), *call.arguments]
     if isinstance(node, ast.JoinedStr | ast.BinOp):
-        return [hole for hole in template_of(scope, node).holes if hole is not node]
+        return [
+            placeholder
+            for placeholder in template_of(scope, node).placeholders
+            if placeholder is not node
+        ]
     return []
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from burnish.quality.model.finding import Finding
-from burnish.quality.syntax.parsing import FunctionNode, Module
+from burnish.quality.syntax.parsing import FunctionNode, ParsedModule
 
 _QUOTED = re.compile(r"`([^`]*)`")
 _FEW = 8
@@ -23,7 +23,7 @@ class Site:
     """A finding in its module. Without `waivers`, what only looks meant is no excuse."""
 
     finding: Finding
-    module: Module
+    module: ParsedModule
     waivers: bool = True
 
     @cached_property

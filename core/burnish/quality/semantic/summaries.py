@@ -10,7 +10,7 @@ from burnish.quality.semantic.effects import effect_of
 from burnish.quality.semantic.flow import falls_off
 from burnish.quality.semantic.loops import hot_loop, source_of
 from burnish.quality.semantic.names import bound_name, constant_of, instance_name, name_of
-from burnish.quality.semantic.scope import UNKNOWN, Scope, Summary, Symbol
+from burnish.quality.semantic.scope import UNKNOWN, FunctionSummary, Scope, Symbol
 from burnish.quality.semantic.taint import Trust, trust_of
 from burnish.quality.semantic.tree import is_none, label_of
 from burnish.quality.semantic.types import agreed, annotated_type, bound_type, size_of, type_of
@@ -64,18 +64,18 @@ def merged(symbols: list[Symbol]) -> Symbol:
     return Symbol(name, agreed(symbol.type for symbol in symbols if symbol.type))
 
 
-def summarise(scope: Scope) -> Summary:
+def summarise(scope: Scope) -> FunctionSummary:
     function, tree = scope.function, scope.tree
     if function is None or {label_of(d) for d in function.decorator_list} - _PLAIN_DECORATORS:
-        return Summary()
+        return FunctionSummary()
     if tree.all(ast.Yield, ast.YieldFrom):
-        return Summary(returns="iterator")
+        return FunctionSummary(returns="iterator")
     values = [node.value for node in tree.all(ast.Return)]
     given = [value for value in values if value and not is_none(value)]
     is_async = isinstance(function, ast.AsyncFunctionDef)
     returns = annotated_type(function.returns) or agreed(type_of(scope, v) for v in given)
     effect, opens_fixed_file = _effect(scope)
-    return Summary(
+    return FunctionSummary(
         is_async=is_async,
         returns="" if is_async else returns,
         may_return_none=bool(given) and (len(given) < len(values) or falls_off(tree)),

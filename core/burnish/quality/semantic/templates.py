@@ -9,20 +9,20 @@ from burnish.quality.semantic.scope import Scope
 
 _PERCENT = re.compile(r"%(?:\((\w+)\))?[-#0 +\d.]{0,12}([a-zA-Z%])")
 _BRACES = re.compile(r"\{(\w*)[^{}]{0,60}\}")
-HOLE = "\0"
+PLACEHOLDER = "\0"
 
 
 @dataclass(frozen=True)
 class Template:
-    """`text` has a `HOLE` for each of the `holes`."""
+    """`text` has a `PLACEHOLDER` for each of the `placeholders`."""
 
     node: ast.expr
     text: str
-    holes: tuple[ast.expr, ...]
+    placeholders: tuple[ast.expr, ...]
 
     def contexts(self) -> list[tuple[str, ast.expr]]:
-        """Each hole, with the literal text just before it."""
-        return list(zip(self.text.split(HOLE), self.holes, strict=False))
+        """Each placeholder, with the literal text just before it."""
+        return list(zip(self.text.split(PLACEHOLDER), self.placeholders, strict=False))
 
 
 def _is_sum(node: ast.AST | None) -> bool:
@@ -37,31 +37,31 @@ def templates_of(scope: Scope) -> list[Template]:
         if _is_sum(tree.parent(node)) or (parts := _parts(scope, node)) is None:
             continue
         template = template_of(scope, node) if parts else None
-        if template and template.holes and len(template.text) > len(template.holes):
+        if template and template.placeholders and len(template.text) > len(template.placeholders):
             found.append(template)
     return found
 
 
 def template_of(scope: Scope, node: ast.expr) -> Template:
     text: list[str] = []
-    holes: list[ast.expr] = []
+    placeholders: list[ast.expr] = []
     stack: list[ast.expr | str] = [node]
     while stack:
         part = stack.pop()
         if isinstance(part, str):
-            text.append(part.replace(HOLE, " "))
+            text.append(part.replace(PLACEHOLDER, " "))
         elif (parts := _parts(scope, part)) is not None:
             stack += reversed(parts)
         elif (literal := text_of(scope, part)) or isinstance(part, ast.Constant):
             stack.append(literal)
         else:
-            text.append(HOLE)
-            holes.append(part)
-    return Template(node, "".join(text), tuple(holes))
+            text.append(PLACEHOLDER)
+            placeholders.append(part)
+    return Template(node, "".join(text), tuple(placeholders))
 
 
 def literal_text(scope: Scope, node: ast.expr) -> str:
-    """The text of a string or of the variable that holds it, with a `HOLE` for each value."""
+    """The text of a string, or of its variable, with a `PLACEHOLDER` for each value."""
     if isinstance(node, ast.Name):
         assigned = [b.value for b in scope.bindings.reaching(node) if b.kind == "assign"]
         node = (assigned[-1] if assigned else None) or node
@@ -116,9 +116,9 @@ def _format(pattern: str, call: ast.Call) -> list[ast.expr | str]:
 
 
 def is_quoted_by_hand(scope: Scope, template: Template, index: int, *escapes: str) -> bool:
-    """Whether a hole stands in single quotes, with each one in its value replaced by an escape."""
-    before = HOLE.join(template.text.split(HOLE)[: index + 1])
-    match scope.follow(template.holes[index]):
+    """Whether a placeholder stands in single quotes, and those in its value are escaped."""
+    before = PLACEHOLDER.join(template.text.split(PLACEHOLDER)[: index + 1])
+    match scope.follow(template.placeholders[index]):
         case ast.Call(ast.Attribute(attr="replace"), [old, new]) if text_of(scope, old) == "'":
             is_inside = before.count("'") % 2 == 1 and not {'"', "\\"} & set(before)
             return is_inside and text_of(scope, new) in escapes

@@ -14,7 +14,7 @@ _BLOCKS = ("body", "handlers", "orelse", "finalbody", "cases")
 
 
 @dataclass(frozen=True)
-class Piece:
+class UnitText:
     """A unit as it stands in today's text. Pieces with equal keys have equal trees."""
 
     key: tuple[object, ...]
@@ -26,7 +26,7 @@ class Piece:
 class Unit:
     """A piece's tree. It keeps the line numbers of the text that it was first seen in."""
 
-    def __init__(self, piece: Piece, lines: Sequence[str]) -> None:
+    def __init__(self, piece: UnitText, lines: Sequence[str]) -> None:
         own = {n: lines[n - 1] for first, last in piece.spans for n in range(first, last + 1)}
         self.tree = Tree(piece.node, own)
         self.owner = piece.owner
@@ -35,7 +35,7 @@ class Unit:
         self._then = [first for first, _ in piece.spans]
         self._now = piece.spans
 
-    def move_to(self, piece: Piece) -> None:
+    def move_to(self, piece: UnitText) -> None:
         self._now = piece.spans
 
     def line_now(self, line: int) -> int:
@@ -44,7 +44,7 @@ class Unit:
         return line - self._then[span] + self._now[span][0]
 
 
-def pieces_of(module: ast.Module, lines: Sequence[str]) -> list[Piece]:
+def pieces_of(module: ast.Module, lines: Sequence[str]) -> list[UnitText]:
     """The top level, then each function and method in source order."""
     pieces = []
     gaps = []
@@ -53,13 +53,13 @@ def pieces_of(module: ast.Module, lines: Sequence[str]) -> list[Piece]:
         first = min([function.lineno, *(d.lineno for d in function.decorator_list)])
         last = min(function.end_lineno or first, len(lines))
         key = (owner, *lines[first - 1 : last])
-        pieces.append(Piece(key, function, owner, ((first, last),)))
+        pieces.append(UnitText(key, function, owner, ((first, last),)))
         gaps.append((next_line, min(first - 1, len(lines))))
         next_line = last + 1
     gaps.append((next_line, len(lines)))
     between = [tuple(lines[first - 1 : last]) for first, last in gaps]
     outline = [(p.node.name, p.node.col_offset) for p in pieces if isinstance(p.node, FUNCTIONS)]
-    return [Piece((*between, *outline), module, "", tuple(gaps)), *pieces]
+    return [UnitText((*between, *outline), module, "", tuple(gaps)), *pieces]
 
 
 def _functions(module: ast.Module) -> list[tuple[Function, str]]:

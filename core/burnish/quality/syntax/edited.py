@@ -9,12 +9,12 @@ from typing import NamedTuple
 from rapidfuzz.distance import Postfix, Prefix
 
 from burnish.quality.syntax.excerpt import Excerpt, isolate
-from burnish.quality.syntax.parsing import Module
+from burnish.quality.syntax.parsing import ParsedModule
 from burnish.quality.syntax.source import indentation
 
 # Outside a function's body, a part is read alone only if it is this much shorter than its file.
 _LEAST_LINES_SPARED = 200
-_MOST_LINES_READ = 120
+_MAX_LINES_READ = 120
 _CONTINUES = re.compile(r"\s|(?:else|elif|except|finally)\b")
 # An import is judged by its users, and a last decorator belongs to the statement below.
 _NEEDS_THE_REST = re.compile(r"\bimport\b|^@.*(?:\n(?!def |async |class ).*)*\Z", re.MULTILINE)
@@ -25,7 +25,7 @@ Span = tuple[int, int]
 class Outline:
     """A text that parses, with the first and last lines of its functions and outer statements."""
 
-    def __init__(self, module: Module) -> None:
+    def __init__(self, module: ParsedModule) -> None:
         self.text = module.source.text
         self.functions = [(it.node.lineno, it.last_line) for it in module.functions]
         self.statements = _spans(module.tree.body)
@@ -99,7 +99,7 @@ def _edited_statements(
     if _CONTINUES.match(next(code, "")) and len(starts) > 1:
         starts.pop()
     block = lines[starts[-1] : new_end]
-    if len(block) > _MOST_LINES_READ or len(lines) - len(block) < _LEAST_LINES_SPARED:
+    if len(block) > _MAX_LINES_READ or len(lines) - len(block) < _LEAST_LINES_SPARED:
         return None
     return None if _NEEDS_THE_REST.search("\n".join(block)) else (starts[-1], end)
 

@@ -25,8 +25,8 @@ from burnish.quality.syntax.source import (
 from burnish.quality.syntax.statements import keyword, next_statement
 
 # A longer definition is cut down to its signature or its name.
-_MOST_LINES_KEPT = 25
-_MOST_LINES_IN_ALL = 80
+_MAX_LINES_KEPT = 25
+_MAX_LINES_IN_ALL = 80
 # Of the statements that bind one name, so many count on each side of the cursor.
 _NEAREST_BINDINGS = 40
 _STRIDE = 4096
@@ -77,7 +77,7 @@ class _Block:
     def shortened(self, wanted: set[str], room: int) -> str:
         """The block if it is short and sound; else something that binds the same wanted names."""
         text = self.text.rstrip() + "\n"
-        if text.count("\n") <= min(room, _MOST_LINES_KEPT) and self._parses(text):
+        if text.count("\n") <= min(room, _MAX_LINES_KEPT) and self._parses(text):
             return text
         if self.kind == "def" and (match := _DEFINED.search(text)):
             header = next_statement(text, match.start())
@@ -126,7 +126,7 @@ class _Level:
         """The text of those that bind a wanted name. What that text names is then wanted too."""
         blocks = (*self.before, *self.after)
         chosen: dict[int, str] = {}
-        room, searched = _MOST_LINES_IN_ALL, set[str]()
+        room, searched = _MAX_LINES_IN_ALL, set[str]()
         while fresh := wanted - searched:
             searched |= fresh
             for index in sorted({index for name in fresh for index in self._binding(name)}):

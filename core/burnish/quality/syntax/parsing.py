@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from burnish.quality.syntax.source import STRING_OR_COMMENT, Source
-from burnish.reading import MOST_CODE
+from burnish.reading import MAX_CODE
 
 MAX_DEPTH = 1000
 # Each takes up to 800 bytes while its file is analysed.
@@ -53,7 +53,7 @@ class Function:
 
 
 @dataclass(frozen=True)
-class Module:
+class ParsedModule:
     """Source that parses. Its functions, and the lines that start a statement, are in order."""
 
     source: Source
@@ -64,7 +64,7 @@ class Module:
 
 def check_limits(text: str) -> None:
     """Raise for text that is refused without being parsed."""
-    if len(text) > MOST_CODE or (not text.isascii() and len(text.encode()) > MOST_CODE):
+    if len(text) > MAX_CODE or (not text.isascii() and len(text.encode()) > MAX_CODE):
         raise NotJudgedError("larger than 2 MB, the most that is judged. Split or exclude it.")
     if len(text) > MAX_TOKENS and any(islice(_TOKEN.finditer(text), MAX_TOKENS, None)):
         raise NotJudgedError(
@@ -105,7 +105,7 @@ def parses(text: str) -> bool:
     return True
 
 
-def parse_module(source: Source) -> Module:
+def parse_module(source: Source) -> ParsedModule:
     """Parse and outline a file. Raises as `parse` does."""
     tree = parse(source.text)
     functions: list[Function] = []
@@ -124,7 +124,7 @@ def parse_module(source: Source) -> Module:
         _check_depth(node, children, depth, source)
         pending.extend((child, scope, depth + 1) for child in children)
     functions.sort(key=lambda function: function.first_line)
-    return Module(source, tree, functions, sorted(statement_lines))
+    return ParsedModule(source, tree, functions, sorted(statement_lines))
 
 
 def _statements_in(node: ast.AST) -> Iterator[ast.AST]:

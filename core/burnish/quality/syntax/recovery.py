@@ -1,14 +1,14 @@
 """Mask the statements that do not parse, so that the rest of a file can still be analysed.
 
 Every other statement keeps its line and column. Each logical line is first tried alone, which
-finds any number of faults in one pass; faults of structure are then mended one parse at a time.
+finds any number of faults in one pass; faults of structure are then fixed one parse at a time.
 """
 
 import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-from burnish.quality.syntax.parsing import Module, parse_module, parses
+from burnish.quality.syntax.parsing import ParsedModule, parse_module, parses
 from burnish.quality.syntax.source import NAME, Source, indentation
 from burnish.quality.syntax.statements import (
     BLOCK_KEYWORDS,
@@ -19,8 +19,8 @@ from burnish.quality.syntax.statements import (
 )
 
 # Past these, the text is hardly Python, and trying on would take time in the square of its size.
-_MOST_REPARSES = 20
-_MOST_CHARACTERS_READ = 8_000_000
+_MAX_REPARSES = 20
+_MAX_CHARACTERS_READ = 8_000_000
 
 _FRAMES = {
     "elif": "if _: _\n{}",
@@ -48,7 +48,7 @@ _DEFINITION = re.compile(r"\s*((?:async\s+)?def|class)\b\s*([A-Za-z_]\w*)?")
 class Recovered:
     """A module in which the `masked` lines stand in for broken ones, which held `names`."""
 
-    module: Module
+    module: ParsedModule
     masked: frozenset[int]
     names: frozenset[str]
 
@@ -72,11 +72,11 @@ def recover(source: Source) -> Recovered | None:
         elif source.text[statement.code_end - 1] == ":" and not has_body:
             lines[last - 1] = lines[last - 1][: column - 1] + " _()"
             masked.add(last)
-    for _ in range(min(_MOST_REPARSES, _MOST_CHARACTERS_READ // (len(source.text) + 1))):
+    for _ in range(min(_MAX_REPARSES, _MAX_CHARACTERS_READ // (len(source.text) + 1))):
         try:
             module = parse_module(Source("\n".join(lines)))
         except SyntaxError as error:
-            masked.update(_mend_structure(lines, starts, error))
+            masked.update(_fix_structure(lines, starts, error))
         else:
             broken = " ".join(source.lines[line - 1] for line in masked)
             return Recovered(module, frozenset(masked), frozenset(NAME.findall(broken)))
@@ -89,7 +89,7 @@ def _pieces(text: str) -> list[tuple[Statement, bool]] | None:
     offset = read = 0
     while statement := next_statement(text, offset):
         read += statement.end - statement.start
-        if read > _MOST_CHARACTERS_READ:
+        if read > _MAX_CHARACTERS_READ:
             return None
         code = text[statement.start : statement.code_end].lstrip(" \t\f")
         sound = not statement.unclosed and _parses_alone(code)
@@ -139,7 +139,7 @@ def _stand_in(line: str, has_body: bool) -> str:
     return indentation(line) + header + ("" if has_body else " _()")
 
 
-def _mend_structure(lines: list[str], starts: list[int], error: SyntaxError) -> range:
+def _fix_structure(lines: list[str], starts: list[int], error: SyntaxError) -> range:
     """Mask the statement that stands where it cannot, and give its lines."""
     at = error.lineno or len(lines)
     before = [line for line in starts if line <= at and lines[line - 1].strip()] or starts[:1]

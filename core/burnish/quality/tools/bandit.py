@@ -5,13 +5,13 @@ import re
 
 from burnish.quality.model.finding import Finding
 from burnish.quality.rules.catalogue import all_rules
-from burnish.quality.syntax.parsing import Module
+from burnish.quality.syntax.parsing import ParsedModule
 
 # Importing bandit takes longer than scoring most files, so it waits for one of these.
 _DOWNLOAD = re.compile(r"from_pretrained|hf_hub_download|snapshot_download|load_dataset")
 
 
-def unpinned_downloads(module: Module) -> list[Finding]:
+def unpinned_downloads(module: ParsedModule) -> list[Finding]:
     """A finding at each download from a model hub that names no revision."""
     if not _DOWNLOAD.search(module.source.text):
         return []

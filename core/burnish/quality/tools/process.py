@@ -37,7 +37,7 @@ _REQUEST_CHARACTERS = 500
 HUGE_CHARACTERS = 400_000
 # A tool that fails to come up is tried again at once so often, then after pauses that double.
 _QUICK_RETRIES = 2
-LONGEST_BACK_OFF = 60.0
+MAX_BACK_OFF = 60.0
 _WEAK_SAMPLE = "import os\n1()\n"
 
 
@@ -235,7 +235,7 @@ class _Pool:
         except (OSError, ValueError) as error:
             self._failed_starts, self._cause = self._failed_starts + 1, str(error)
             if (doublings := self._failed_starts - _QUICK_RETRIES - 1) >= 0:
-                self._not_before = time.monotonic() + min(LONGEST_BACK_OFF, 2**doublings)
+                self._not_before = time.monotonic() + min(MAX_BACK_OFF, 2**doublings)
             raise
         self._failed_starts = 0
         return process

@@ -7,7 +7,7 @@ from radon.visitors import ComplexityVisitor
 
 from burnish.quality.model.finding import Finding, Severity
 from burnish.quality.rules.catalogue import all_rules
-from burnish.quality.syntax.parsing import FunctionNode, Module
+from burnish.quality.syntax.parsing import FunctionNode, ParsedModule
 
 # Each path that radon counts takes one of these words, which spares most functions the walk.
 _DECISION = re.compile(r"\b(?:if|elif|else|for|while|and|or|except|case)\b")
@@ -34,7 +34,7 @@ def complexity(function: FunctionNode) -> int:
     return int(counter.complexity)
 
 
-def complex_functions(module: Module, limit: int) -> list[Finding]:
+def complex_functions(module: ParsedModule, limit: int) -> list[Finding]:
     """A finding at the name of each function with more paths than the limit."""
     rule = all_rules()["complex-function"]
     findings: list[Finding] = []

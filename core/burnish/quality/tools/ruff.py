@@ -8,14 +8,14 @@ from typing import Any, NamedTuple
 
 from ruff import find_ruff_bin  # type: ignore[import-untyped]  # it ships no types
 
-from burnish.quality.fixes.facts import Facts
+from burnish.quality.fixes.facts import NameUses
 from burnish.quality.fixes.safety import judged_fix
 from burnish.quality.model.finding import Edit, Finding, Fix
 from burnish.quality.rules.catalogue import find_rule, ruff_codes
 from burnish.quality.rules.registry import SUPERSEDED
 from burnish.quality.semantic.site import Site
 from burnish.quality.syntax.budget import check_budget
-from burnish.quality.syntax.parsing import AnalyzerError, Module
+from burnish.quality.syntax.parsing import AnalyzerError, ParsedModule
 from burnish.quality.syntax.source import Source
 from burnish.quality.tools.diagnostics import span, to_finding
 from burnish.quality.tools.process import Diagnostic, Tool
@@ -75,7 +75,7 @@ RUFF = Tool("ruff", find_ruff_bin, _options, copies=2, max_memory=300 * MEGABYTE
 def read_ruff(
     diagnostics: list[Diagnostic],
     texts: tuple[Source, str],
-    module: Module,
+    module: ParsedModule,
     unparsed: frozenset[int],
     *,
     waivers: bool,
@@ -87,7 +87,7 @@ def read_ruff(
     """
     findings: list[Finding] = []
     faults: list[tuple[int, str]] = []
-    facts = Facts(module)
+    facts = NameUses(module)
     for diagnostic in diagnostics:
         check_budget()
         code, line = diagnostic.get("code") or "", span(diagnostic["range"])[0]

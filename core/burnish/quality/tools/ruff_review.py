@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 
-from burnish.quality.fixes.facts import Facts
+from burnish.quality.fixes.facts import NameUses
 from burnish.quality.fixes.imports import alias_at, is_used_indirectly
 from burnish.quality.fixes.safety import copies_what_cannot_change
 from burnish.quality.model.finding import Finding
@@ -35,7 +35,7 @@ _PASSES_AN_ERROR_ON = re.compile(
 )
 
 
-def review(code: str, site: Site, facts: Facts) -> Finding | None:
+def review(code: str, site: Site, facts: NameUses) -> Finding | None:
     """The finding as it should stand, or None if the code is sound."""
     if code in _IS_NEEDED and _IS_NEEDED[code](site, facts):
         return None
@@ -171,19 +171,19 @@ def _is_debug_message(site: Site) -> bool:
     return any(isinstance(it, ast.Call) and last_name(it.func) == "debug" for it in site.path[1:4])
 
 
-def _import_is_looked_up(site: Site, facts: Facts) -> bool:
+def _import_is_looked_up(site: Site, facts: NameUses) -> bool:
     alias = alias_at(site)
     return alias is not None and is_used_indirectly(alias, facts)
 
 
-def _loop_may_change_the_original(site: Site, facts: Facts) -> bool:
+def _loop_may_change_the_original(site: Site, facts: NameUses) -> bool:
     """Any call may remove an item, and then the loop needs its copy."""
     loop = next((node for node in site.path if isinstance(node, ast.For)), None)
     body = [node for statement in loop.body for node in ast.walk(statement)] if loop else []
     return any(map(_may_change_anything, body)) and not copies_what_cannot_change(site, facts)
 
 
-def _loop_changes_the_container(site: Site, _facts: Facts) -> bool:
+def _loop_changes_the_container(site: Site, _facts: NameUses) -> bool:
     """Then the value that the loop gave may no longer be the one under its key."""
     name = last_name(getattr(site.node, "value", site.node))
     loops = (node for node in site.path if isinstance(node, ast.For))
@@ -206,7 +206,7 @@ def _may_change_anything(node: ast.AST) -> bool:
 
 _PURE_CALLS = frozenset({"print", "len", "str", "repr", "isinstance", "get", "index", "count"})
 # What looks needless, and is not.
-_IS_NEEDED: dict[str, Callable[[Site, Facts], bool]] = {
+_IS_NEEDED: dict[str, Callable[[Site, NameUses], bool]] = {
     "F401": _import_is_looked_up,
     "F811": lambda site, facts: isinstance(site.node, ast.arg) and site.node.arg in facts.fixtures,
     "PERF101": _loop_may_change_the_original,

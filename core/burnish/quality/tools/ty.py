@@ -8,7 +8,7 @@ from burnish.quality.model.finding import Finding
 from burnish.quality.rules.catalogue import find_rule, ty_codes
 from burnish.quality.semantic.site import Site
 from burnish.quality.syntax.budget import check_budget
-from burnish.quality.syntax.parsing import AnalyzerError, Module
+from burnish.quality.syntax.parsing import AnalyzerError, ParsedModule
 from burnish.quality.tools.diagnostics import DISARMED_DECORATOR, to_finding
 from burnish.quality.tools.process import WORKSPACE, Diagnostic, Tool
 from burnish.quality.tools.ty_review import is_certain
@@ -24,7 +24,7 @@ def _options() -> dict[str, Any]:
 TY = Tool("ty", find_ty_bin, _options, copies=1)
 
 
-def read_ty(diagnostics: list[Diagnostic], module: Module) -> list[Finding]:
+def read_ty(diagnostics: list[Diagnostic], module: ParsedModule) -> list[Finding]:
     """The findings among ty's diagnostics."""
     findings: list[Finding] = []
     for diagnostic in diagnostics:

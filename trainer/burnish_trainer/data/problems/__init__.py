@@ -1,20 +1,24 @@
 """Programming problems with unit tests, and the training tasks that they give."""
 
-from burnish_trainer.data.problems.builtin import builtin_problems, drills, exams
-from burnish_trainer.data.problems.problem import Problem, Task, problem_of
+from burnish_trainer.data.problems.builtin import (
+    builtin_problems,
+    held_out_problems,
+    train_only_problems,
+)
+from burnish_trainer.data.problems.problem import Problem, ProblemTask, problem_of
 from burnish_trainer.data.problems.reader import read_problems
 from burnish_trainer.data.problems.soundness import unsound
 from burnish_trainer.data.problems.splitting import split, unlike
 
 __all__ = [
     "Problem",
-    "Task",
+    "ProblemTask",
     "builtin_problems",
-    "drills",
-    "exams",
+    "held_out_problems",
     "problem_of",
     "read_problems",
     "split",
+    "train_only_problems",
     "unlike",
     "unsound",
 ]

@@ -1,4 +1,4 @@
-"""The problems that ship with Burnish, in data/DIMENSION/KIND.toml, drills/ and exams/."""
+"""The problems that ship with Burnish, in data/DIMENSION/KIND.toml, train/ and test/."""
 
 import re
 import tomllib
@@ -22,14 +22,14 @@ def builtin_problems() -> list[Problem]:
     ]
 
 
-def drills() -> list[Problem]:
+def train_only_problems() -> list[Problem]:
     """Easy problems on common weaknesses. They are only trained on, and never held out."""
-    return _by_dimension("drills")
+    return _by_dimension("train")
 
 
-def exams() -> list[Problem]:
-    """Problems that are only held out. None is a near-duplicate of a problem or a drill."""
-    return _by_dimension("exams")
+def held_out_problems() -> list[Problem]:
+    """Problems that are only held out. None is a near-duplicate of another problem."""
+    return _by_dimension("test")
 
 
 def _by_dimension(folder: str) -> list[Problem]:

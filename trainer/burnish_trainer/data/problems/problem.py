@@ -4,18 +4,18 @@ from dataclasses import dataclass
 from typing import Literal
 
 from burnish.quality.model.finding import Dimension
-from burnish_trainer.data.problems.holes import Hole, find_holes
+from burnish_trainer.data.problems.gaps import Gap, find_gaps
 from burnish_trainer.sandbox import Program
 
 
 @dataclass(frozen=True)
-class Task:
+class ProblemTask:
     """A place in a small file. `clean` belongs there; `tempting` also passes, but is weak."""
 
     id: str
     problem: str
     dimension: Dimension
-    form: Literal["whole", "hole"]
+    form: Literal["whole", "fill-in"]
     prefix: str
     suffix: str
     clean: str
@@ -41,25 +41,27 @@ class Problem:
     kind: str = "other"
     author: str = "user"
 
-    def whole(self) -> Task:
+    def whole(self) -> ProblemTask:
         """The task of writing the whole body."""
-        return self._task("whole", "whole", Hole(0, len(self.clean), self.tempting))
+        return self._task("whole", "whole", Gap(0, len(self.clean), self.tempting))
 
-    def holes(self) -> list[Task]:
+    def fill_ins(self) -> list[ProblemTask]:
         """Tasks of one to three lines. Those at the weakness have a `tempting` text."""
-        holes = find_holes(self.prompt, self.clean, self.tempting)
-        return [self._task(f"{hole.start}-{hole.end}", "hole", hole) for hole in holes]
+        fill_ins = find_gaps(self.prompt, self.clean, self.tempting)
+        return [
+            self._task(f"{fill_in.start}-{fill_in.end}", "fill-in", fill_in) for fill_in in fill_ins
+        ]
 
-    def _task(self, name: str, form: Literal["whole", "hole"], hole: Hole) -> Task:
-        return Task(
+    def _task(self, name: str, form: Literal["whole", "fill-in"], fill_in: Gap) -> ProblemTask:
+        return ProblemTask(
             id=f"{self.id}:{name}",
             problem=self.id,
             dimension=self.dimension,
             form=form,
-            prefix=self.prompt + self.clean[: hole.start],
-            suffix=self.clean[hole.end :],
-            clean=self.clean[hole.start : hole.end],
-            tempting=hole.tempting,
+            prefix=self.prompt + self.clean[: fill_in.start],
+            suffix=self.clean[fill_in.end :],
+            clean=self.clean[fill_in.start : fill_in.end],
+            tempting=fill_in.tempting,
             tests=self.tests,
         )
 

@@ -51,21 +51,21 @@ def with_families(ids: Set[str], problems: Sequence[Problem]) -> set[str]:
 def families(problems: Sequence[Problem]) -> list[list[Problem]]:
     """Group the problems that are linked by a chain of near-duplicates.
 
-    Two are such if most of their text is the same, or if their mends differ only in variables.
+    Two are such if most of their text is the same, or if their fixes differ only in variables.
     """
-    mends = [_mend(problem) for problem in problems]
+    fixes = [_fix(problem) for problem in problems]
     texts = [_TOKEN.findall(problem.prompt + problem.clean) for problem in problems]
     groups = [[index] for index in range(len(problems))]
     for one, other in combinations(range(len(problems)), 2):
         alike = fuzz.ratio(texts[one], texts[other], score_cutoff=_ALIKE_PERCENT)
-        if (alike or mends[one] == mends[other]) and groups[one] is not groups[other]:
+        if (alike or fixes[one] == fixes[other]) and groups[one] is not groups[other]:
             groups[one].extend(groups[other])
             for index in groups[other]:
                 groups[index] = groups[one]
     return [[problems[i] for i in group] for index, group in enumerate(groups) if group[0] == index]
 
 
-def _mend(problem: Problem) -> list[str]:
+def _fix(problem: Problem) -> list[str]:
     """The lines that only the clean solution has, with one name for every variable."""
     shared = set((problem.tempting or "").split("\n"))
     own = "\n".join(line for line in problem.clean.split("\n") if line not in shared)
@@ -73,7 +73,7 @@ def _mend(problem: Problem) -> list[str]:
 
 
 def _unnamed(word: re.Match[str]) -> str:
-    # A capital marks a constant, a class or a word of SQL, and those tell mends apart.
+    # A capital marks a constant, a class or a word of SQL, and those tell fixes apart.
     return word[0] if keyword.iskeyword(word[0]) or word[0][0].isupper() else "_"
 
 

@@ -102,7 +102,7 @@ def ship(order):
     order.send()
 """,
 )
-_MOST_IFS = 3
+_MAX_IFS = 3
 
 
 @on_scope(ARROW)
@@ -110,7 +110,7 @@ def _arrow(scope: Scope) -> Flags:
     depths = scope.tree.get(_depths)
     innermost = max(depths, key=lambda node: depths[node][1])
     too_deep = max(depths.values())[0] > scope.thresholds.nesting
-    if innermost and (count := depths[innermost][1]) > _MOST_IFS and not too_deep:
+    if innermost and (count := depths[innermost][1]) > _MAX_IFS and not too_deep:
         yield Flag(innermost, f"{count} conditions are nested here; return early.")
 
 
@@ -132,7 +132,7 @@ def name(code):
     return NAMES.get(code)
 """,
 )
-_MOST_RUNGS = 4
+_MAX_RUNGS = 4
 
 
 def _subject(rung: ast.AST) -> str:
@@ -161,7 +161,7 @@ def _ladder(scope: Scope) -> Flags:
         rungs: list[ast.AST] = [*ladder(first)] if first.orelse else [first, *tree.following(first)]
         alike = [rung for rung in rungs if isinstance(rung, ast.If) and _subject(rung) == subject]
         counted.update(alike)
-        if len(alike) > _MOST_RUNGS:
+        if len(alike) > _MAX_RUNGS:
             is_table = all(
                 len(effective(r.body)) <= 2 and isinstance(r.test, ast.Compare) for r in alike
             )
@@ -191,8 +191,8 @@ def late(a):
     return a.open and overdue and urgent and not a.held
 """,
 )
-_MOST_OPERANDS = 5
-_MOST_CLAUSES = 2
+_MAX_OPERANDS = 5
+_MAX_CLAUSES = 2
 
 
 @on_node(
@@ -205,10 +205,10 @@ def _complex(scope: Scope, node: ast.expr) -> Flags:
     if isinstance(node, ast.BoolOp):
         parts = tree.find(node, ast.BoolOp)
         operands = 1 + sum(len(part.values) - 1 for part in parts)
-        if operands > _MOST_OPERANDS and (len(parts) > 1 or tree.field(node) == "test"):
+        if operands > _MAX_OPERANDS and (len(parts) > 1 or tree.field(node) == "test"):
             yield Flag(node, f"This condition has {operands} parts.")
     elif isinstance(node, ast.IfExp):
-        if (choices := len(tree.find(node, ast.IfExp))) > _MOST_CLAUSES:
+        if (choices := len(tree.find(node, ast.IfExp))) > _MAX_CLAUSES:
             yield Flag(node, f"{choices} conditional expressions are nested here.")
-    elif (loops := len(tree.find(node, ast.comprehension))) > _MOST_CLAUSES:
+    elif (loops := len(tree.find(node, ast.comprehension))) > _MAX_CLAUSES:
         yield Flag(node, f"This comprehension has {loops} loops.", "info")

@@ -7,7 +7,7 @@ from burnish.quality.rules.check import Flag, Flags, UnitFlags, on_module, on_no
 from burnish.quality.semantic.calls import call_at
 from burnish.quality.semantic.changes import changes_in, changes_of
 from burnish.quality.semantic.loops import own_jumps
-from burnish.quality.semantic.module import Module
+from burnish.quality.semantic.module import SemanticModel
 from burnish.quality.semantic.scope import Scope
 from burnish.quality.semantic.summaries import attributes_of
 from burnish.quality.semantic.tree import effective, own_members, path_of
@@ -98,7 +98,7 @@ class Report:
 
 
 @on_module(LATE)
-def _late(module: Module) -> UnitFlags:
+def _late(module: SemanticModel) -> UnitFlags:
     for owner, node in module.classes.items():
         first = module.functions.get(f"{owner}.__init__")
         if not first or node.bases or node.decorator_list:
@@ -175,7 +175,7 @@ WIDE = Rule(
     bad="def parts(row):\n    return row.name, row.street, row.city, row.code, row.country\n",
     good="def parts(row):\n    return row.name, row.address\n",
 )
-_MOST_VALUES = 4
+_MAX_VALUES = 4
 
 
 @on_scope(WIDE)
@@ -183,6 +183,6 @@ def _wide(scope: Scope) -> Flags:
     tuples = [
         node.value for node in scope.tree.all(ast.Return) if isinstance(node.value, ast.Tuple)
     ]
-    wide = [node for node in tuples if len(node.elts) > _MOST_VALUES]
+    wide = [node for node in tuples if len(node.elts) > _MAX_VALUES]
     if wide and not scope.name.startswith("_"):
         yield Flag(wide[0], f"{len(wide[0].elts)} values are returned by position.")

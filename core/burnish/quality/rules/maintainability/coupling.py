@@ -6,7 +6,7 @@ from burnish.quality.model.rule import Rule
 from burnish.quality.rules.check import Flag, Flags, UnitFlags, on_module, on_node, on_scope
 from burnish.quality.semantic.bindings import Binding
 from burnish.quality.semantic.changes import changes_of
-from burnish.quality.semantic.module import Module
+from burnish.quality.semantic.module import SemanticModel
 from burnish.quality.semantic.scope import Scope
 from burnish.quality.semantic.tree import label_of, path_of
 from burnish.quality.semantic.words import mentions, table
@@ -51,7 +51,7 @@ def _changed_globals(scope: Scope) -> dict[str, ast.expr]:
 
 
 @on_module(GLOBAL)
-def _mutates(module: Module) -> UnitFlags:
+def _mutates(module: SemanticModel) -> UnitFlags:
     seen = set()
     for unit, changed in module.each(_changed_globals).items():
         for path, node in changed.items():

@@ -8,7 +8,7 @@ from burnish.quality.rules.check import Flag, Flags, UnitFlags, on_module, on_no
 from burnish.quality.semantic.conditions import tries_around
 from burnish.quality.semantic.flow import Graph
 from burnish.quality.semantic.liveness import dead_stores
-from burnish.quality.semantic.module import Module
+from burnish.quality.semantic.module import SemanticModel
 from burnish.quality.semantic.scope import Scope, captured_names, nested_trees
 from burnish.quality.semantic.tree import Tree, effective, is_filler, label_of
 from burnish.quality.semantic.words import mentions, table
@@ -130,7 +130,7 @@ def _is_private(name: str) -> bool:
 
 
 @on_module(PRIVATE)
-def _unused(module: Module) -> UnitFlags:
+def _unused(module: SemanticModel) -> UnitFlags:
     used = {name for unit in module.units for name in unit.tree.get(_mentioned)}
     if all(unit.name.startswith("_") for unit in module.units[1:]):
         return  # A module of nothing but private functions serves others in its package.
@@ -146,7 +146,7 @@ def _unused(module: Module) -> UnitFlags:
     yield from _unused_values(module, used)
 
 
-def _unused_values(module: Module, used: set[str]) -> UnitFlags:
+def _unused_values(module: SemanticModel, used: set[str]) -> UnitFlags:
     for name, (binding, *_) in module.scope(module.top).bindings.local.items():
         is_class = isinstance(binding.node, ast.ClassDef) and not binding.node.decorator_list
         if _is_private(name) and name not in used and (is_class or binding.kind == "assign"):

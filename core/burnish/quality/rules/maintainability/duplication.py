@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from burnish.quality.model.rule import Rule
 from burnish.quality.rules.check import Flag, Flags, UnitFlags, on_module, on_node, on_scope
-from burnish.quality.semantic.module import Module
+from burnish.quality.semantic.module import SemanticModel
 from burnish.quality.semantic.scope import Scope
 from burnish.quality.semantic.shapes import same, shape, spelling
 from burnish.quality.semantic.tree import FUNCTIONS, Tree, effective, is_elif, is_filler, ladder
@@ -84,7 +84,7 @@ def _run(statements: list[tuple[int, int, ast.stmt]], nodes: int, length: int) -
 
 
 @on_module(BLOCK)
-def _duplicated(module: Module) -> UnitFlags:
+def _duplicated(module: SemanticModel) -> UnitFlags:
     seen: dict[int, list[tuple[Unit, int]]] = {}
     for unit, windows in module.each(_windows).items():
         covered = -1
@@ -215,7 +215,7 @@ def _wants_name(tree: Tree, node: ast.Constant) -> bool:
 
 
 @on_module(LITERAL)
-def _repeated(module: Module) -> UnitFlags:
+def _repeated(module: SemanticModel) -> UnitFlags:
     counts: Counter[object] = Counter()
     for unit in module.units:
         literals = unit.tree.get(_literals)

@@ -5,7 +5,7 @@ import ast
 from burnish.quality.model.rule import Rule
 from burnish.quality.rules.check import Flag, Flags, UnitFlags, on_module, on_scope
 from burnish.quality.semantic.changes import changes_of
-from burnish.quality.semantic.module import Module
+from burnish.quality.semantic.module import SemanticModel
 from burnish.quality.semantic.scope import Scope
 from burnish.quality.semantic.tree import (
     Tree,
@@ -34,7 +34,7 @@ def label(name, street, number, city, region, code, country, phone):
 """,
     good="def label(name, address):\n    return [name, *address]\n",
 )
-_MOST_FLAGS = 2
+_MAX_FLAGS = 2
 
 
 @on_scope(PARAMETERS)
@@ -54,7 +54,7 @@ def _parameters(scope: Scope) -> Flags:
     )
     if count > limit:
         yield Flag(function, f"`{scope.name}` takes {count} parameters; the limit is {limit}.")
-    elif flags > _MOST_FLAGS:
+    elif flags > _MAX_FLAGS:
         yield Flag(function, f"`{scope.name}` takes {flags} switches by position.", "info")
 
 
@@ -98,13 +98,13 @@ VARIABLES = Rule(
     + "    return locals()\n",
     good="def total(row):\n    return vars(row)\n",
 )
-_MOST_VARIABLES = 15
+_MAX_VARIABLES = 15
 
 
 @on_scope(VARIABLES)
 def _variables(scope: Scope) -> Flags:
     count = sum(bindings[0].kind != "parameter" for bindings in scope.bindings.local.values())
-    if scope.function and count > _MOST_VARIABLES:
+    if scope.function and count > _MAX_VARIABLES:
         yield Flag(scope.function, f"`{scope.name}` has {count} variables.")
 
 
@@ -124,12 +124,12 @@ class Shop:
         self.till = till
 """,
 )
-_MOST_ATTRIBUTES = 15
-_MOST_GROUPS = 2
+_MAX_ATTRIBUTES = 15
+_MAX_GROUPS = 2
 _FEW_METHODS = 8
 
 
-def _groups(module: Module, owner: str) -> int:
+def _groups(module: SemanticModel, owner: str) -> int:
     """How many sets of a class's methods share no attribute with the others."""
     groups: list[tuple[set[str], int]] = []
     for unit in module.methods[owner]:
@@ -142,7 +142,7 @@ def _groups(module: Module, owner: str) -> int:
 
 
 @on_module(CLASS)
-def _large_class(module: Module) -> UnitFlags:
+def _large_class(module: SemanticModel) -> UnitFlags:
     limit = module.thresholds.class_methods
     for owner, node in module.classes.items():
         methods = {
@@ -152,7 +152,7 @@ def _large_class(module: Module) -> UnitFlags:
         attributes = sum(p.startswith("self.") for unit in first for p in unit.tree.get(changes_of))
         if any(label_of(base).endswith(("TestCase", "Visitor")) for base in node.bases):
             continue
-        if len(methods) > limit or attributes > _MOST_ATTRIBUTES:
+        if len(methods) > limit or attributes > _MAX_ATTRIBUTES:
             yield (
                 module.top,
                 Flag(
@@ -162,7 +162,7 @@ def _large_class(module: Module) -> UnitFlags:
         elif (
             len(methods) > _FEW_METHODS
             and not node.bases
-            and (groups := _groups(module, owner)) > _MOST_GROUPS
+            and (groups := _groups(module, owner)) > _MAX_GROUPS
         ):
             yield (
                 module.top,
@@ -183,7 +183,7 @@ FILE = Rule(
 
 
 @on_module(FILE)
-def _long_file(module: Module) -> UnitFlags:
+def _long_file(module: SemanticModel) -> UnitFlags:
     lines, limit = (
         sum(unit.tree.get(_code_lines) for unit in module.units),
         module.thresholds.file_lines,
@@ -218,7 +218,7 @@ _DEEPEST = 4
 
 
 @on_module(INHERITANCE)
-def _inherited(module: Module) -> UnitFlags:
+def _inherited(module: SemanticModel) -> UnitFlags:
     depths: dict[str, int] = {}
     for owner, node in module.classes.items():
         depths[owner] = 1 + max((depths.get(path_of(base), 0) for base in node.bases), default=0)

@@ -8,7 +8,7 @@ from burnish.quality.rules.check import Flag, Flags, UnitFlags, on_call, on_modu
 from burnish.quality.semantic.calls import Call, call_at, method_on, only_use, taker_of
 from burnish.quality.semantic.changes import SHRINKING, changes_of
 from burnish.quality.semantic.loops import hot_loop
-from burnish.quality.semantic.module import Module
+from burnish.quality.semantic.module import SemanticModel
 from burnish.quality.semantic.names import constant_of
 from burnish.quality.semantic.scope import Scope
 from burnish.quality.semantic.tree import label_of, path_of
@@ -232,7 +232,7 @@ def _cache_changes(scope: Scope) -> tuple[dict[str, ast.expr], set[str]]:
 
 
 @on_module(CACHE)
-def _growing(module: Module) -> UnitFlags:
+def _growing(module: SemanticModel) -> UnitFlags:
     changes = module.each(_cache_changes)
     done = {label for _, emptied in changes.values() for label in emptied}
     for unit, (filled, _) in changes.items():

@@ -15,7 +15,7 @@ from burnish.quality.semantic.calls import Call, call_at, methods_called
 from burnish.quality.semantic.changes import changes_of
 from burnish.quality.semantic.conditions import is_caught, tested_paths, tests_over
 from burnish.quality.semantic.loops import loops_around
-from burnish.quality.semantic.module import Module
+from burnish.quality.semantic.module import SemanticModel
 from burnish.quality.semantic.names import constant_of
 from burnish.quality.semantic.scope import Scope
 from burnish.quality.semantic.tree import label_of, path_of
@@ -89,7 +89,7 @@ def _float_money(scope: Scope) -> list[ast.AST]:
 
 
 @on_module(MONEY)
-def _money(module: Module) -> UnitFlags:
+def _money(module: SemanticModel) -> UnitFlags:
     # The choice of type is made once, so it is one finding however often the file relies on it.
     places = [(unit, nodes[0]) for unit, nodes in module.each(_float_money).items() if nodes]
     for unit, node in places[:1]:

@@ -9,7 +9,7 @@ from burnish.quality.semantic.calls import Call, calls_of, methods_called
 from burnish.quality.semantic.changes import changes_of
 from burnish.quality.semantic.conditions import WITHS, tests_over
 from burnish.quality.semantic.locks import LOCKS, lock_name, locks_held
-from burnish.quality.semantic.module import Module
+from burnish.quality.semantic.module import SemanticModel
 from burnish.quality.semantic.names import local_part, name_of
 from burnish.quality.semantic.releases import Release, release_of
 from burnish.quality.semantic.scope import Scope, with_nested
@@ -104,7 +104,7 @@ def _nestings(scope: Scope) -> list[tuple[str, str, ast.expr]]:
 
 
 @on_module(ORDER)
-def _order(module: Module) -> UnitFlags:
+def _order(module: SemanticModel) -> UnitFlags:
     seen: set[tuple[str, str, str]] = set()
     for unit, pairs in module.each(_nestings).items():
         for outer, inner, node in pairs:
@@ -135,7 +135,7 @@ def _calls_under_lock(scope: Scope) -> list[tuple[Call, list[str]]]:
 
 
 @on_module(ORDER)
-def _taken_twice(module: Module) -> UnitFlags:
+def _taken_twice(module: SemanticModel) -> UnitFlags:
     for unit, calls in module.each(_calls_under_lock).items():
         for call, held in calls:
             for path in _locks_of_callee(module, call).intersection(held):
@@ -144,7 +144,7 @@ def _taken_twice(module: Module) -> UnitFlags:
                     yield unit, Flag(call.node, f"`{call.method}` waits for `{path}`, held here.")
 
 
-def _locks_of_callee(module: Module, call: Call) -> set[str]:
+def _locks_of_callee(module: SemanticModel, call: Call) -> set[str]:
     callees = module.functions.get(local_part(call.name))
     return module.scope(callees[0]).get(_locks_taken) if callees else set()
 
@@ -235,7 +235,7 @@ def _nested_updates(scope: Scope) -> list[_Update]:
     return [update for inner in nested if inner.name in threaded for update in _updates(inner)]
 
 
-def _run_in_threads(module: Module) -> set[str]:
+def _run_in_threads(module: SemanticModel) -> set[str]:
     """The names of the functions that threads start in, and of those that these call."""
     names = {name for names in module.each(_threaded_names).values() for name in names}
     called = module.each(_calls_by_function).values() if names else ()
@@ -247,7 +247,7 @@ def _calls_by_function(scope: Scope) -> dict[str, frozenset[str]]:
     return {inner.name: inner.get(methods_called) for inner in with_nested(scope)}
 
 
-def _guarded_elsewhere(module: Module) -> set[tuple[str, str]]:
+def _guarded_elsewhere(module: SemanticModel) -> set[tuple[str, str]]:
     """The class and path of the state that some function changes under a lock."""
     locking = [unit for unit, locks in module.each(_locks_taken).items() if locks]
     return {
@@ -259,7 +259,7 @@ def _guarded_elsewhere(module: Module) -> set[tuple[str, str]]:
 
 
 @on_module(SHARED)
-def _unguarded(module: Module) -> UnitFlags:
+def _unguarded(module: SemanticModel) -> UnitFlags:
     threaded, guarded = _run_in_threads(module), _guarded_elsewhere(module)
     for unit in module.units if threaded or guarded else ():
         scope = module.scope(unit)

@@ -7,7 +7,7 @@ from burnish.quality.rules.check import Flag, Flags, UnitFlags, on_call, on_modu
 from burnish.quality.semantic.calls import Call, call_at, methods_called
 from burnish.quality.semantic.changes import GROWING, SHRINKING, changes_in, changes_of
 from burnish.quality.semantic.loops import FORS, LEAVING
-from burnish.quality.semantic.module import Module
+from burnish.quality.semantic.module import SemanticModel
 from burnish.quality.semantic.scope import Scope
 from burnish.quality.semantic.tree import label_of, path_of
 from burnish.quality.semantic.types import type_of
@@ -134,7 +134,7 @@ _SHARED = table("cache instances registry")
 
 
 @on_module(CLASS_STATE)
-def _class_state(module: Module) -> UnitFlags:
+def _class_state(module: SemanticModel) -> UnitFlags:
     top = module.scope(module.top)
     for owner, node in module.classes.items():
         for name, (binding, *_) in top.bindings.inner.get(node, {}).items():
@@ -187,7 +187,7 @@ class Tag(str):
 
 
 @on_module(HASH)
-def _unhashable(module: Module) -> UnitFlags:
+def _unhashable(module: SemanticModel) -> UnitFlags:
     members = module.scope(module.top).bindings.inner
     for node in module.classes.values():
         names = members.get(node, {})
@@ -232,7 +232,7 @@ def _attributes_set(scope: Scope) -> set[str]:
 
 
 @on_module(SUPER)
-def _skipped(module: Module) -> UnitFlags:
+def _skipped(module: SemanticModel) -> UnitFlags:
     for owner, node in module.classes.items():
         for unit in module.functions.get(f"{owner}.__init__", [])[-1:] if node.bases else []:
             scope = module.scope(unit)

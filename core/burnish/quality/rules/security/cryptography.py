@@ -126,7 +126,7 @@ def seal(key, data):
 """,
 )
 _CIPHERS = table("DES DES3 ARC2 ARC4 Blowfish XOR")
-_SHORTEST_KEY = 2048
+_MIN_KEY = 2048
 
 
 @on_call(CIPHER, ".new .ECB .TripleDES .ARC4 .Blowfish .IDEA .generate .generate_private_key")
@@ -137,7 +137,7 @@ def _cipher(scope: Scope, call: Call) -> Flags:
         bits = constant_of(
             scope, call.argument(0 if call.method == "generate" else 1, "key_size", "bits")
         )
-        if isinstance(bits, int) and bits < _SHORTEST_KEY:
+        if isinstance(bits, int) and bits < _MIN_KEY:
             yield Flag(call.node, f"A key of {bits} bits is too short.")
     elif call.method != "new" or _CIPHERS.intersection(call.name.split(".")):
         yield Flag(call.node, "This cipher or mode does not keep data secret.")

@@ -131,10 +131,10 @@ def _script(scope: Scope, words: list[ast.expr]) -> ast.expr | None:
 def _is_quoted(scope: Scope, command: ast.expr) -> bool:
     """Whether all data in a command is quoted by hand, just as `shlex.quote` would do it."""
     template = template_of(scope, scope.follow(command))
-    return bool(template.holes) and all(
-        trust_of(scope, hole, "text") <= Trust.OWN
+    return bool(template.placeholders) and all(
+        trust_of(scope, placeholder, "text") <= Trust.OWN
         or is_quoted_by_hand(scope, template, index, "'\"'\"'", "'\\''")
-        for index, hole in enumerate(template.holes)
+        for index, placeholder in enumerate(template.placeholders)
     )
 
 

@@ -58,7 +58,7 @@ SHORT = Rule(
     bad="import secrets\n\n\ndef reset_token():\n    return secrets.token_hex(3)\n",
     good="import secrets\n\n\ndef reset_token():\n    return secrets.token_hex(32)\n",
 )
-_FEWEST_BYTES = 8
+_MIN_BYTES = 8
 
 
 @on_call(SHORT, members("secrets", "token_hex token_bytes token_urlsafe"), "os.urandom")
@@ -68,7 +68,7 @@ def _too_short(scope: Scope, call: Call) -> Flags:
     is_secret = (
         any(map(secret_kind, map(label_of, targets))) if targets else secret_kind(scope.name)
     )
-    if is_secret and isinstance(size, int) and size < _FEWEST_BYTES:
+    if is_secret and isinstance(size, int) and size < _MIN_BYTES:
         yield Flag(call.node, f"{size} bytes are few enough to guess.")
 
 
@@ -93,10 +93,10 @@ _IN_A_QUERY = re.compile(r"[?&](?:q|query|search|term|name|text|email|user\w*|\w
 @on_scope(UNENCODED)
 def _by_hand(scope: Scope) -> Flags:
     for template in scope.get(templates_of):
-        for before, hole in template.contexts():
+        for before, placeholder in template.contexts():
             is_open = _IN_JSON.search(before[-60:]) or _IN_A_QUERY.search(before[-60:])
-            if is_open and _is_free_text(scope, hole):
-                yield Flag(template.node, f"{scope.tree.quote(hole)} goes in unencoded.")
+            if is_open and _is_free_text(scope, placeholder):
+                yield Flag(template.node, f"{scope.tree.quote(placeholder)} goes in unencoded.")
                 break
 
 

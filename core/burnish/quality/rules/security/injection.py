@@ -18,17 +18,17 @@ from burnish.quality.semantic.words import members, mentions, table
 
 
 def _exposed(scope: Scope, template: Template) -> list[tuple[Trust, str, ast.expr]]:
-    """The holes that may hold any text, least trusted first, each with the text before it."""
+    """The placeholders that may hold any text, least trusted first, with the text before each."""
     taker = taker_of(scope, template.node)
     is_message = isinstance(scope.tree.statement(template.node), ast.Raise)
     if is_message or (taker and (is_logging(taker) or taker.name == "print")):
         return []
-    holes = [
-        (trust_of(scope, hole, "text"), before[-40:], hole)
-        for before, hole in template.contexts()
-        if type_of(scope, hole) not in {"int", "float", "bool"}
+    placeholders = [
+        (trust_of(scope, placeholder, "text"), before[-40:], placeholder)
+        for before, placeholder in template.contexts()
+        if type_of(scope, placeholder) not in {"int", "float", "bool"}
     ]
-    return sorted((h for h in holes if h[0] > Trust.OWN), key=lambda h: h[0], reverse=True)
+    return sorted((h for h in placeholders if h[0] > Trust.OWN), key=lambda h: h[0], reverse=True)
 
 
 SQL = Rule(
@@ -66,15 +66,20 @@ _VALUE_PLACE = re.compile(
 @on_scope(SQL)
 def _sql(scope: Scope) -> Flags:
     for template in scope.get(templates_of):
-        if not _is_sql(scope, template.text) or not (holes := _exposed(scope, template)):
+        if not _is_sql(scope, template.text) or not (placeholders := _exposed(scope, template)):
             continue
         raw = _unquoted(scope, template)
-        if all(hole not in raw and trust < Trust.OUTSIDE for trust, _, hole in holes):
+        if all(
+            placeholder not in raw and trust < Trust.OUTSIDE
+            for trust, _, placeholder in placeholders
+        ):
             yield Flag(template.node, "Doubling quotes is not enough for every database.", "low")
             continue
-        values = [hole for hole in holes if _VALUE_PLACE.search(hole[1])]
-        trust, _, hole = (values or holes)[0]
-        message = f"{scope.tree.quote(hole)} is written into SQL."
+        values = [
+            placeholder for placeholder in placeholders if _VALUE_PLACE.search(placeholder[1])
+        ]
+        trust, _, placeholder = (values or placeholders)[0]
+        message = f"{scope.tree.quote(placeholder)} is written into SQL."
         yield Flag(template.node, message, _sql_severity(trust, is_value=bool(values)))
 
 
@@ -85,8 +90,12 @@ def _is_sql(scope: Scope, text: str) -> bool:
 
 
 def _unquoted(scope: Scope, template: Template) -> set[ast.expr]:
-    holes = enumerate(template.holes)
-    return {hole for index, hole in holes if not is_quoted_by_hand(scope, template, index, "''")}
+    placeholders = enumerate(template.placeholders)
+    return {
+        placeholder
+        for index, placeholder in placeholders
+        if not is_quoted_by_hand(scope, template, index, "''")
+    }
 
 
 def _sql_severity(trust: Trust, *, is_value: bool) -> Severity:
@@ -123,12 +132,12 @@ _FILTER = re.compile(
 @on_scope(QUERY)
 def _query(scope: Scope) -> Flags:
     for template in scope.get(templates_of):
-        for trust, _, hole in (
+        for trust, _, placeholder in (
             _exposed(scope, template)[:1] if _FILTER.search(template.text) else ()
         ):
             severity: Severity = "high" if trust is Trust.OUTSIDE else "medium"
             yield Flag(
-                template.node, f"{scope.tree.quote(hole)} is written into a query.", severity
+                template.node, f"{scope.tree.quote(placeholder)} is written into a query.", severity
             )
 
 
@@ -154,14 +163,18 @@ _MARKUP = table("html markup rows items cells body content rendered inner links 
 @on_scope(HTML)
 def _html(scope: Scope) -> Flags:
     for template in scope.get(templates_of):
-        holes = _exposed(scope, template) if _TAG.search(template.text) else []
-        for trust, _, hole in holes:
-            is_markup = isinstance(hole, ast.Name) and mentions(hole.id, _MARKUP)
-            if trust is Trust.UNKNOWN and (is_markup or isinstance(scope.follow(hole), ast.Call)):
+        placeholders = _exposed(scope, template) if _TAG.search(template.text) else []
+        for trust, _, placeholder in placeholders:
+            is_markup = isinstance(placeholder, ast.Name) and mentions(placeholder.id, _MARKUP)
+            if trust is Trust.UNKNOWN and (
+                is_markup or isinstance(scope.follow(placeholder), ast.Call)
+            ):
                 continue
             severity: Severity = "high" if trust is Trust.OUTSIDE else "low"
             yield Flag(
-                template.node, f"{scope.tree.quote(hole)} goes into HTML unescaped.", severity
+                template.node,
+                f"{scope.tree.quote(placeholder)} goes into HTML unescaped.",
+                severity,
             )
             break
 

@@ -10,7 +10,7 @@ from burnish.quality.semantic.guards import checked_values
 from burnish.quality.semantic.names import text_of
 from burnish.quality.semantic.scope import Scope
 from burnish.quality.semantic.taint import Trust, trust_of
-from burnish.quality.semantic.templates import HOLE, template_of
+from burnish.quality.semantic.templates import PLACEHOLDER, template_of
 from burnish.quality.semantic.tree import is_none, label_of
 from burnish.quality.semantic.words import mentions, table
 
@@ -54,10 +54,10 @@ def _joined(scope: Scope, path: ast.expr) -> list[ast.expr]:
 def _formatted_parts(scope: Scope, path: ast.expr) -> list[ast.expr]:
     """The same for a path that is formatted as text."""
     template = template_of(scope, path)
-    is_path = "/" in template.text and template.holes
-    if is_path and not template.text.startswith(HOLE):
-        return [ast.Constant("/"), *template.holes]
-    return list(template.holes) if is_path else []
+    is_path = "/" in template.text and template.placeholders
+    if is_path and not template.text.startswith(PLACEHOLDER):
+        return [ast.Constant("/"), *template.placeholders]
+    return list(template.placeholders) if is_path else []
 
 
 @on_call(
@@ -181,10 +181,12 @@ def _host_trust(scope: Scope, url: ast.expr | None) -> Trust:
     if url is None or trust_of(scope, url, "url") <= Trust.OWN:
         return Trust.OWN
     template = template_of(scope, scope.follow(url))
-    before = template.text.partition(HOLE)[0]
+    before = template.text.partition(PLACEHOLDER)[0]
     starts_open = not before or before.endswith("//")
     return (
-        trust_of(scope, template.holes[0], "url") if template.holes and starts_open else Trust.OWN
+        trust_of(scope, template.placeholders[0], "url")
+        if template.placeholders and starts_open
+        else Trust.OWN
     )
 
 

@@ -19,7 +19,7 @@ _CLOSE_ENOUGH = 0.4
 
 
 @dataclass(frozen=True)
-class Mark:
+class Measurement:
     """`right` is 1 or 0 if the text was `tested`, and else its closeness. None is "not judged"."""
 
     text: str
@@ -58,10 +58,10 @@ class Mark:
 
 @dataclass(frozen=True)
 class Row:
-    """A case with each contender's mark."""
+    """A case with each candidate's mark."""
 
     case: Case
-    marks: tuple[Mark, ...]
+    marks: tuple[Measurement, ...]
 
 
 def sandbox_of(tasks: TaskSet, progress: Progress) -> AbstractContextManager[Sandbox | None]:
@@ -77,13 +77,16 @@ def mark_all(
     sandbox: Sandbox | None,
     progress: Progress,
 ) -> list[Row]:
-    """`texts` holds the contenders' completions for each case."""
+    """`texts` holds the candidates' completions for each case."""
     progress.close()
     advance = counter(progress, "judging", len(cases))
     rows = []
     for case, own in zip(cases, texts, strict=True):
         judged = zip(own, passes(case.task, own, sandbox), judge(case.task, own), strict=True)
-        marks = (Mark(text, right, sandbox is not None, verdict) for text, right, verdict in judged)
+        marks = (
+            Measurement(text, right, sandbox is not None, verdict)
+            for text, right, verdict in judged
+        )
         rows.append(Row(case, tuple(marks)))
         advance()
     return rows

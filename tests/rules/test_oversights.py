@@ -1,4 +1,4 @@
-from tests.checks.cases import cases, check_case
+from tests.rules.cases import cases, check_case
 
 TABLE = """
 ## skipped-cleanup
@@ -98,5 +98,5 @@ def patched(state, patches):
 
 
 @cases(TABLE)
-def test_the_weak_form_is_found_and_the_mended_ones_are_clean(rule, weak, mended):
-    check_case(rule, weak, mended)
+def test_the_weak_form_is_found_and_the_fixed_ones_are_clean(rule, weak, fixed):
+    check_case(rule, weak, fixed)

@@ -1,6 +1,6 @@
 """Where a solution can be cut open, so that a left-to-right model can fill it in again.
 
-A hole is kept only if the rule that stops a sample would end the text exactly where the hole
+A gap is kept only if the rule that stops a sample would end the text exactly where the gap
 ends. So each one is a suggestion that the editor could really show.
 """
 
@@ -16,14 +16,14 @@ from burnish.quality.syntax.parsing import parse
 from burnish_server.inference.slots import shared_length
 
 MAX_LINES = 3
-_SHORTEST_PLAIN = 8
+_MIN_PLAIN = 8
 _LINE = re.compile(r"^[ \t]*([^\s#].*)$", re.MULTILINE)
 _LEAD = re.compile(r"(?:return|raise|yield|if|elif|while|for .+? in|[\w., ]+ [-+|]?=) ")
 _CALL_OR_ATTRIBUTE = re.compile(r"\w[(.]")
 
 
 @dataclass(frozen=True)
-class Hole:
+class Gap:
     """`clean[start:end]` is taken out. `tempting` in its place gives the tempting solution."""
 
     start: int
@@ -31,18 +31,18 @@ class Hole:
     tempting: str | None = None
 
 
-def find_holes(prompt: str, clean: str, tempting: str | None) -> list[Hole]:
-    """Return up to three holes at the weakness, widest first, then one for each other line."""
+def find_gaps(prompt: str, clean: str, tempting: str | None) -> list[Gap]:
+    """Return up to three gaps at the weakness, widest first, then one for each other line."""
     solution = _Solution(prompt, clean)
     lines = list(_LINE.finditer(clean))
-    weak = [hole for line in lines for hole in _weak_holes(solution, line, tempting or clean)]
+    weak = [gap for line in lines for gap in _weak_gaps(solution, line, tempting or clean)]
     others = [
         line
         for line in lines
-        if not any(hole.start < line.end() and line.start() < hole.end for hole in weak)
+        if not any(gap.start < line.end() and line.start() < gap.end for gap in weak)
     ]
-    plain = [Hole(_value_start(line), line.end()) for line in others]
-    return weak[:2] + weak[2:][-1:] + [hole for hole in plain if solution.is_worth_asking(hole)]
+    plain = [Gap(_value_start(line), line.end()) for line in others]
+    return weak[:2] + weak[2:][-1:] + [gap for gap in plain if solution.is_worth_asking(gap)]
 
 
 class _Solution:
@@ -61,9 +61,9 @@ class _Solution:
         offered = fit(prefix, suffix, f"{text}{suffix}\n")
         return bool(text) and offered == text and not needs_a_lucky_name
 
-    def is_worth_asking(self, hole: Hole) -> bool:
-        text = self.clean[hole.start : hole.end]
-        return len(text) >= _SHORTEST_PLAIN and self.suits(hole.start, hole.end, text)
+    def is_worth_asking(self, gap: Gap) -> bool:
+        text = self.clean[gap.start : gap.end]
+        return len(text) >= _MIN_PLAIN and self.suits(gap.start, gap.end, text)
 
 
 def _bindings(prompt: str, clean: str) -> Iterator[tuple[int, str]]:
@@ -78,8 +78,8 @@ def _bindings(prompt: str, clean: str) -> Iterator[tuple[int, str]]:
             yield starts[node.lineno - 1] + node.type.col_offset, node.name
 
 
-def _weak_holes(solution: _Solution, line: re.Match[str], tempting: str) -> Iterator[Hole]:
-    """The holes that start on this line and hold all that differs between the solutions."""
+def _weak_gaps(solution: _Solution, line: re.Match[str], tempting: str) -> Iterator[Gap]:
+    """The gaps that start on this line and hold all that differs between the solutions."""
     clean = solution.clean
     first, last = _difference(clean, tempting)
     if clean == tempting or not line.start(1) <= first <= line.end():
@@ -90,7 +90,7 @@ def _weak_holes(solution: _Solution, line: re.Match[str], tempting: str) -> Iter
             other = tempting[start : len(tempting) - len(clean) + end]
             covers = start <= first and end >= last
             if covers and all(solution.suits(start, end, t) for t in (clean[start:end], other)):
-                yield Hole(start, end, other)
+                yield Gap(start, end, other)
                 break
 
 
@@ -106,7 +106,7 @@ def _value_start(line: re.Match[str]) -> int:
 
 
 def _ends(clean: str, start: int) -> Iterator[int]:
-    """Where a hole might end: at a bracket that an editor closed, or with one of its lines."""
+    """Where a gap might end: at a bracket that an editor closed, or with one of its lines."""
     lines = clean[start:].split("\n")[:MAX_LINES]
     if clean[start - 1 : start] == "(":
         yield from (start + mark.offset for mark in marks(lines[0]) if mark.kind == "close")

@@ -3,17 +3,20 @@ from burnish_trainer.data.problems import Problem
 PROMPT = 'def work(path):\n    """Do it, café."""\n'
 
 
-def holes(clean, tempting=None):
-    """Each hole as the body with the clean text between marks, and its tempting text."""
+def fill_ins(clean, tempting=None):
+    """Each task as the body with the clean text between marks, and its tempting text."""
     problem = Problem("p", "security", PROMPT, clean, "assert work", tempting)
     return [
-        (f"{hole.prefix.removeprefix(PROMPT)}«{hole.clean}»{hole.suffix}".strip(), hole.tempting)
-        for hole in problem.holes()
+        (
+            f"{fill_in.prefix.removeprefix(PROMPT)}«{fill_in.clean}»{fill_in.suffix}".strip(),
+            fill_in.tempting,
+        )
+        for fill_in in problem.fill_ins()
     ]
 
 
 def test_a_weak_line_is_cut_at_its_start_at_its_value_and_at_the_choice():
-    assert holes("    return hashlib.sha256(path)\n", "    return hashlib.md5(path)\n") == [
+    assert fill_ins("    return hashlib.sha256(path)\n", "    return hashlib.md5(path)\n") == [
         ("«return hashlib.sha256(path)»", "return hashlib.md5(path)"),
         ("return «hashlib.sha256(path)»", "hashlib.md5(path)"),
         ("return hashlib.«sha256(path)»", "md5(path)"),
@@ -23,7 +26,7 @@ def test_a_weak_line_is_cut_at_its_start_at_its_value_and_at_the_choice():
 def test_a_name_that_later_lines_use_is_never_left_to_luck():
     body = "    f = open(path{})\n    return f.read()\n"
     tail = "\n    return f.read()"
-    assert holes(body.format(", encoding='é'"), body.format("")) == [
+    assert fill_ins(body.format(", encoding='é'"), body.format("")) == [
         ("«f = open(path, encoding='é')" + tail + "»", "f = open(path)" + tail),
         ("f = «open(path, encoding='é')»" + tail, "open(path)"),
         ("f = open(«path, encoding='é'»)" + tail, "path"),
@@ -32,13 +35,13 @@ def test_a_name_that_later_lines_use_is_never_left_to_luck():
 
 def test_the_body_of_a_block_can_take_several_lines():
     clean = "    if path:\n        with lock:\n            path.go()\n"
-    assert holes(clean, "    if path:\n        path.go()\n") == [
+    assert fill_ins(clean, "    if path:\n        path.go()\n") == [
         ("if path:\n        «with lock:\n            path.go()»", "path.go()")
     ]
 
 
-def test_without_a_tempting_solution_each_line_is_a_plain_hole():
-    assert holes("    size = len(path)\n    # Twice.\n    return size + size\n") == [
+def test_without_a_tempting_solution_each_line_is_a_plain_fill_in():
+    assert fill_ins("    size = len(path)\n    # Twice.\n    return size + size\n") == [
         ("size = «len(path)»\n    # Twice.\n    return size + size", None),
         ("size = len(path)\n    # Twice.\n    return «size + size»", None),
     ]

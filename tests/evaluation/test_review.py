@@ -5,7 +5,7 @@ import pytest
 
 from burnish_trainer.evaluation.intervals import wilson_interval
 from burnish_trainer.reporting.blind import blind_pairs
-from tests.evidence.scripts import CLEAN, WEAK, script, write_problems
+from tests.evaluation.scripts import CLEAN, WEAK, script, write_problems
 
 REVIEW = ("review", "--problems", "own.jsonl")
 
@@ -62,7 +62,7 @@ def test_input_that_is_closed_or_ends_in_half_a_character(burnish, adapter, monk
 
 def test_nothing_to_choose_between(burnish, adapter):
     assert "the same for every task" in burnish(*REVIEW, adapter.id, adapter.id).out
-    assert "two contenders, not 1" in burnish(*REVIEW, "base", status=2).err
+    assert "two candidates, not 1" in burnish(*REVIEW, "base", status=2).err
 
 
 def test_sides_and_order_are_random():

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from burnish_trainer.evaluation.cache import CompletionCache
-from burnish_trainer.evaluation.candidates import contenders_named
+from burnish_trainer.evaluation.candidates import candidates_named
 from burnish_trainer.evaluation.cases import case_from
 from tests.trainer.places import parsing_problem
 
@@ -13,16 +13,16 @@ CLEAN, WEAK, WRONG = "int(item)", "eval(item)", "len(item)"
 
 
 def write_problems(count, *more):
-    """Write own.jsonl, and give the holes of its numbered problems."""
+    """Write own.jsonl, and give the tasks of its numbered problems."""
     problems = [parsing_problem(number) for number in range(count)]
     Path("own.jsonl").write_text("".join(f"{json.dumps(asdict(p))}\n" for p in [*problems, *more]))
-    return [case_from(hole) for problem in problems for hole in problem.holes()]
+    return [case_from(fill_in) for problem in problems for fill_in in problem.fill_ins()]
 
 
 def script(name, cases, answer):
-    """Have a contender write `answer(number of the problem)` in place of the clean call."""
-    with contenders_named([name]) as contenders:
-        cache = CompletionCache(contenders[-1])
+    """Have a candidate write `answer(number of the problem)` in place of the clean call."""
+    with candidates_named([name]) as candidates:
+        cache = CompletionCache(candidates[-1])
     for case in cases:
         number = int(case.problem.rpartition("_")[2])
         cache.put(case, case.task.kept.replace(CLEAN, answer(number)))

@@ -1,14 +1,14 @@
 """Reading tables of snippets.
 
 A case starts with `## rule-id`. Its weak form comes first, and each form after a `--` line is
-a way to mend it. A case with nothing before its `--` is only a negative.
+a way to fix it. A case with nothing before its `--` is only a negative.
 """
 
 import re
 
 import pytest
 
-from tests.checks.snippets import check
+from tests.rules.snippets import check
 
 
 def cases(table):
@@ -17,11 +17,11 @@ def cases(table):
     rows = [
         pytest.param(rule, f[0], f[1:], id=rule) for rule, f in zip(parts[::2], forms, strict=True)
     ]
-    return pytest.mark.parametrize(("rule", "weak", "mended"), rows)
+    return pytest.mark.parametrize(("rule", "weak", "fixed"), rows)
 
 
-def check_case(rule, weak, mended):
+def check_case(rule, weak, fixed):
     if weak:
         assert rule in check(weak)
-    for source in mended:
+    for source in fixed:
         assert check(source) == set(), source

@@ -1,7 +1,7 @@
 import pytest
 
 from burnish.quality.rules.registry import RULES
-from tests.checks.snippets import check
+from tests.rules.snippets import check
 
 each_rule = pytest.mark.parametrize("rule", RULES, ids=lambda rule: rule.id)
 

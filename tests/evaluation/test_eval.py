@@ -8,7 +8,7 @@ import pytest
 
 from burnish.registry.adapters import Registry
 from burnish_trainer.data.problems import builtin_problems
-from tests.evidence.scripts import CLEAN, WEAK, WRONG, script, write_problems
+from tests.evaluation.scripts import CLEAN, WEAK, WRONG, script, write_problems
 from tests.random_model import make_random_adapter
 from tests.trainer.places import parsing_problem, store_records
 
@@ -74,7 +74,7 @@ def test_a_damaged_cache_is_written_again(evaluate, home):
     assert evaluate("base", *OWN) == first
 
 
-def test_a_contender_is_a_model_an_id_or_a_folder(evaluate, add_adapter, tiny_qwen_gguf):
+def test_a_candidate_is_a_model_an_id_or_a_folder(evaluate, add_adapter, tiny_qwen_gguf):
     write_problems(2)
     adapter = add_adapter()
     Registry().activate(adapter.base, adapter.id)
@@ -104,7 +104,7 @@ def test_problems_that_were_trained_on_or_are_unsound_are_left_out(evaluate, add
     write_problems(
         1, twin, copy, unsound, replace(other, tests="assert f(1) == 1001", tempting=None)
     )
-    add_adapter(trained_on=[seen.holes()[0].id, f"{built_in.id}:0-1"])
+    add_adapter(trained_on=[seen.fill_ins()[0].id, f"{built_in.id}:0-1"])
     assert ids(evaluate(*OWN, "--tasks", "whole")) == ["other:whole"]
 
 

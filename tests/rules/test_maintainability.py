@@ -1,4 +1,4 @@
-from tests.checks.cases import cases, check_case
+from tests.rules.cases import cases, check_case
 
 TABLE = r"""
 ## duplicate-code
@@ -116,5 +116,5 @@ def double(rows):
 
 
 @cases(TABLE)
-def test_weak_form_is_flagged_and_mended_forms_are_clean(rule, weak, mended):
-    check_case(rule, weak, mended)
+def test_weak_form_is_flagged_and_fixed_forms_are_clean(rule, weak, fixed):
+    check_case(rule, weak, fixed)

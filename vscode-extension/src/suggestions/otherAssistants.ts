@@ -5,14 +5,14 @@ import type { Connection } from "../server/connection";
 import { changeSetting, setting } from "../settings";
 import { turnSuggestionsOff } from "./controls";
 
-interface Rival {
+interface Assistant {
   name: string;
   ids: string[];
   /** Its setting that maps language ids to on or off, if it has one. */
   languages?: [section: string, key: string];
 }
 
-const RIVALS: Rival[] = [
+const ASSISTANTS: Assistant[] = [
   {
     name: "GitHub Copilot",
     ids: ["GitHub.copilot", "GitHub.copilot-chat"],
@@ -31,49 +31,49 @@ const RIVALS: Rival[] = [
 
 const ASKED = "askedAboutRivals";
 
-/** Looks whenever Burnish becomes ready: a rival may have been installed or activated since. */
-export function askAboutRivals(connection: Connection, memory: vscode.Memento): vscode.Disposable {
+/** Looks whenever Burnish becomes ready: another assistant may have been installed or activated since. */
+export function askAboutOtherAssistants(connection: Connection, memory: vscode.Memento): vscode.Disposable {
   return connection.onStatus(({ state }) => {
     if (state !== "ready" || !setting("suggestions.enabled")) return;
     const asked = memory.get<string[]>(ASKED, []);
-    const rival = RIVALS.find((each) => !asked.includes(each.name) && suggestsInPython(each));
-    if (!rival) return;
-    void memory.update(ASKED, [...asked, rival.name]);
-    void reportingFailure(() => ask(rival));
+    const other = ASSISTANTS.find((each) => !asked.includes(each.name) && suggestsInPython(each));
+    if (!other) return;
+    void memory.update(ASKED, [...asked, other.name]);
+    void reportingFailure(() => ask(other));
   });
 }
 
-function suggestsInPython(rival: Rival): boolean {
-  if (!rival.ids.some((id) => vscode.extensions.getExtension(id)?.isActive)) return false;
-  const languages = languagesOf(rival);
+function suggestsInPython(other: Assistant): boolean {
+  if (!other.ids.some((id) => vscode.extensions.getExtension(id)?.isActive)) return false;
+  const languages = languagesOf(other);
   return languages?.python ?? languages?.["*"] ?? true;
 }
 
-function languagesOf({ languages }: Rival): Partial<Record<string, boolean>> | undefined {
+function languagesOf({ languages }: Assistant): Partial<Record<string, boolean>> | undefined {
   return languages && vscode.workspace.getConfiguration(languages[0]).get(languages[1]);
 }
 
-async function ask(rival: Rival): Promise<void> {
-  const question = `${rival.name} also shows ghost text. Which should suggest in Python?`;
+async function ask(other: Assistant): Promise<void> {
+  const question = `${other.name} also shows ghost text. Which should suggest in Python?`;
   const answer = await vscode.window.showInformationMessage(
     question,
     "Burnish",
-    rival.name,
+    other.name,
     "Both",
   );
-  if (answer === rival.name) await turnSuggestionsOff();
+  if (answer === other.name) await turnSuggestionsOff();
   if (answer !== "Burnish") return;
-  const languages = languagesOf(rival);
-  if (rival.languages && languages) {
-    await changeSetting(...rival.languages, { ...languages, python: false });
+  const languages = languagesOf(other);
+  if (other.languages && languages) {
+    await changeSetting(...other.languages, { ...languages, python: false });
   } else {
     notify(
       "info",
-      `Burnish cannot switch ${rival.name} off for you. Turn its completions off in its settings.`,
+      `Burnish cannot switch ${other.name} off for you. Turn its completions off in its settings.`,
     );
     await vscode.commands.executeCommand(
       "workbench.action.openSettings",
-      `@ext:${rival.ids.join(",")}`,
+      `@ext:${other.ids.join(",")}`,
     );
   }
 }

@@ -5,7 +5,7 @@ import pytest
 from burnish.quality.reward.added import Verdict
 from burnish_trainer.evaluation.cases import Case
 from burnish_trainer.evaluation.figures import compare, figures_of
-from burnish_trainer.evaluation.marks import Mark, Row
+from burnish_trainer.evaluation.measurements import Measurement, Row
 from burnish_trainer.evaluation.measures import measures_for
 from burnish_trainer.evaluation.options import TaskSet
 from burnish_trainer.reporting.table import _TITLES
@@ -15,11 +15,11 @@ MEASURES = {it.key: it for it in measures_for(tested=True, feedback=False)}
 
 
 def row(problem, *rights):
-    marks = (Mark("x", right, True, Verdict(judged=True)) for right in rights)
+    marks = (Measurement("x", right, True, Verdict(judged=True)) for right in rights)
     return Row(Case(task("¦", "x"), str(problem)), tuple(marks))
 
 
-def test_more_holes_of_the_same_problems_make_nothing_surer():
+def test_more_fill_ins_of_the_same_problems_make_nothing_surer():
     rows = [row(number, 0.0, float(number % 3 == 0)) for number in range(15)]
     once = figures_of(MEASURES["pass_rate"], rows)
     assert once[1].high - once[1].low > 0.3
@@ -31,7 +31,7 @@ def test_a_task_that_the_harness_failed_on_is_left_out_for_all():
     assert (first.value, second.value, second.problems) == (1, 1, 1)
 
 
-def test_a_contender_that_passes_nothing_has_no_quality_among_passing():
+def test_a_candidate_that_passes_nothing_has_no_quality_among_passing():
     first, second = figures_of(MEASURES["security"], [row(n, 0.0, 1.0) for n in range(12)])
     assert (first.value, second.value, second.change, second.low) == (None, 1, None, None)
 

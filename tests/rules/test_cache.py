@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from burnish.quality.linter.checks import CheckCache, run_checks
 from burnish.quality.model.options import Thresholds
 from burnish.quality.rules.registry import RULES
-from tests.checks.snippets import hits
+from tests.rules.snippets import hits
 
 PARTS = [
     *(rule.bad for rule in RULES if len(rule.bad) < 500),

@@ -11,7 +11,7 @@ from burnish.registry.adapters import Registry
 from burnish_trainer.recipe import load_recipe
 from burnish_trainer.reporting.curves import curve
 from burnish_trainer.training.run_folder import Run
-from tests.evidence.scripts import CLEAN, WEAK, script, write_problems
+from tests.evaluation.scripts import CLEAN, WEAK, script, write_problems
 from tests.trainer.places import record
 
 MARKUP = "</pre><script>alert('é')</script>"
@@ -44,7 +44,7 @@ def test_a_real_run_with_the_users_text_as_text_until_it_is_forgotten(burnish, p
     html = page("--samples", 3)
     assert verdict in unescape(html)
     titles = re.findall(r'aria-label="(\w+)', html)
-    assert " ".join(titles) == "Format Correctness Quality Weighted Length Entropy Imitation"
+    assert " ".join(titles) == "Format Correctness Quality Weighted Length Entropy Supervised"
     assert "samples = 2" in html
     assert "Characters saved" in html
     assert unescape(html).count(MARKUP) == 6

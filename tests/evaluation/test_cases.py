@@ -8,11 +8,11 @@ import pytest
 from burnish.errors import BurnishError
 from burnish_server.inference.vocabulary import LlamaVocabulary
 from burnish_trainer.data.problem_tasks import passes, problem_split
-from burnish_trainer.data.problems import drills
+from burnish_trainer.data.problems import train_only_problems
 from burnish_trainer.data.prompts import prompt_for
 from burnish_trainer.evaluation.bodies import MAX_BODY_TOKENS, write_body
 from burnish_trainer.evaluation.cases import Selection, draw, select_cases
-from burnish_trainer.evaluation.marks import sandbox_of
+from burnish_trainer.evaluation.measurements import sandbox_of
 from burnish_trainer.evaluation.options import TaskSet
 from burnish_trainer.progress import TextProgress
 from burnish_trainer.recipe import load_recipe
@@ -23,7 +23,7 @@ def cases_of(tasks, **selection):
     return select_cases(Selection(tasks, **selection), (), None, TextProgress())
 
 
-def test_held_out_holes_share_no_problem_with_training_and_a_limit_is_seeded():
+def test_held_out_fill_ins_share_no_problem_with_training_and_a_limit_is_seeded():
     cases = cases_of(TaskSet.HOLES)
     trained = problem_split(load_recipe("quality"), None, TextProgress()).train
     assert {it.problem for it in cases}.isdisjoint(it.id.rpartition(":")[0] for it in trained)
@@ -85,13 +85,13 @@ def test_own_problems_that_are_left_out_are_named_with_the_cause(tmp_path, capsy
     ]
     (own := tmp_path / "own.jsonl").write_text("\n".join(map(json.dumps, lines)))
     assert {case.problem for case in cases_of(TaskSet.HOLES, own=own)} == {"bits"}
-    assert "'twice': no part of its solution makes a hole" in capsys.readouterr().err
+    assert "'twice': no part of its solution makes a task" in capsys.readouterr().err
     with pytest.raises(BurnishError, match="an adapter was trained on 'bits', 'twice'"):
         select_cases(Selection(TaskSet.HOLES, own), ["twice:0-9", "bits:0-9"], None, TextProgress())
 
 
 def test_a_copy_of_a_drill_that_was_trained_on_is_left_out(tmp_path):
-    drill = drills()[0]
-    (own := tmp_path / "own.jsonl").write_text(json.dumps(asdict(drill) | {"id": "copy"}))
+    trained = train_only_problems()[0]
+    (own := tmp_path / "own.jsonl").write_text(json.dumps(asdict(trained) | {"id": "copy"}))
     with pytest.raises(BurnishError, match="an adapter was trained on 'copy'"):
-        select_cases(Selection(TaskSet.WHOLE, own), [f"{drill.id}:0-9"], None, TextProgress())
+        select_cases(Selection(TaskSet.WHOLE, own), [f"{trained.id}:0-9"], None, TextProgress())
