@@ -10,7 +10,7 @@ import time
 from types import SimpleNamespace
 
 from burnish.cli import main
-from burnish_trainer.training import callback as callback
+from burnish_trainer.training import callback
 
 if __name__ == "__main__":
     os.environ.setdefault("BURNISH_SHIPPED_ADAPTERS", "0")

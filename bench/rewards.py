@@ -19,7 +19,7 @@ from statistics import median
 from ruff import find_ruff_bin
 
 from burnish import quality_reward
-from burnish.quality.reward.added import judge_completions
+from burnish.quality.reward.judge import judge_completions
 from burnish.quality.rules.catalogue import all_rules, ruff_codes
 
 PAPER = """

@@ -18,7 +18,7 @@ from tests.trainer.places import task
 LAYER = "base_model.model.model.layers.0.self_attn.o_proj"
 # One token for " []" and the line's end, in the place of the rarest.
 EMPTY_LIST = "Ġ[]ĊĊ"
-HOLES = [
+TASKS = [
     task(f"def f{n}():\n    return ¦\n", "[]", id=f"p{n}:0-9", tests=f"assert f{n}() == []")
     for n in range(12)
 ]
@@ -73,8 +73,7 @@ def prepared(model, steerable, tmp_path_factory):
 @pytest.fixture
 def few_problems(monkeypatch):
     """Twelve held-out tasks that `[]` fills, in place of the built-in problems."""
-    for module in ("referee", "importing", "shipping"):
-        monkeypatch.setattr(f"burnish_trainer.{module}.problem_split", lambda *_: Split([], HOLES))
+    monkeypatch.setattr("burnish_trainer.kinds.quality.problem_split", lambda *_: Split([], TASKS))
 
 
 @pytest.fixture

@@ -27,7 +27,7 @@ WITHOUT_TORCH = """
 import sys
 sys.modules.update(dict.fromkeys(["torch", "peft", "transformers", "trl", "datasets"]))
 from burnish.cli import main
-from burnish_trainer import problems
+from burnish_trainer.data import problems
 problems.split = lambda found: ([], found[:14])
 problems.held_out_problems = list
 main()
@@ -93,7 +93,7 @@ def test_the_threshold_is_fitted_on_the_held_out_records(bundled, few_problems, 
     store_records(range(200), kept="[]")
     fitted_on = []
     fit = lambda outcomes: fitted_on.extend(outcomes) or 0.25  # noqa: E731
-    monkeypatch.setattr("burnish_trainer.evaluation.evaluator.fit_threshold", fit)
+    monkeypatch.setattr("burnish_trainer.kinds.personal.fit_threshold", fit)
     imported(bundled(trained_on=[f"r{n}" for n in range(170)]))
     assert [(offers.at(0.5), kept) for offers, kept in fitted_on] == [("[]", "[]")] * 30
     assert Registry().list()[0].threshold == 0.25

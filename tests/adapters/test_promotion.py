@@ -4,9 +4,8 @@ from dataclasses import replace
 
 from burnish.feedback.store import FeedbackStore
 from burnish_trainer.data.records import feedback_split
-from burnish_trainer.progress import TextProgress
 from burnish_trainer.recipe import load_recipe
-from burnish_trainer.run.promotion import Trial
+from burnish_trainer.run.promotion import decide_run
 from burnish_trainer.training.run_folder import Run
 from tests.trainer.places import record, store_records
 
@@ -25,8 +24,8 @@ def test_near_duplicates_of_what_the_new_baseline_learned_are_not_judged(
         recipe=load_recipe("personal"), train=train, held_out=held_out, inherited=[], **fields
     )
     monkeypatch.setattr(
-        "burnish_trainer.evaluation.evaluator.Referee.on_feedback", lambda _, tasks: tasks
+        "burnish_trainer.kinds.personal.PersonalRun.gate", lambda *arguments: arguments[-1]
     )
     baseline = prepared(trained_on=["twin"])
-    judged = Trial(run, model, parts.held_out, None, TextProgress()).decide(baseline.gguf, baseline)
+    judged = decide_run(run, None, parts.held_out, baseline)
     assert [task.id for task in judged] == [f"r{number}" for number in range(39, 49)]

@@ -33,9 +33,9 @@ def ids(result):
 
 
 def test_figures_come_from_real_tests_and_real_findings(evaluate, burnish, add_adapter):
-    cases, adapter = write_problems(16), add_adapter()
-    script("base", cases, lambda number: WRONG if number < 4 else WEAK)
-    script(adapter.id, cases, lambda _: CLEAN)
+    tasks, adapter = write_problems(16), add_adapter()
+    script("base", tasks, lambda number: WRONG if number < 4 else WEAK)
+    script(adapter.id, tasks, lambda _: CLEAN)
     result = evaluate(*OWN)
     weak = values(result, "quality_passing")[0]
     assert weak < 0.5

@@ -2,8 +2,7 @@ import random
 
 import pytest
 
-from burnish.quality.reward.added import Verdict
-from burnish_trainer.evaluation.cases import Case
+from burnish.quality.reward.verdict import Verdict
 from burnish_trainer.evaluation.figures import compare, figures_of
 from burnish_trainer.evaluation.measurements import Measurement, Row
 from burnish_trainer.evaluation.measures import measures_for
@@ -15,8 +14,8 @@ MEASURES = {it.key: it for it in measures_for(tested=True, feedback=False)}
 
 
 def row(problem, *rights):
-    marks = (Measurement("x", right, True, Verdict(judged=True)) for right in rights)
-    return Row(Case(task("¦", "x"), str(problem)), tuple(marks))
+    marks = (Measurement("x", "x", right, True, Verdict(judged=True)) for right in rights)
+    return Row(task("¦", "x", id=f"{problem}:0-1", tests="pass"), tuple(marks))
 
 
 def test_more_fill_ins_of_the_same_problems_make_nothing_surer():

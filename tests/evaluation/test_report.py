@@ -57,10 +57,10 @@ def test_a_real_run_with_the_users_text_as_text_until_it_is_forgotten(burnish, p
 
 
 def test_samples_of_a_quality_run(page, add_adapter):
-    cases, adapter = write_problems(3), add_adapter()
-    script("base", cases, lambda number: WEAK if number else CLEAN)
-    script(adapter.id, cases, lambda _: CLEAN)
-    held_out = list({case.problem: case.task.id for case in cases[::-1]}.values())[1:]
+    tasks, adapter = write_problems(3), add_adapter()
+    script("base", tasks, lambda number: WEAK if number else CLEAN)
+    script(adapter.id, tasks, lambda _: CLEAN)
+    held_out = list({task.problem: task.id for task in tasks[::-1]}.values())[1:]
     saved_run(held_out=held_out, adapter=adapter.id, result="Won.")
     changed, same = page().split("1 task with no change")
     assert (changed.count("<b>Before"), same.count("<b>Before")) == (1, 1)

@@ -13,9 +13,9 @@ REVIEW = ("review", "--problems", "own.jsonl")
 @pytest.fixture
 def adapter(add_adapter):
     """It differs from the base model in eight problems of ten."""
-    cases, adapter = write_problems(10), add_adapter()
-    script("base", cases, lambda number: CLEAN if number < 2 else WEAK)
-    script(adapter.id, cases, lambda _: CLEAN)
+    tasks, adapter = write_problems(10), add_adapter()
+    script("base", tasks, lambda number: CLEAN if number < 2 else WEAK)
+    script(adapter.id, tasks, lambda _: CLEAN)
     return adapter
 
 
@@ -66,10 +66,10 @@ def test_nothing_to_choose_between(burnish, adapter):
 
 
 def test_sides_and_order_are_random():
-    cases = write_problems(60)
-    pairs = blind_pairs(cases, [("old", "new")] * len(cases), random.Random(0))
+    tasks = write_problems(60)
+    pairs = blind_pairs(tasks, [("old", "new")] * len(tasks), random.Random(0))
     assert 20 < sum(pair.texts == ("old", "new") for pair in pairs) < 40
-    assert [pair.case for pair in pairs] != sorted((it.case for it in pairs), key=cases.index)
+    assert [pair.task for pair in pairs] != sorted((it.task for it in pairs), key=tasks.index)
 
 
 def test_the_interval_solves_the_score_test():

@@ -64,6 +64,7 @@ def test_a_damaged_problem_is_named_or_gives_tasks_that_join_to_its_solution(tmp
         assert "sample" in str(error)
         return
     for problem in problems:
-        for task in (problem.whole(), *problem.fill_ins()):
-            assert task.prefix + task.clean + task.suffix == problem.prompt + problem.clean
+        for task in problem.fill_ins():
+            filled = task.context.prefix + task.kept + task.context.suffix
+            assert filled == problem.prompt + problem.clean
             assert task.id.encode()

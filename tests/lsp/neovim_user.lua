@@ -44,7 +44,7 @@ function scenes.scores()
   vim.lsp.buf.code_action({
     apply = true,
     filter = function(action)
-      return action.isPreferred
+      return action.title:find("Remove unused import") ~= nil
     end,
   })
   wait_for("the fix", function()

@@ -7,7 +7,6 @@ from burnish.prompt.filters import fit
 from burnish.quality import score_many
 from burnish.quality.model.finding import DIMENSIONS
 from burnish.quality.model.options import Options
-from burnish.quality.reward.added import judge_completions
 from burnish_trainer.data.problems import (
     builtin_problems,
     held_out_problems,
@@ -17,7 +16,8 @@ from burnish_trainer.data.problems import (
     unsound,
 )
 from burnish_trainer.data.problems.builtin import KINDS
-from burnish_trainer.sandbox import Limits, open_sandbox
+from burnish_trainer.rewards.functions import judge
+from burnish_trainer.sandbox import Limits, Program, open_sandbox
 
 
 @pytest.fixture(scope="module")
@@ -45,14 +45,14 @@ def test_there_are_enough_of_every_sort(problems):
         assert min(counts[label] for label in (*DIMENSIONS, *KINDS)) >= least
 
 
-def test_a_drill_that_is_like_a_held_out_problem_is_left_out():
+def test_a_training_problem_that_is_like_a_held_out_problem_is_left_out():
     held_out = split(builtin_problems())[1]
     kept = unlike([*train_only_problems(), replace(held_out[0], id="copy")], held_out)
     assert 150 < len(kept) <= len(train_only_problems())
     assert "copy" not in {problem.id for problem in kept}
 
 
-def test_no_exam_is_like_a_problem_or_a_drill():
+def test_no_problem_of_the_test_split_is_like_another():
     assert (
         unlike(held_out_problems(), builtin_problems() + train_only_problems())
         == held_out_problems()
@@ -76,34 +76,40 @@ def test_clean_solutions_have_no_finding_and_tempting_ones_score_lower(problems)
 
 
 def test_a_weakness_is_charged_to_the_text_that_fills_its_fill_in(fill_ins):
-    narrowest = {fill_in.problem: fill_in for fill_in in fill_ins if fill_in.tempting is not None}
+    narrowest = {it.problem: it for it in fill_ins if it.rejected}
     assert len(narrowest) >= 200
-    missed = []
-    for fill_in in narrowest.values():
-        texts = [fill_in.clean, fill_in.tempting]
-        clean, tempting = judge_completions(fill_in.prefix, fill_in.suffix, texts, finished=True)
-        if not (clean.judged and tempting.judged and clean.reward == 1 > tempting.reward):
-            missed.append(fill_in.id)
+    verdicts = {it.id: judge(it, it.answers) for it in narrowest.values()}
+    missed = [
+        id_
+        for id_, (chosen, rejected) in verdicts.items()
+        if not (rejected.judged and chosen.reward == 1 > rejected.reward)
+    ]
     assert missed == []
+
+
+def filled(task, text):
+    return task.context.prefix + text + task.context.suffix
 
 
 def test_every_problem_has_fill_ins_that_make_up_its_solutions(problems):
     for problem in problems:
         assert problem.fill_ins(), problem.id
         for fill_in in problem.fill_ins():
-            assert fill_in.program(fill_in.clean).code == problem.prompt + problem.clean
-            if fill_in.tempting is not None:
-                assert fill_in.program(fill_in.tempting).code == problem.prompt + problem.tempting
+            assert filled(fill_in, fill_in.kept) == problem.prompt + problem.clean
+            if fill_in.rejected:
+                assert filled(fill_in, fill_in.rejected) == problem.prompt + problem.tempting
 
 
 def test_a_fill_in_is_a_suggestion_of_at_most_three_lines(fill_ins):
     assert len({fill_in.id for fill_in in fill_ins}) == len(fill_ins)
-    assert {fill_in.clean.count("\n") + 1 for fill_in in fill_ins} == {1, 2, 3}
-    assert all(fit(h.prefix, h.suffix, f"{h.clean}{h.suffix}\n") == h.clean for h in fill_ins)
+    assert {fill_in.kept.count("\n") + 1 for fill_in in fill_ins} == {1, 2, 3}
+    for it in fill_ins:
+        prefix, suffix = it.context.prefix, it.context.suffix
+        assert fit(prefix, suffix, f"{it.kept}{suffix}\n") == it.kept
 
 
 def test_a_fill_in_that_is_left_empty_fails(fill_ins, sandbox):
-    outcomes = sandbox.run([fill_in.program("") for fill_in in fill_ins])
+    outcomes = sandbox.run([Program(filled(it, ""), it.tests) for it in fill_ins])
     assert [h.id for h, o in zip(fill_ins, outcomes, strict=True) if o.passed is not False] == []
 
 
@@ -121,6 +127,8 @@ def test_clean_but_wrong_code_fails(sandbox, right, wrong):
     # Where the encoding is not the weakness, the tests need not hold text beyond ASCII.
     chosen = [p for p in builtin_problems() if right in p.clean]
     chosen = [p for p in chosen if "encoding" not in right or "encoding" in p.weakness]
-    outcomes = sandbox.run([p.whole().program(p.clean.replace(right, wrong)) for p in chosen])
+    outcomes = sandbox.run(
+        [Program(p.prompt + p.clean.replace(right, wrong), p.tests) for p in chosen]
+    )
     assert len(chosen) > 1
     assert [p.id for p, o in zip(chosen, outcomes, strict=True) if o.passed is not False] == []

@@ -8,10 +8,10 @@ def fill_ins(clean, tempting=None):
     problem = Problem("p", "security", PROMPT, clean, "assert work", tempting)
     return [
         (
-            f"{fill_in.prefix.removeprefix(PROMPT)}«{fill_in.clean}»{fill_in.suffix}".strip(),
-            fill_in.tempting,
+            f"{it.context.prefix.removeprefix(PROMPT)}«{it.kept}»{it.context.suffix}".strip(),
+            it.rejected or None,
         )
-        for fill_in in problem.fill_ins()
+        for it in problem.fill_ins()
     ]
 
 

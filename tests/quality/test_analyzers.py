@@ -11,7 +11,7 @@ import burnish
 from burnish import quality_reward
 from burnish.quality import score
 from burnish.quality.linter import pipeline
-from burnish.quality.reward.added import judge_completions
+from burnish.quality.reward.judge import judge_completions
 from burnish.quality.tools import process
 
 WEAK = "import os\nprint(1 + 'a')\n"

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from burnish.quality import quality_reward, score
 from burnish.quality.model.options import Options
-from burnish.quality.reward.added import fix_completion, judge_completions
+from burnish.quality.reward.judge import fix_completion, judge_completions
 from burnish.quality.syntax.excerpt import isolate
 from tests.quality.test_scores import SCRAPS
 

@@ -5,11 +5,11 @@ from hypothesis import strategies as st
 
 from burnish.quality.linter.checks import CheckCache, run_checks
 from burnish.quality.model.options import Thresholds
-from burnish.quality.rules.registry import RULES
+from burnish.quality.rules.catalogue import all_rules
 from tests.rules.snippets import hits
 
 PARTS = [
-    *(rule.bad for rule in RULES if len(rule.bad) < 500),
+    *(rule.bad for rule in all_rules().values() if len(rule.bad) < 500),
     "\n\n",
     "# A comment\n",
     "eval = print\n",

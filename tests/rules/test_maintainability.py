@@ -116,5 +116,5 @@ def double(rows):
 
 
 @cases(TABLE)
-def test_weak_form_is_flagged_and_fixed_forms_are_clean(rule, weak, fixed):
-    check_case(rule, weak, fixed)
+def test_weak_form_is_flagged_and_fixed_forms_are_clean(rule, weak, fixed, snapshot):
+    check_case(rule, weak, fixed, snapshot)

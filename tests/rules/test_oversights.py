@@ -98,5 +98,5 @@ def patched(state, patches):
 
 
 @cases(TABLE)
-def test_the_weak_form_is_found_and_the_fixed_ones_are_clean(rule, weak, fixed):
-    check_case(rule, weak, fixed)
+def test_the_weak_form_is_found_and_the_fixed_ones_are_clean(rule, weak, fixed, snapshot):
+    check_case(rule, weak, fixed, snapshot)

@@ -273,5 +273,5 @@ def save_token(path, token):
 
 
 @cases(TABLE)
-def test_weak_form_is_flagged_and_fixed_forms_are_clean(rule, weak, fixed):
-    check_case(rule, weak, fixed)
+def test_weak_form_is_flagged_and_fixed_forms_are_clean(rule, weak, fixed, snapshot):
+    check_case(rule, weak, fixed, snapshot)

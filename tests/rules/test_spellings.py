@@ -69,7 +69,7 @@ def test_another_thing_of_the_same_name_is_not_flagged(source):
 
 
 @pytest.mark.parametrize(
-    ("source", "fixed"),
+    ("source", "text"),
     [
         ("import yaml\ndata = yaml.load(text, Loader=yaml.Loader)", "yaml.safe_load(text)"),
         (
@@ -79,11 +79,11 @@ def test_another_thing_of_the_same_name_is_not_flagged(source):
         ("total = sum([row.n for row in rows])", "row.n for row in rows"),
     ],
 )
-def test_a_mechanical_fix_comes_as_an_edit(source, fixed):
+def test_a_mechanical_fix_comes_as_an_edit(source, text):
     (edit,) = [edit for hit in hits(source) for edit in hit.edits]
     line = source.split("\n")[edit.line - 1].encode()
     fixed = (line[: edit.column] + edit.text.encode() + line[edit.end_column :]).decode()
-    assert edit.text == fixed
+    assert edit.text == text
     assert check(source.replace(line.decode(), fixed)) == set()
 
 

@@ -58,9 +58,9 @@ def test_a_cached_run_loads_no_analyzer_and_starts_no_worker(tmp_path):
 
 def test_editing_a_rule_or_upgrading_an_analyzer_changes_every_key(tmp_path, monkeypatch):
     shutil.copytree(Path(burnish.__file__).parent, tmp_path / "burnish")
-    monkeypatch.setattr(burnish, "__file__", str(tmp_path / "burnish/__init__.py"))
+    monkeypatch.setattr(burnish, "__path__", [str(tmp_path / "burnish")])
     digests = [cache.scorer_digest(), cache.scorer_digest()]
-    with (tmp_path / "burnish/quality/finding.py").open("a") as file:
+    with (tmp_path / "burnish/quality/rules/security/files.py").open("a") as file:
         file.write("\n")
     digests.append(cache.scorer_digest())
     monkeypatch.setattr(cache, "version", lambda name: "99")

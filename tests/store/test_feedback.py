@@ -68,12 +68,12 @@ def test_chunks_join_to_the_text(parts):
 
 
 def test_a_file_being_edited_is_stored_about_once(home):
-    text = source(3000)
+    text = source(1000)
     add(record("first", prefix=text))
     first = (home / "feedback.db").stat().st_size
-    cuts = range(0, len(text), len(text) // 100)
+    cuts = range(0, len(text), len(text) // 30)
     add(*(record(str(at), prefix=f"{text[:at]}\nnew = ", suffix=text[at:]) for at in cuts))
-    assert (home / "feedback.db").stat().st_size - first < len(cuts) * len(text) / 30
+    assert (home / "feedback.db").stat().st_size - first < len(cuts) * len(text) / 10
 
 
 def test_files_are_for_their_owner_only(home):

@@ -5,8 +5,9 @@ from contextlib import closing
 
 import pytest
 
-from burnish_trainer.evaluation.gate import Place, decide_on_feedback, with_skills_checked
+from burnish_trainer.evaluation.gate import decide_on_feedback, with_skills_checked
 from burnish_trainer.evaluation.intervals import paired
+from burnish_trainer.evaluation.measurements import measure
 from burnish_trainer.sandbox import open_sandbox
 from tests.trainer.places import HABIT, source, task
 
@@ -15,7 +16,8 @@ TASKS = [task(source(number), HABIT) for number in range(20)]
 
 def decide(before, after, tasks=TASKS):
     places = [
-        Place(t, (old, new), (old, new)) for t, old, new in zip(tasks, before, after, strict=True)
+        measure(t, (old, new), (old, new), None)
+        for t, old, new in zip(tasks, before, after, strict=True)
     ]
     return decide_on_feedback(places, "the base model")
 
@@ -62,8 +64,8 @@ def test_quality_that_was_not_judged_does_not_pass_for_clean():
 
 
 def test_a_baseline_that_is_too_unsure_to_speak_is_not_taken_for_flawless():
-    weak = [Place(t, ("eval(item)", "eval(item)"), ("", "eval(item)")) for t in TASKS[:3]]
-    right = [Place(t, ("item", HABIT), ("", HABIT)) for t in TASKS[3:]]
+    weak = [measure(t, ("", "eval(item)"), ("eval(item)", "eval(item)"), None) for t in TASKS[:3]]
+    right = [measure(t, ("", HABIT), ("item", HABIT), None) for t in TASKS[3:]]
     assert decide_on_feedback(weak + right, "the base model").promoted
 
 
@@ -91,10 +93,9 @@ def test_a_personal_gain_may_not_cost_what_was_learned_on_problems(after, fault)
         task(f"def f{n}(item):\n    return ¦\n", "int(item)", tests=f"assert f{n}('7') == 7")
         for n in range(20)
     ]
-    places = [
-        Place(fill_in, ("int(item)", new), ()) for fill_in, new in zip(fill_ins, after, strict=True)
-    ]
     with closing(open_sandbox()) as sandbox:
-        result = with_skills_checked(decide(["item"] * 20, [HABIT] * 20), places, "q", sandbox)
+        texts = [("int(item)", new) for new in after]
+        rows = [measure(it, own, own, sandbox) for it, own in zip(fill_ins, texts, strict=True)]
+    result = with_skills_checked(decide(["item"] * 20, [HABIT] * 20), rows, "q")
     assert result.fault == fault
     assert "on 20 problems, against q, the pass rate went from 1.00 to " in result.sentence

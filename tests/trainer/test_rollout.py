@@ -16,7 +16,9 @@ from tests.trainer.places import task
 
 WEIGHTS = load_recipe("quality").rewards
 FETCH = "from urllib.request import urlopen\n\n\ndef fetch(url):\n    return ¦\n"
-HOLE = task(FETCH, "urlopen(url, timeout=9).read()", tests="pass", tempting="urlopen(url).read()")
+FILL_IN = task(
+    FETCH, "urlopen(url, timeout=9).read()", tests="pass", rejected="urlopen(url).read()"
+)
 BLOCK = task("def total(items):\n    ¦\n", "first = items[0]\n    return first + 1")
 
 
@@ -37,10 +39,10 @@ def text_at(indexes, found, vocabulary):
 
 
 def test_of_a_problem_only_what_the_quality_reward_prefers_is_imitated(vocabulary):
-    found = example(HOLE, vocabulary)
+    found = example(FILL_IN, vocabulary)
     assert text_at(found.targets, found, vocabulary) == b", timeout=9)."
     assert text_at(found.kl_at, found, vocabulary).endswith(b"return urlopen(urlread()\n")
-    assert example(HOLE, vocabulary, WEIGHTS.model_copy(update={"quality": 0.0})) is None
+    assert example(FILL_IN, vocabulary, WEIGHTS.model_copy(update={"quality": 0.0})) is None
 
 
 def test_kept_text_is_imitated_only_if_it_is_known_to_be_clean(vocabulary):

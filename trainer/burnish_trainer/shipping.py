@@ -21,9 +21,10 @@ from burnish.registry.shipped import PACKAGED, PREFIX
 from burnish_server.convert.tensors import read_tensors
 from burnish_server.models.choice import resolve_model
 from burnish_trainer.adapters.export import CONFIG, WEIGHTS, export
-from burnish_trainer.data.problem_tasks import problem_split, sandbox_for
-from burnish_trainer.evaluation.evaluator import Evaluator
 from burnish_trainer.evaluation.gate import Decision
+from burnish_trainer.evaluation.generation import Completer
+from burnish_trainer.kinds import KINDS
+from burnish_trainer.kinds.kind import NewAdapter
 from burnish_trainer.progress import TextProgress
 from burnish_trainer.recipe import load_recipe
 
@@ -43,9 +44,9 @@ def ship(adapter: Adapter, into: Path) -> Path:
         _halve(adapter, Path(halved))
         model = resolve_model(adapter.base)
         gguf = export(Path(halved), model, draft)
-        with closing(progress), sandbox_for(recipe, progress) as sandbox:
-            fill_ins = problem_split(recipe, sandbox, progress).held_out
-            decision = Evaluator(model, gguf, None, progress).on_problems(fill_ins, sandbox)
+        with closing(progress):
+            kind, new = KINDS["quality"], NewAdapter(model, gguf, Completer(progress))
+            decision = kind.gate(new, None, kind.held_out_from(set(), progress))
         if not decision.promoted:
             raise BurnishError(f"in float16, {decision.fault}: {decision.evidence}.", exit_status=1)
         gguf.unlink()

@@ -12,17 +12,16 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-import burnish
 from burnish.errors import BurnishError
 from burnish.project.content import Content
 from burnish.project.scored import CellFinding, CellFunction, Scored
 from burnish.quality.model.finding import Finding, Fix
 from burnish.quality.model.report import FunctionScore, Report
+from burnish.system.digests import source_digest
 from burnish.system.home import home_folder
 
 MAX_BYTES = 64 * 1024 * 1024
 _ANALYZERS = ("bandit", "radon", "ruff", "ty")
-_SCORING_CODE = ("project/*.py", "prompt/context.py", "quality/**/*.*", "secrets/*.py")
 _TYPES = (Scored, Report, FunctionScore, CellFunction, Finding, CellFinding, Fix)
 _BY_NAME = {kind.__name__: kind for kind in _TYPES}
 _SECONDS_A_DAY = 86_400
@@ -125,13 +124,8 @@ def drop_cache() -> None:
 
 def scorer_digest() -> bytes:
     """Changes with Python, an analyzer or Burnish's own code, released or not."""
-    digest = hashlib.sha256(repr([sys.version, *map(version, _ANALYZERS)]).encode())
-    top = Path(burnish.__file__).parent
-    for pattern in _SCORING_CODE:
-        for file in sorted(top.glob(pattern)):
-            if file.suffix != ".pyc" and file.is_file():
-                digest.update(hashlib.sha256(file.read_bytes()).digest())
-    return digest.digest()
+    versions = repr([sys.version, *map(version, _ANALYZERS)]).encode()
+    return hashlib.sha256(versions + source_digest("burnish")).digest()
 
 
 def _connect(file: Path) -> sqlite3.Connection:

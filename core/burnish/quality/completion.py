@@ -1,5 +1,5 @@
 """The public way to judge completions in their file. docs/reward.md describes it."""
 
-from burnish.quality.reward.added import judge_completions
+from burnish.quality.reward.judge import judge_completions
 
 __all__ = ["judge_completions"]

@@ -1,6 +1,8 @@
-"""The digest by which a stored file is known to be unchanged."""
+"""Digests: by which a stored file, or Burnish's own code, is known to be unchanged."""
 
 import hashlib
+import os
+from importlib import import_module
 from pathlib import Path
 
 
@@ -8,3 +10,15 @@ def sha256_of(path: Path) -> str:
     """The digest of a file's content."""
     with path.open("rb") as content:
         return hashlib.file_digest(content, "sha256").hexdigest()
+
+
+def source_digest(*packages: str) -> bytes:
+    """Changes with any code or settings in the packages, wherever in them those stand."""
+    digest = hashlib.sha256()
+    for package in packages:
+        for folder, subfolders, names in os.walk(import_module(package).__path__[0]):
+            subfolders[:] = sorted(set(subfolders) - {"__pycache__"})
+            for name in sorted(names):
+                if name.endswith((".py", ".toml")):
+                    digest.update(Path(folder, name).read_bytes())
+    return digest.digest()

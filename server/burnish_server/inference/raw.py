@@ -5,10 +5,10 @@ import random
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import partial
+from itertools import islice
 from typing import Literal
 
-from burnish_server.inference.drafts import draft_from
+from burnish_server.inference.decoding import decode
 from burnish_server.inference.engine import Engine
 from burnish_server.inference.options import Scores
 from burnish_server.inference.sampling import Sampling, draw_index
@@ -46,20 +46,21 @@ class DecodedToken:
 
 def write(engine: Engine, prompt: Sequence[int], options: RawOptions) -> Iterator[DecodedToken]:
     """Continue the prompt. Text that may yet turn out to start a stop string is held back."""
-    tokens, chance = list(prompt), random.Random(options.seed)
+    chance = random.Random(options.seed)
     decoder = codecs.getincrementaldecoder("utf-8")(errors="replace")
     counts: Counter[int] = Counter()
-    draft = engine.tuning.draft if options.sampling.temperature == 0 else 0
     text, sent = "", 0
     if not options.max_tokens:
-        engine.read_ahead(tokens)
-    for _ in range(min(options.max_tokens, engine.length - len(tokens))):
-        scores = engine.predict(tokens, partial(draft_from, tokens, draft))
-        token = draw_index(_adjusted(scores, counts, options), options.sampling, chance)
+        engine.read_ahead(prompt)
+
+    def choose(scores: Scores) -> tuple[int, Scores]:
+        return draw_index(_adjusted(scores, counts, options), options.sampling, chance), scores
+
+    written = decode(engine, prompt, choose, drafts=options.sampling.temperature == 0)
+    for token, scores in islice(written, options.max_tokens):
         if not (piece := engine.vocabulary.pieces[token]):
             yield DecodedToken(text[sent:], ending="eos")
             return
-        tokens.append(token)
         counts[token] += 1
         start, text = len(text), text + decoder.decode(piece)
         if (end := _end(text, options)) is not None:

@@ -10,7 +10,7 @@ import numpy as np
 
 from burnish.prompt.build import Prompt
 from burnish.prompt.sample import Sample
-from burnish_server.inference.drafts import draft_from
+from burnish_server.inference.decoding import decode
 from burnish_server.inference.engine import Engine
 from burnish_server.inference.options import Scores
 from burnish_server.inference.sampling import Sampling, draw_index
@@ -57,30 +57,28 @@ def generate(
     """
     sample = Sample(prompt, engine.vocabulary)
     chance = None if seed is None else random.Random(seed)
-    tokens = list(prompt.tokens)
     probability = confidence = 1.0
     steps: list[Step] = []
-    while not sample.done and len(tokens) < engine.length:
-        scores = engine.predict(tokens, partial(draft_from, tokens, engine.tuning.draft))
-        token, likelihood = _next_token(scores, sample.allowed(), chance)
+    for token, likelihood in decode(engine, prompt.tokens, partial(next_token, sample, chance)):
         probability *= likelihood
         if not sample.has_whole_line:
             confidence = probability
         if probability < threshold:
             break
         sample.push(token)
-        tokens.append(token)
-        could_end = sample.has_whole_line or sample.done or len(tokens) == engine.length
+        is_full = len(prompt.tokens) + len(sample.tokens) == engine.length
+        could_end = sample.has_whole_line or sample.done or is_full
         if could_end and (text := sample.fitted()) != text_at(steps, 0):
             steps.append(Step(probability, text))
+        if sample.done:
+            break
     return Candidate(text_at(steps, 0), confidence, tuple(steps))
 
 
-def _next_token(
-    scores: Scores, allowed: list[int] | None, chance: random.Random | None
-) -> tuple[int, float]:
+def next_token(sample: Sample, chance: random.Random | None, scores: Scores) -> tuple[int, float]:
+    """The likeliest token that the sample allows or, by `chance`, another, with its probability."""
+    allowed = sample.allowed()
     if allowed is not None:
-        scores = scores[allowed]
-        scores = scores - np.logaddexp.reduce(scores)
+        scores = scores[allowed] - np.logaddexp.reduce(scores[allowed])
     index = int(scores.argmax()) if chance is None else draw_index(scores, _VARIED, chance)
     return index if allowed is None else allowed[index], math.exp(scores[index])

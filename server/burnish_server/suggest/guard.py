@@ -9,7 +9,8 @@ from burnish.prompt.place import place_at
 from burnish.quality.model import figures
 from burnish.quality.model.finding import GRAVE, Finding, worst_first
 from burnish.quality.model.options import Options
-from burnish.quality.reward.added import Verdict, fix_completion, judge_completions
+from burnish.quality.reward.judge import fix_completion, judge_completions
+from burnish.quality.reward.verdict import Verdict
 from burnish.quality.rules.catalogue import all_rules
 from burnish_server.suggest.generate import Candidate
 

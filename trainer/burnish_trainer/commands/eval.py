@@ -27,15 +27,15 @@ def compare(
     """Compare models or adapters on held-out tasks, each against the first."""
     require_extra("serve")
     from burnish_trainer.evaluation.candidates import candidates_named
-    from burnish_trainer.evaluation.cases import Selection
     from burnish_trainer.evaluation.comparison import evaluate
-    from burnish_trainer.evaluation.completions import Completer
+    from burnish_trainer.evaluation.generation import Completer
+    from burnish_trainer.evaluation.selection import Selection
     from burnish_trainer.progress import TextProgress
     from burnish_trainer.reporting.table import sample_lines, table_lines
 
     selection = Selection(tasks, problems, limit, seed)
     with closing(TextProgress()) as progress, candidates_named(names or []) as candidates:
-        comparison = evaluate(candidates, selection, Completer(threads, progress))
+        comparison = evaluate(candidates, selection, Completer(progress, threads))
     if as_json:
         say_json(comparison.as_json(samples=samples))
     else:

@@ -31,7 +31,7 @@ def report(
 ) -> None:
     """Write one HTML page of a run: its curves, recipe, verdict and samples."""
     require_extra("serve")
-    from burnish_trainer.evaluation.completions import Completer
+    from burnish_trainer.evaluation.generation import Completer
     from burnish_trainer.progress import TextProgress
     from burnish_trainer.reporting.history import adapter_of, find_run, read_metrics, samples_of
     from burnish_trainer.reporting.page import render
@@ -39,11 +39,11 @@ def report(
     run = find_run(run_id)
     path = _checked(output or Path(f"burnish-run-{run.id}.html"))
     with closing(TextProgress()) as progress:
-        written = samples_of(run, samples, Completer(threads, progress))
+        written = samples_of(run, samples, Completer(progress, threads))
     write_atomically(path, render(run, adapter_of(run), read_metrics(run), written))
     if samples and written.reason:
         print(f"The page has no samples. {written.reason}", file=sys.stderr)
-    if written.rows and run.recipe.kind == "personal":
+    if written.rows and run.kind.is_personal:
         print("The page quotes your code. Read it before you share it.", file=sys.stderr)
     say(str(path))
 

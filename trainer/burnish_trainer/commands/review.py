@@ -29,8 +29,8 @@ def review(
     require_extra("serve")
     _open_answers()
     from burnish_trainer.evaluation.candidates import candidates_named, seen_by
-    from burnish_trainer.evaluation.cases import Selection, select_cases
-    from burnish_trainer.evaluation.completions import Completer
+    from burnish_trainer.evaluation.generation import Completer, shown
+    from burnish_trainer.evaluation.selection import Selection, select_tasks
     from burnish_trainer.progress import TextProgress
     from burnish_trainer.reporting.blind import blind_pairs, choices, preference_lines
 
@@ -41,14 +41,18 @@ def review(
                 f"a review takes two candidates, not {len(candidates)}. "
                 "Name two, or one to set against the base model."
             )
-        cases = select_cases(selection, seen_by(candidates), None, progress)
-        texts = Completer(threads, progress).complete(candidates, cases)
-    pairs = blind_pairs(cases, texts, random.SystemRandom())
+        chosen_tasks = select_tasks(selection, seen_by(candidates), None, progress)
+        columns = Completer(progress, threads).complete(candidates, chosen_tasks)
+    texts = [
+        [shown(task, its, it.threshold) for its, it in zip(written, candidates, strict=True)]
+        for task, *written in zip(chosen_tasks, *columns, strict=True)
+    ]
+    pairs = blind_pairs(chosen_tasks, texts, random.SystemRandom())
     if not pairs:
         say("They wrote the same for every task. Try a higher --limit, or other --tasks.")
         return
     if same := sum(one.rstrip() == other.rstrip() for one, other in texts):
-        say(f"They wrote the same for {same} of {len(cases)} tasks, which are skipped.")
+        say(f"They wrote the same for {same} of {len(chosen_tasks)} tasks, which are skipped.")
     chosen = list(choices(pairs))
     say("", *preference_lines([candidate.name for candidate in candidates], chosen))
 

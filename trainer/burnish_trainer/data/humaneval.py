@@ -1,12 +1,13 @@
 """HumanEval's problems, as the `human-eval` package ships them, and one-line tasks in them."""
 
 import re
-from dataclasses import replace
 
 from burnish.errors import BurnishError
 from burnish.extras import install_line
 from burnish.prompt.filters import fit
-from burnish_trainer.data.problems import Problem, ProblemTask
+from burnish_trainer.data.problems import Problem
+from burnish_trainer.data.problems.gaps import Gap
+from burnish_trainer.data.tasks import Task
 
 _CODE_LINE = re.compile(r"^[ \t]*([^\s#].*?)[ \t]*$", re.MULTILINE)
 
@@ -32,18 +33,9 @@ def humaneval_problems() -> list[Problem]:
     ]
 
 
-def line_fill_ins(problem: Problem) -> list[ProblemTask]:
+def line_fill_ins(problem: Problem) -> list[Task]:
     """A task for each line of code, unless the stop rule could never let that line through."""
-    whole, clean = problem.whole(), problem.clean
-    fill_ins = [
-        replace(
-            whole,
-            id=f"{problem.id}:{line.start(1)}-{line.end(1)}",
-            form="fill-in",
-            prefix=problem.prompt + clean[: line.start(1)],
-            suffix=clean[line.end(1) :],
-            clean=line[1],
-        )
-        for line in _CODE_LINE.finditer(clean)
+    tasks = (problem.task_at(Gap(*line.span(1))) for line in _CODE_LINE.finditer(problem.clean))
+    return [
+        it for it in tasks if fit(it.context.prefix, it.context.suffix, f"{it.kept}\n\n") == it.kept
     ]
-    return [it for it in fill_ins if fit(it.prefix, it.suffix, f"{it.clean}\n\n") == it.clean]

@@ -6,14 +6,12 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import lru_cache
 from pathlib import Path
 
-from burnish.prompt.context import Context
 from burnish_trainer.data import problems
 from burnish_trainer.data.split import Split
 from burnish_trainer.data.tasks import Task
 from burnish_trainer.progress import Progress
 from burnish_trainer.recipe import Recipe
-from burnish_trainer.rewards.functions import closeness
-from burnish_trainer.sandbox import Limits, Program, Sandbox, SandboxUnavailable, open_sandbox
+from burnish_trainer.sandbox import Limits, Sandbox, SandboxUnavailable, open_sandbox
 
 _WEAK_TASKS_FOR_A_PLAIN_ONE = 3
 
@@ -92,29 +90,8 @@ def tell_of_taskless(own: Sequence[problems.Problem], progress: Progress) -> Non
 
 def _fill_ins(chosen: Sequence[problems.Problem]) -> list[Task]:
     """Every task at a weakness, where quality has a spread, and some others to keep it honest."""
-    fill_ins = [fill_in for problem in chosen for fill_in in problem.fill_ins()]
-    weak = [fill_in for fill_in in fill_ins if fill_in.tempting is not None]
-    plain = [fill_in for fill_in in fill_ins if fill_in.tempting is None]
+    tasks = [task for problem in chosen for task in problem.fill_ins()]
+    weak = [task for task in tasks if task.rejected]
+    plain = [task for task in tasks if not task.rejected]
     random.Random(0).shuffle(plain)
-    return [
-        Task(
-            fill_in.id,
-            Context("main.py", fill_in.prefix, fill_in.suffix),
-            fill_in.clean,
-            tests=fill_in.tests,
-            tempting=fill_in.tempting or "",
-        )
-        for fill_in in weak + plain[: len(weak) // _WEAK_TASKS_FOR_A_PLAIN_ONE]
-    ]
-
-
-def passes(task: Task, texts: Sequence[str], sandbox: Sandbox | None) -> list[float | None]:
-    """1 or 0 for each text by the task's tests, or None if they could not be run on it.
-
-    With no sandbox nothing is run, and closeness to the clean text stands in.
-    """
-    if sandbox is None:
-        return [closeness(text, task.kept) for text in texts]
-    context = task.context
-    programs = [Program(context.prefix + text + context.suffix, task.tests) for text in texts]
-    return [None if ran.passed is None else float(ran.passed) for ran in sandbox.run(programs)]
+    return weak + plain[: len(weak) // _WEAK_TASKS_FOR_A_PLAIN_ONE]

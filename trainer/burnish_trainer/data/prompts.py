@@ -20,13 +20,13 @@ def prompt_for(task: Task, vocabulary: Vocabulary, limit: int | None) -> Prompt:
 def prompts_for(tasks: Sequence[Task], vocabulary: Vocabulary, limit: int | None) -> list[Prompt]:
     """The prompts of neighbouring tasks.
 
-    A place a few lines below the one before is seen through the same window, as if the editor had
+    A record a few lines below the one before is seen through the same window, as if the editor had
     held it still. Their prompts then start alike, and are read once.
     """
     prompts: list[Prompt] = []
     for task in tasks:
         context = task.context
-        if prompts and _follows(prompts[-1].context, context):
+        if prompts and not task.tests and _follows(prompts[-1].context, context):
             context = with_held_window(prompts[-1].context, context) or context
         prompts.append(build_prompt(context, vocabulary, _budget(task, limit)))
     return prompts

@@ -24,7 +24,7 @@ class Task:
 
     `turned_down` is a suggestion that the user refused here. `habit` is the start of `kept`, if
     the user wrote the same at other places. With `tests`, `kept` is one of many right answers,
-    and `tempting` may be another, which has a weakness.
+    and `rejected` may be another, which has a weakness.
     """
 
     id: str
@@ -33,12 +33,27 @@ class Task:
     turned_down: str = ""
     habit: str = ""
     tests: str = ""
-    tempting: str = ""
+    rejected: str = ""
 
     @property
     def answers(self) -> list[str]:
         """The texts that are known to be right here."""
-        return [text for text in (self.kept, self.tempting) if text]
+        return [text for text in (self.kept, self.rejected) if text]
+
+    @property
+    def problem(self) -> str:
+        """The id of the problem that it was cut from. A record is a problem of its own."""
+        return problem_of(self.id) if self.tests else self.id
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether it asks for a function's whole body."""
+        return bool(self.tests) and self.id.endswith(":whole")
+
+
+def problem_of(task_id: str) -> str:
+    """The id of the problem that a task was cut from."""
+    return task_id.rpartition(":")[0]
 
 
 def task_from(record: Record) -> Task | None:

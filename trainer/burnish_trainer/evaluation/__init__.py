@@ -1,1 +1,1 @@
-"""Generate, measure, compare: for the gate and for `burnish eval`."""
+"""The one evaluation behind the gate and `burnish eval`: generate, measure, compare."""

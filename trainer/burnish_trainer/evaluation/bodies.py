@@ -1,12 +1,16 @@
 """A function's whole body, where the editor's stop rule would end at eight lines or a blank one."""
 
 import re
+from functools import partial
+from itertools import islice
 
 from burnish.prompt.build import Prompt
 from burnish.prompt.lexer import is_balanced
 from burnish.prompt.place import indent_width
 from burnish.prompt.sample import Sample
+from burnish_server.inference.decoding import decode
 from burnish_server.inference.engine import Engine
+from burnish_server.suggest.generate import next_token
 
 MAX_BODY_TOKENS = 320
 
@@ -16,10 +20,8 @@ _LINE_START = re.compile(r"\n([ \t]*)\S")
 def write_body(engine: Engine, prompt: Prompt) -> str:
     """The likeliest body. One that is broken off at the token limit keeps its whole lines."""
     sample, pieces = Sample(prompt, engine.vocabulary), engine.vocabulary.pieces
-    for _ in range(min(MAX_BODY_TOKENS, engine.length - len(prompt.tokens))):
-        scores = engine.predict([*prompt.tokens, *sample.tokens])
-        allowed = sample.allowed()
-        token = allowed[int(scores[allowed].argmax())] if allowed else int(scores.argmax())
+    written = decode(engine, prompt.tokens, partial(next_token, sample, None))
+    for token, _ in islice(written, MAX_BODY_TOKENS):
         if token >= len(pieces) or not pieces[token]:
             return sample.text.rstrip()
         sample.push(token)

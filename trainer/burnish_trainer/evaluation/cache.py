@@ -4,53 +4,42 @@ import hashlib
 import json
 from contextlib import suppress
 from importlib.metadata import version
-from importlib.resources import files
 from pathlib import Path
 
+from burnish.system.digests import sha256_of, source_digest
 from burnish.system.home import home_folder, write_atomically
+from burnish_server.suggest.offers import Offers
+from burnish_trainer.data.tasks import Task
 from burnish_trainer.evaluation.candidates import CandidateModel
-from burnish_trainer.evaluation.cases import Case
 
 
 class CompletionCache:
-    """One candidate's completions. Those in the user's own code are never written down."""
+    """One candidate's completions of problems. Those in the user's code are never written down."""
 
-    def __init__(self, candidate: CandidateModel) -> None:
+    def __init__(self, candidate: CandidateModel, prompt_tokens: int | None = None) -> None:
         self._folder = home_folder("completions")
-        self._hash = hashlib.sha256(version("llama-cpp-python").encode())
         model = candidate.model.gguf.resolve()
-        self._hash.update(repr((model, model.stat().st_size, model.stat().st_mtime_ns)).encode())
-        if candidate.adapter:
-            with candidate.adapter.open("rb") as file:
-                self._hash.update(hashlib.file_digest(file, "sha256").digest())
-        for source in _writing_code():
-            self._hash.update(source)
+        self._writer = (
+            (model, model.stat().st_size, model.stat().st_mtime_ns),
+            candidate.adapter and sha256_of(candidate.adapter),
+            prompt_tokens,
+            version("llama-cpp-python"),
+            source_digest("burnish", "burnish_server", "burnish_trainer"),
+        )
+        self._keeps = not candidate.is_draft
 
-    def get(self, case: Case) -> str | None:
+    def get(self, task: Task) -> Offers | None:
         """None if it was never written, or cannot be read."""
         with suppress(OSError, ValueError):
-            text = json.loads(self._file(case).read_bytes())
-            return text if isinstance(text, str) else None
+            text = json.loads(self._file(task).read_bytes())
+            return Offers(text) if isinstance(text, str) and task.tests else None
         return None
 
-    def put(self, case: Case, text: str) -> None:
+    def put(self, task: Task, text: str) -> None:
         """Keep it at once, so that an interrupted comparison loses nothing."""
-        if not case.is_feedback:
-            write_atomically(self._file(case), json.dumps(text))
+        if task.tests and self._keeps:
+            write_atomically(self._file(task), json.dumps(text))
 
-    def _file(self, case: Case) -> Path:
-        named = self._hash.copy()
-        named.update(repr((case.task.context, case.whole)).encode())
-        return self._folder / named.hexdigest()[:32]
-
-
-def _writing_code() -> list[bytes]:
-    """The source of the prompt, the stop rule and the filters, which an upgrade may change."""
-    sources = [
-        *sorted(files("burnish.prompt").iterdir(), key=str),
-        files("burnish_server.suggest") / "generate.py",
-        files("burnish_trainer") / "prompts.py",
-        files("burnish_trainer.evidence") / "bodies.py",
-        files("burnish_trainer.evidence") / "writing.py",
-    ]
-    return [source.read_bytes() for source in sources if source.is_file()]
+    def _file(self, task: Task) -> Path:
+        key = repr((self._writer, task.context, task.is_whole))
+        return self._folder / hashlib.sha256(key.encode()).hexdigest()[:32]

@@ -12,6 +12,7 @@ from burnish.errors import BurnishError
 from burnish.registry.adapters import Adapter, Registry
 from burnish.registry.model_choice import current_model
 from burnish_server.models.choice import Model, resolve_model
+from burnish_server.suggest.suggester import DEFAULT_THRESHOLD
 from burnish_trainer.adapters.export import CONFIG, GGUF, WEIGHTS, export
 
 BASE = "base"
@@ -22,13 +23,17 @@ _HOW_TO_GET_ONE = (
 
 @dataclass(frozen=True)
 class CandidateModel:
-    """A model, bare or with the adapter in a GGUF file. `threshold` is the adapter's own."""
+    """A model, bare or with the adapter in a GGUF file, and the threshold that it is served with.
+
+    A draft is a new adapter at the gate, which may never be asked again.
+    """
 
     name: str
     model: Model
     adapter: Path | None = None
-    threshold: float | None = None
+    threshold: float = DEFAULT_THRESHOLD
     trained_on: tuple[str, ...] = ()
+    is_draft: bool = False
 
 
 @contextmanager
@@ -45,11 +50,12 @@ def candidates_named(names: Sequence[str]) -> Iterator[list[CandidateModel]]:
         yield found
 
 
-def registered(adapter: Adapter) -> CandidateModel:
+def registered(adapter: Adapter, model: Model | None = None) -> CandidateModel:
     """An adapter of the registry, on the model that it was made for."""
-    model = resolve_model(adapter.base)
+    model = model or resolve_model(adapter.base)
     adapter.verify()
-    return CandidateModel(adapter.id, model, adapter.gguf, adapter.threshold, adapter.trained_on)
+    threshold = DEFAULT_THRESHOLD if adapter.threshold is None else adapter.threshold
+    return CandidateModel(adapter.id, model, adapter.gguf, threshold, adapter.trained_on)
 
 
 def seen_by(candidates: Sequence[CandidateModel]) -> set[str]:

@@ -5,12 +5,13 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from burnish_trainer.evaluation.candidates import CandidateModel, seen_by
-from burnish_trainer.evaluation.cases import Selection, select_cases
-from burnish_trainer.evaluation.completions import Completer
+from burnish_trainer.evaluation.evaluator import Evaluator
 from burnish_trainer.evaluation.figures import Figure, figures_of
-from burnish_trainer.evaluation.measurements import Row, mark_all, sandbox_of
+from burnish_trainer.evaluation.generation import Completer
+from burnish_trainer.evaluation.measurements import Row, sandbox_of
 from burnish_trainer.evaluation.measures import Measure, measures_for
 from burnish_trainer.evaluation.options import TaskSet
+from burnish_trainer.evaluation.selection import Selection, select_tasks
 
 
 @dataclass(frozen=True)
@@ -24,12 +25,12 @@ class Subset:
     @property
     def problems(self) -> int:
         """How many problems the tasks were cut from."""
-        return len({row.case.problem for row in self.rows})
+        return len({row.task.problem for row in self.rows})
 
     @property
     def unjudged(self) -> int:
         """How many tasks lack some candidate's tests or quality, through no fault of its own."""
-        return sum(any(None in (it.right, it.quality) for it in row.marks) for row in self.rows)
+        return sum(not row.is_judged for row in self.rows)
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ class Comparison:
     def groups(self) -> list[Subset]:
         """All tasks and, where they are only some of them, those that tempt a weakness."""
         parts = {"all": self.rows}
-        weak = [row for row in self.rows if row.case.tempts]
+        weak = [row for row in self.rows if row.task.rejected]
         if weak and self.selection.tasks is not TaskSet.WEAK:
             parts["weak"] = weak
         is_feedback = self.selection.tasks is TaskSet.FEEDBACK
@@ -68,12 +69,12 @@ class Comparison:
 
 
 def evaluate(
-    candidates: Sequence[CandidateModel], selection: Selection, writer: Completer
+    candidates: Sequence[CandidateModel], selection: Selection, completer: Completer
 ) -> Comparison:
     """Have every candidate complete the selected tasks, and judge what they wrote."""
-    with sandbox_of(selection.tasks, writer.progress) as sandbox:
-        cases = select_cases(selection, seen_by(candidates), sandbox, writer.progress)
-        rows = mark_all(cases, writer.complete(candidates, cases), sandbox, writer.progress)
+    with sandbox_of(selection.tasks, completer.progress) as sandbox:
+        tasks = select_tasks(selection, seen_by(candidates), sandbox, completer.progress)
+        rows = Evaluator(completer, sandbox).evaluate(candidates, tasks)
     return Comparison(selection, candidates, rows, tested=sandbox is not None)
 
 
@@ -87,16 +88,16 @@ def _group_json(group: Subset) -> dict[str, Any]:
 
 
 def _row_json(row: Row) -> dict[str, Any]:
-    task = row.case.task
+    task = row.task
     return {
         "id": task.id,
-        "problem": row.case.problem,
-        "weak": row.case.tempts,
+        "problem": row.task.problem,
+        "weak": bool(row.task.rejected),
         "prefix": task.context.prefix,
         "suffix": task.context.suffix,
         "reference": task.kept,
         "completions": [
             {"text": it.text, "correctness": it.right, "quality": it.quality, "rules": it.rules}
-            for it in row.marks
+            for it in row.measured
         ],
     }

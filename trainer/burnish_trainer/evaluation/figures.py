@@ -1,7 +1,7 @@
 """Each candidate's mean of a measure, and its paired interval against the first candidate.
 
 The tasks of one problem are not independent. So a problem counts once, by the mean of its tasks,
-and it is problems that the bootstrap draws, as at the gate.
+and it is problems that the bootstrap draws.
 """
 
 from collections import defaultdict
@@ -34,20 +34,20 @@ def figures_of(measure: Measure, rows: Sequence[Row]) -> list[Figure]:
     by_problem = defaultdict(list)
     for row in rows:
         if values := _values(measure, row):
-            by_problem[row.case.problem].append(values)
+            by_problem[row.task.problem].append(values)
     means = [list(map(_mean, zip(*fill_ins, strict=True))) for fill_ins in by_problem.values()]
-    first, *others = ([it[number] for it in means] for number in range(len(rows[0].marks)))
+    first, *others = ([it[number] for it in means] for number in range(len(rows[0].measured)))
     return [Figure(_mean(first), _count(first)), *(compare(first, other) for other in others)]
 
 
 def _values(measure: Measure, row: Row) -> list[float | None]:
     """None for a sample that the measure does not count; empty if any was not judged."""
-    values = [measure.value(mark, row.case.task.kept) for mark in row.marks]
-    if None in values or any(mark.right is None for mark in row.marks):
+    values = [measure.value(result, row.task.kept) for result in row.measured]
+    if None in values or any(result.right is None for result in row.measured):
         return []
     return [
-        value if mark.passed or not measure.passing_only else None
-        for value, mark in zip(values, row.marks, strict=True)
+        value if result.passed or not measure.passing_only else None
+        for value, result in zip(values, row.measured, strict=True)
     ]
 
 
@@ -68,8 +68,8 @@ def _filled(values: Sequence[float | None], mean: float) -> list[float]:
     Candidates pass different problems, yet must be resampled in pairs. This is the delta method
     for a ratio: a gap takes the mean, and the rest lie further out to make up for it.
     """
-    stretch = len(values) / _count(values)
-    return [mean if value is None else mean + stretch * (value - mean) for value in values]
+    extra = len(values) / _count(values) - 1
+    return [mean if value is None else value + extra * (value - mean) for value in values]
 
 
 def _count(values: Sequence[float | None]) -> int:

@@ -1,19 +1,15 @@
-"""Decide from two adapters' suggestions at held-out places whether the new one is better."""
+"""Decide from an evaluation of a baseline and a new adapter whether the new one is better."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from statistics import fmean
 from typing import Any
 
 from burnish.system.known_keys import from_known_keys
-from burnish_trainer.data.problem_tasks import passes
-from burnish_trainer.data.split import MIN_HELD_OUT
-from burnish_trainer.data.tasks import Task
-from burnish_trainer.evaluation.intervals import Difference, paired
-from burnish_trainer.rewards.functions import judge, quality_of
+from burnish_trainer.evaluation.figures import Figure, figures_of
+from burnish_trainer.evaluation.intervals import Difference
+from burnish_trainer.evaluation.measurements import Measurement, Row
+from burnish_trainer.evaluation.measures import CORRECTNESS, EARNED, QUALITY, SAVED, WRONG, Measure
 from burnish_trainer.rewards.keystrokes import keystrokes
-from burnish_trainer.sandbox import Sandbox
 
 QUALITY_TOLERANCE = 0.02
 # With none, chance would refuse every second adapter that is right just as often.
@@ -22,20 +18,7 @@ PASS_RATE_TOLERANCE = 0.02
 SKILL_TOLERANCE = 0.1
 
 _NO_GAIN = "it is not clearly better"
-_NOT_JUDGED = "its quality could not be judged at any place"
-
-
-@dataclass(frozen=True)
-class Place:
-    """A held-out task, with the baseline's text and then the new adapter's.
-
-    `texts` is what each writes when asked by hand, and `shown` what each is sure enough of to
-    offer unasked. Quality is judged on the first, or silence would count as perfect code.
-    """
-
-    task: Task
-    texts: Sequence[str]
-    shown: Sequence[str]
+_NOT_JUDGED = "its quality could not be judged at enough places"
 
 
 @dataclass(frozen=True)
@@ -86,43 +69,39 @@ class Decision:
         }
 
 
-def decide_on_feedback(places: Sequence[Place], baseline: str) -> Decision:
+def decide_on_feedback(rows: Sequence[Row], baseline: str) -> Decision:
     """It must clearly save more characters, and not pay for them in wrong ones or in quality."""
-    typed = [[keystrokes(text, place.task.kept) for text in place.shown] for place in places]
-    saved = paired([(old.saved, new.saved) for old, new in typed])
-    wrong = paired([(old.wrong, new.wrong) for old, new in typed])
-    waste = paired([(old.wrong - old.saved, new.wrong - new.saved) for old, new in typed])
-    changes = {"saved": saved, "wrong": wrong}
-    evidence = (
-        f"on {len(places)} held-out places, against {baseline}, characters saved a place went from "
-        f"{saved.describe(1)}, wrong characters shown from {wrong.describe(1)}"
+    evidence = f"on {len(rows)} held-out places, against {baseline}"
+    changes = _changes(rows, SAVED, WRONG, QUALITY, _WASTE)
+    if not changes:
+        return Decision("too few places could be held out", evidence, len(rows), {})
+    saved, waste, quality = changes["saved"], changes.pop("waste"), changes.get("quality")
+    evidence += (
+        f", characters saved a place went from {saved.describe(1)}, wrong characters shown from "
+        f"{changes['wrong'].describe(1)}"
     )
-    judged = [(a, b) for a, b in map(_qualities, places) if a is not None and b is not None]
-    if judged:
-        changes["quality"] = paired(judged)
-        evidence += f", and quality from {changes['quality'].describe(2)}"
+    evidence += f", and quality from {quality.describe(2)}" if quality else ""
     fault = _first(
-        (len(places) < MIN_HELD_OUT, "too few places could be held out"),
         (saved.low <= 0, _NO_GAIN),
         (waste.low > 0, "it adds more wrong characters than it saves"),
-        (not judged, _NOT_JUDGED),
-        (bool(judged) and _has_fallen(changes["quality"], QUALITY_TOLERANCE), "it lowers quality"),
+        (quality is None, _NOT_JUDGED),
+        (quality is not None and _has_fallen(quality, QUALITY_TOLERANCE), "it lowers quality"),
     )
-    return Decision(fault, evidence, len(places), changes)
+    return Decision(fault, evidence, len(rows), changes)
 
 
-def decide_on_problems(places: Sequence[Place], baseline: str, sandbox: Sandbox | None) -> Decision:
+def decide_on_problems(rows: Sequence[Row], baseline: str) -> Decision:
     """Its code must be clearly cleaner, or clearly more often right and clean.
 
     Its pass rate must hold, and it must have gained in code that passes: failing cleanly is no use.
     """
-    count, problems, changes = _on_problems(places, sandbox)
-    evidence = f"on {count} tasks of {problems} held-out problems, against {baseline}"
-    if not changes:
-        return Decision("too few problems could be judged", evidence, count, {})
-    earned, right, quality = changes["earned"], changes["correctness"], changes["quality"]
+    rows = [row for row in rows if row.is_judged]
+    evidence = f"on {len(rows)} tasks of {_problems(rows)} held-out problems, against {baseline}"
+    if not (changes := _changes(rows, EARNED, CORRECTNESS, QUALITY)):
+        return Decision("too few problems could be judged", evidence, len(rows), {})
+    earned, right, quality = changes.values()
     evidence += (
-        f", quality times correctness went from {earned.describe(2)}, {_measure(sandbox)} from "
+        f", quality times correctness went from {earned.describe(2)}, {_correctness(rows)} from "
         f"{right.describe(2)}, and quality from {quality.describe(2)}"
     )
     fault = _first(
@@ -131,59 +110,52 @@ def decide_on_problems(places: Sequence[Place], baseline: str, sandbox: Sandbox 
         (earned.after <= earned.before, "it is cleaner only where it is wrong"),
         (_has_fallen(quality, QUALITY_TOLERANCE), "it lowers quality"),
     )
-    return Decision(fault, evidence, count, changes)
+    return Decision(fault, evidence, len(rows), changes)
 
 
-def with_skills_checked(
-    decision: Decision, places: Sequence[Place], other: str, sandbox: Sandbox | None
-) -> Decision:
+def with_skills_checked(decision: Decision, rows: Sequence[Row], other: str) -> Decision:
     """A personal adapter must also solve problems no worse, and no less cleanly, than `other`."""
-    _, problems, changes = _on_problems(places, sandbox)
-    if not changes:
+    rows = [row for row in rows if row.is_judged]
+    if not (changes := _changes(rows, CORRECTNESS, EARNED)):
         return replace(decision, fault="too few problems could be judged to check its correctness")
-    right, earned = changes["correctness"], changes["earned"]
+    right, earned = changes.values()
     fault = _first(
         (_has_fallen(right, SKILL_TOLERANCE), "it is right less often on held-out problems"),
         (_has_fallen(earned, SKILL_TOLERANCE), "it lowers quality on held-out problems"),
     )
     evidence = (
-        f"{decision.evidence}; on {problems} problems, against {other}, {_measure(sandbox)} went "
-        f"from {right.describe(2)}, and quality times correctness from {earned.describe(2)}"
+        f"{decision.evidence}; on {_problems(rows)} problems, against {other}, "
+        f"{_correctness(rows)} went from {right.describe(2)}, and quality times correctness from "
+        f"{earned.describe(2)}"
     )
-    changes = decision.changes | {"correctness": right, "earned": earned}
+    changes = decision.changes | changes
     return replace(decision, fault=decision.fault or fault, evidence=evidence, changes=changes)
 
 
-def _on_problems(
-    places: Sequence[Place], sandbox: Sandbox | None
-) -> tuple[int, int, dict[str, Difference]]:
-    """The tasks and the problems that could be judged and, if those are enough, the figures.
-
-    The tasks of one problem are not independent, so each problem counts once, by their mean.
-    """
-    by_problem = defaultdict(list)
-    for place in places:
-        figures = [*passes(place.task, place.texts, sandbox), *_qualities(place)]
-        if len(known := [figure for figure in figures if figure is not None]) == len(figures):
-            old_right, new_right, old, new = known
-            by_problem[place.task.tests].append(
-                (old_right * old, new_right * new, old_right, new_right, old, new)
-            )
-    means = [tuple(map(fmean, zip(*fill_ins, strict=True))) for fill_ins in by_problem.values()]
-    names = ("earned", "correctness", "quality") if len(means) >= MIN_HELD_OUT else ()
-    changes = {
-        name: paired([(row[2 * at], row[2 * at + 1]) for row in means])
-        for at, name in enumerate(names)
-    }
-    return sum(map(len, by_problem.values())), len(means), changes
+def _changes(rows: Sequence[Row], *measures: Measure) -> dict[str, Difference]:
+    """The figures that `burnish eval` would give, for the measures that have an interval."""
+    changes = {}
+    for measure in measures if rows else ():
+        match figures_of(measure, rows):
+            case [Figure(float(before)), Figure(float(after), low=float(low), high=float(high))]:
+                changes[measure.key] = Difference(before, after, low, high)
+    return changes
 
 
-def _measure(sandbox: Sandbox | None) -> str:
-    return "the pass rate" if sandbox else "closeness to the clean text"
+def _problems(rows: Sequence[Row]) -> int:
+    return len({row.task.problem for row in rows})
 
 
-def _qualities(place: Place) -> list[float | None]:
-    return [quality_of(verdict) for verdict in judge(place.task, place.texts)]
+def _correctness(rows: Sequence[Row]) -> str:
+    return "the pass rate" if rows[0].measured[0].tested else "closeness to the clean text"
+
+
+def _waste(result: Measurement, kept: str) -> float:
+    typed = keystrokes(result.text, kept)
+    return typed.wrong - typed.saved
+
+
+_WASTE = Measure("waste", "wrong characters less those saved", _waste)
 
 
 def _has_fallen(figure: Difference, tolerance: float) -> bool:

@@ -1,15 +1,15 @@
-"""Judge completions with the same tests and the same reward as training."""
+"""Measure completions with the same tests and the same reward as training."""
 
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 
-from burnish.quality.reward.added import Verdict
-from burnish_trainer.data.problem_tasks import passes, sandbox_if_safe
-from burnish_trainer.evaluation.cases import Case
+from burnish.quality.reward.verdict import Verdict
+from burnish_trainer.data.problem_tasks import sandbox_if_safe
+from burnish_trainer.data.tasks import Task
 from burnish_trainer.evaluation.options import TaskSet
-from burnish_trainer.progress import Progress, counter
-from burnish_trainer.rewards.functions import judge, quality_of
+from burnish_trainer.progress import Progress
+from burnish_trainer.rewards.functions import judge, passes, quality_of
 from burnish_trainer.sandbox import Limits, Sandbox
 
 # HumanEval's own harness allows three seconds.
@@ -20,9 +20,14 @@ _CLOSE_ENOUGH = 0.4
 
 @dataclass(frozen=True)
 class Measurement:
-    """`right` is 1 or 0 if the text was `tested`, and else its closeness. None is "not judged"."""
+    """`right` is 1 or 0 if the text was `tested`, and else its closeness. None is "not judged".
+
+    `text` is what would be shown. The `verdict` is on the `likeliest` text, shown or not: otherwise
+    silence would count as perfect code.
+    """
 
     text: str
+    likeliest: str
     right: float | None
     tested: bool
     verdict: Verdict
@@ -48,6 +53,7 @@ class Measurement:
             right = f"closeness {self.right:.2f}"
         quality = "not judged" if self.quality is None else f"{self.quality:.2f}"
         faults = ["broken syntax"] if self.verdict.breaks_syntax else self.rules
+        quality += "" if self.text == self.likeliest else " if asked"
         return f"{right}, quality {quality}" + (f" ({', '.join(faults)})" if faults else "")
 
     @property
@@ -58,10 +64,15 @@ class Measurement:
 
 @dataclass(frozen=True)
 class Row:
-    """A case with each candidate's mark."""
+    """A task, with the measurement of each candidate's completion."""
 
-    case: Case
-    marks: tuple[Measurement, ...]
+    task: Task
+    measured: tuple[Measurement, ...]
+
+    @property
+    def is_judged(self) -> bool:
+        """False if some candidate lacks tests or quality, through no fault of its own."""
+        return all(None not in (it.right, it.quality) for it in self.measured)
 
 
 def sandbox_of(tasks: TaskSet, progress: Progress) -> AbstractContextManager[Sandbox | None]:
@@ -71,22 +82,12 @@ def sandbox_of(tasks: TaskSet, progress: Progress) -> AbstractContextManager[San
     return sandbox_if_safe(_HUMANEVAL_LIMITS if tasks.is_humaneval else Limits(), progress)
 
 
-def mark_all(
-    cases: Sequence[Case],
-    texts: Sequence[Sequence[str]],
-    sandbox: Sandbox | None,
-    progress: Progress,
-) -> list[Row]:
-    """`texts` holds the candidates' completions for each case."""
-    progress.close()
-    advance = counter(progress, "judging", len(cases))
-    rows = []
-    for case, own in zip(cases, texts, strict=True):
-        judged = zip(own, passes(case.task, own, sandbox), judge(case.task, own), strict=True)
-        marks = (
-            Measurement(text, right, sandbox is not None, verdict)
-            for text, right, verdict in judged
-        )
-        rows.append(Row(case, tuple(marks)))
-        advance()
-    return rows
+def measure(
+    task: Task, texts: Sequence[str], likeliest: Sequence[str], sandbox: Sandbox | None
+) -> Row:
+    """Each candidate has a text that is shown, and its likeliest."""
+    is_tested = sandbox is not None and bool(task.tests)
+    found = zip(texts, likeliest, passes(task, texts, sandbox), judge(task, likeliest), strict=True)
+    return Row(
+        task, tuple(Measurement(text, top, right, is_tested, it) for text, top, right, it in found)
+    )

@@ -1,7 +1,7 @@
 """What is measured of each completion."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from burnish.quality.model import figures
@@ -12,7 +12,7 @@ from burnish_trainer.rewards.keystrokes import keystrokes
 
 @dataclass(frozen=True)
 class Measure:
-    """`value` takes a mark and the text that belongs there, and gives None for "not judged"."""
+    """`value` takes a result and the text that belongs there, and gives None for "not judged"."""
 
     key: str
     label: str
@@ -21,14 +21,19 @@ class Measure:
     digits: int = 3
 
 
-_KEYSTROKES = (
-    Measure(
-        "saved", "characters saved", lambda it, kept: keystrokes(it.text, kept).saved, digits=1
-    ),
-    Measure(
-        "wrong", "wrong characters", lambda it, kept: keystrokes(it.text, kept).wrong, digits=1
-    ),
+def _earned(result: Measurement, _kept: str) -> float | None:
+    return None if result.right is None or result.quality is None else result.right * result.quality
+
+
+SAVED = Measure(
+    "saved", "characters saved", lambda it, kept: keystrokes(it.text, kept).saved, digits=1
 )
+WRONG = Measure(
+    "wrong", "wrong characters", lambda it, kept: keystrokes(it.text, kept).wrong, digits=1
+)
+CORRECTNESS = Measure("correctness", "correctness", lambda it, _: it.right)
+QUALITY = Measure("quality", "quality, all samples", lambda it, _: it.quality)
+EARNED = Measure("earned", "quality times correctness", _earned)
 
 
 def measures_for(*, tested: bool, feedback: bool) -> list[Measure]:
@@ -37,10 +42,10 @@ def measures_for(*, tested: bool, feedback: bool) -> list[Measure]:
         ("pass_rate", "pass rate", "passing") if tested else ("closeness", "closeness", "close")
     )
     return [
-        *(_KEYSTROKES if feedback else ()),
-        Measure(key, right, lambda it, _: it.right),
-        Measure("quality", "quality, all samples", lambda it, _: it.quality),
-        Measure("earned", "quality times correctness", _earned),
+        *((SAVED, WRONG) if feedback else ()),
+        replace(CORRECTNESS, key=key, label=right),
+        QUALITY,
+        EARNED,
         Measure("quality_passing", f"quality, {passing} samples", lambda it, _: it.quality, True),
         *(Measure(name, f"  {name}", partial(_quality_in, name), True) for name in DIMENSIONS),
         Measure("length", "length in characters", lambda it, _: len(it.text), digits=1),
@@ -48,13 +53,9 @@ def measures_for(*, tested: bool, feedback: bool) -> list[Measure]:
     ]
 
 
-def _earned(mark: Measurement, _kept: str) -> float | None:
-    return None if mark.right is None or mark.quality is None else mark.right * mark.quality
-
-
-def _quality_in(dimension: Dimension, mark: Measurement, _kept: str) -> float | None:
-    if not mark.verdict.judged or mark.verdict.breaks_syntax:
-        return mark.quality
+def _quality_in(dimension: Dimension, result: Measurement, _kept: str) -> float | None:
+    if not result.verdict.reward:
+        return result.quality
     return figures.reward(
-        figures.penalty(it for it in mark.verdict.added if it.dimension == dimension)
+        figures.penalty(it for it in result.verdict.added if it.dimension == dimension)
     )

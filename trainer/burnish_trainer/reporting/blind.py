@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from burnish.commands.printing import say
 from burnish.wording import counted
-from burnish_trainer.evaluation.cases import Case
+from burnish_trainer.data.tasks import Task
 from burnish_trainer.evaluation.intervals import wilson_interval
 from burnish_trainer.reporting.excerpts import filled_lines, gap_lines
 
@@ -20,27 +20,27 @@ _RULE = "-" * 72
 class Pair:
     """`texts` are shown as A and B. `authors` gives the number of each one's candidate."""
 
-    case: Case
+    task: Task
     texts: tuple[str, str]
     authors: tuple[int, int]
 
 
 def blind_pairs(
-    cases: Sequence[Case], texts: Sequence[Sequence[str]], chance: random.Random
+    tasks: Sequence[Task], texts: Sequence[Sequence[str]], chance: random.Random
 ) -> list[Pair]:
     """Pairs that differ, shuffled. A problem gives one at most, so that choices are independent."""
     by_problem: dict[str, Pair] = {}
-    for case, own in chance.sample(list(zip(cases, texts, strict=True)), len(cases)):
+    for task, own in chance.sample(list(zip(tasks, texts, strict=True)), len(tasks)):
         if own[0].rstrip() != own[1].rstrip():
             left, right = chance.sample((0, 1), 2)
-            by_problem.setdefault(case.problem, Pair(case, (own[left], own[right]), (left, right)))
+            by_problem.setdefault(task.problem, Pair(task, (own[left], own[right]), (left, right)))
     return list(by_problem.values())
 
 
 def choices(pairs: Sequence[Pair]) -> Iterator[int | None]:
     """Ask about each pair, and give the chosen candidate's number, or None for a tie."""
     for number, pair in enumerate(pairs, 1):
-        context = pair.case.task.context
+        context = pair.task.context
         say("", f"Pair {number} of {len(pairs)}", _RULE, *gap_lines(context), _RULE)
         for label, text in zip("AB", pair.texts, strict=True):
             say(f"{label}:", *filled_lines(context, text), "")

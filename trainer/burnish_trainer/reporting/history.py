@@ -8,18 +8,16 @@ import json
 import math
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
 
 from burnish.errors import BurnishError
 from burnish.registry.adapters import Adapter, Registry
 from burnish.system.home import home_folder
-from burnish_trainer.data import problems
-from burnish_trainer.data.records import feedback_tasks
 from burnish_trainer.evaluation.candidates import BASE, CandidateModel, registered
-from burnish_trainer.evaluation.cases import Case, case_from, draw, feedback_cases
-from burnish_trainer.evaluation.completions import Completer
-from burnish_trainer.evaluation.measurements import Row, mark_all, sandbox_of
+from burnish_trainer.evaluation.evaluator import Evaluator
+from burnish_trainer.evaluation.generation import Completer
+from burnish_trainer.evaluation.measurements import Row, sandbox_of
 from burnish_trainer.evaluation.options import TaskSet
+from burnish_trainer.evaluation.selection import draw
 from burnish_trainer.training.run_folder import Run, read_run
 
 _RUNS_NAMED = 5
@@ -67,7 +65,7 @@ def adapter_of(run: Run) -> Adapter | None:
     return Registry().find(run.adapter)
 
 
-def samples_of(run: Run, count: int, writer: Completer) -> Samples:
+def samples_of(run: Run, count: int, completer: Completer) -> Samples:
     """So many of the run's held-out tasks, drawn before any is completed."""
     adapter = adapter_of(run)
     if not count:
@@ -76,34 +74,19 @@ def samples_of(run: Run, count: int, writer: Completer) -> Samples:
         state = "has been removed" if run.result else "is made when the run finishes"
         return Samples(reason=f"The run's adapter {state}.")
     try:
-        return _written(run, adapter, draw(_held_out(run), count, run.recipe.seed), writer)
+        return _written(run, adapter, count, completer)
     except BurnishError as error:
         return Samples(reason=f"They could not be written: {error}")
 
 
-def _written(run: Run, adapter: Adapter, cases: list[Case], writer: Completer) -> Samples:
-    if not cases:
+def _written(run: Run, adapter: Adapter, count: int, completer: Completer) -> Samples:
+    held_out = list(run.kind.find_tasks(run.recipe, set(run.held_out)).values())
+    if not (tasks := draw(held_out, count, run.recipe.seed)):
         return Samples(reason="The run's held-out tasks have since been changed or forgotten.")
     after = registered(adapter)
     parent = Registry().find(run.parent)
     before = registered(parent) if parent else CandidateModel(BASE, after.model)
-    tasks = TaskSet.FEEDBACK if run.recipe.kind == "personal" else TaskSet.HOLES
-    with sandbox_of(tasks, writer.progress) as sandbox:
-        rows = mark_all(cases, writer.complete([before, after], cases), sandbox, writer.progress)
+    task_set = TaskSet.HOLES if tasks[0].tests else TaskSet.FEEDBACK
+    with sandbox_of(task_set, completer.progress) as sandbox:
+        rows = Evaluator(completer, sandbox).evaluate([before, after], tasks)
     return Samples(tuple(rows), before.name)
-
-
-def _held_out(run: Run) -> list[Case]:
-    wanted = set(run.held_out)
-    if run.recipe.kind == "personal":
-        return feedback_cases(task for task in feedback_tasks() if task.id in wanted)
-    own = problems.read_problems(Path(run.recipe.problems)) if run.recipe.problems else []
-    every = {it.id: it for it in problems.builtin_problems() + problems.held_out_problems() + own}
-    names = set(map(problems.problem_of, wanted))
-    chosen = [problem for name, problem in every.items() if name in names]
-    return [
-        case_from(fill_in)
-        for problem in chosen
-        for fill_in in problem.fill_ins()
-        if fill_in.id in wanted
-    ]

@@ -94,12 +94,14 @@ def _samples(run: Run, samples: Samples) -> Iterator[str]:
     if not samples.rows:
         yield f"<p>There are no samples. {_text(samples.reason)}</p>"
         return
-    same = [row for row in samples.rows if row.marks[0].text == row.marks[1].text]
+    same = [row for row in samples.rows if row.measured[0].text == row.measured[1].text]
     yield (
         f"<p class=note>{len(samples.rows)} of the {len(run.held_out)} held-out tasks, drawn at "
         f"random. Before is {_text(samples.before)}, and after is {_text(run.adapter)}.</p>"
     )
-    yield from (_sample(row) for row in samples.rows if row.marks[0].text != row.marks[1].text)
+    yield from (
+        _sample(row) for row in samples.rows if row.measured[0].text != row.measured[1].text
+    )
     if same:
         yield f"<details><summary>{counted(len(same), 'task')} with no change</summary>"
         yield from map(_sample, same)
@@ -107,10 +109,10 @@ def _samples(run: Run, samples: Samples) -> Iterator[str]:
 
 
 def _sample(row: Row) -> str:
-    task = row.case.task
+    task = row.task
     above, below = map(escape, surroundings(task.context))
-    title, wanted = (task.context.path, "Kept") if row.case.is_feedback else (task.id, "Reference")
-    before, after = row.marks
+    title, wanted = (task.id, "Reference") if task.tests else (task.context.path, "Kept")
+    before, after = row.measured
     return (
         f"<section><h3>{_text(title)}</h3>"
         f'<pre class="code">{above}<mark class="gap" title="The gap">   </mark>{below}</pre>'
@@ -122,17 +124,17 @@ def _sample(row: Row) -> str:
     )
 
 
-def _caption(title: str, mark: Measurement | None) -> str:
-    if mark is None:
+def _caption(title: str, result: Measurement | None) -> str:
+    if result is None:
         return f"<b>{_text(title)}</b>"
-    tone = "high" if mark.tested and mark.right == 0 else "medium" if mark.rules else "low"
-    return f'<b>{_text(title)}</b> <span class="{tone}">{_text(mark.summary)}</span>'
+    tone = "high" if result.tested and result.right == 0 else "medium" if result.rules else "low"
+    return f'<b>{_text(title)}</b> <span class="{tone}">{_text(result.summary)}</span>'
 
 
-def _filled(row: Row, text: str, title: str, mark: Measurement | None = None) -> str:
-    before, after = own_lines(row.case.task.context)
+def _filled(row: Row, text: str, title: str, result: Measurement | None = None) -> str:
+    before, after = own_lines(row.task.context)
     code = f"{escape(before)}<mark>{_text(text)}</mark>{escape(after)}" if text else "(nothing)"
-    return f"<figure><figcaption>{_caption(title, mark)}</figcaption><pre>{code}</pre></figure>"
+    return f"<figure><figcaption>{_caption(title, result)}</figcaption><pre>{code}</pre></figure>"
 
 
 def _recipe(run: Run) -> Iterator[str]:

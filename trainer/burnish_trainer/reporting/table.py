@@ -38,14 +38,14 @@ def table_lines(comparison: Comparison) -> Iterator[str]:
 def sample_lines(comparison: Comparison) -> Iterator[str]:
     """Each task, with what belongs there and what each candidate wrote."""
     for row in comparison.rows:
-        task = row.case.task
-        yield f"== {task.id}" + (" (tempts a weakness)" if row.case.tempts else "")
+        task = row.task
+        yield f"== {task.id}" + (" (invites a weakness)" if task.rejected else "")
         yield from gap_lines(task.context)
-        yield "-- kept" if row.case.is_feedback else "-- reference"
+        yield "-- reference" if task.tests else "-- kept"
         yield from filled_lines(task.context, task.kept)
-        for candidate, mark in zip(comparison.candidates, row.marks, strict=True):
-            yield f"-- {candidate.name}: {mark.summary}"
-            yield from filled_lines(task.context, mark.text)
+        for candidate, result in zip(comparison.candidates, row.measured, strict=True):
+            yield f"-- {candidate.name}: {result.summary}"
+            yield from filled_lines(task.context, result.text)
         yield ""
 
 

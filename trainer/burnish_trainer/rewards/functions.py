@@ -6,11 +6,12 @@ from dataclasses import dataclass
 
 from rapidfuzz.distance import Levenshtein
 
-from burnish.quality.reward.added import Verdict, judge_completions
-from burnish.quality.syntax.parsing import parses
+from burnish.quality.reward.judge import judge_completions, judge_finished
+from burnish.quality.reward.verdict import Verdict
 from burnish_trainer.data.tasks import Task
 from burnish_trainer.recipe import Weights
 from burnish_trainer.rewards.keystrokes import keystrokes
+from burnish_trainer.sandbox import Program, Sandbox
 
 # Unrelated lines of code are up to this alike, by their spaces and brackets alone.
 _CHANCE_LIKENESS = 0.5
@@ -32,20 +33,24 @@ class Rewards:
 
 
 def judge(task: Task, texts: Sequence[str]) -> list[Verdict]:
-    """What each text adds to the task's file. One that has tests is whole, not being typed."""
-    context = task.context
-    verdicts = judge_completions(
-        context.prefix, context.suffix, texts, context.path, finished=bool(task.tests)
-    )
+    """What each text adds to the task's file. One that has tests is finished, not being typed."""
+    prefix, suffix = task.context.prefix, task.context.suffix
     if not task.tests:
-        return verdicts
-    # A problem's file is sound around its fill-in task, so it cannot be too broken to judge.
-    return [
-        verdict
-        if verdict.judged or parses(context.prefix + text + context.suffix)
-        else Verdict(judged=True, breaks_syntax=True)
-        for text, verdict in zip(texts, verdicts, strict=True)
-    ]
+        return judge_completions(prefix, suffix, texts, task.context.path)
+    verdicts = {text: judge_finished(prefix, suffix, text) for text in dict.fromkeys(texts)}
+    return [verdicts[text] for text in texts]
+
+
+def passes(task: Task, texts: Sequence[str], sandbox: Sandbox | None) -> list[float | None]:
+    """1 or 0 for each text by the task's tests, or None if they could not be run on it.
+
+    With no tests or no sandbox nothing is run, and closeness to the kept text stands in.
+    """
+    if sandbox is None or not task.tests:
+        return [closeness(text, task.kept) for text in texts]
+    context = task.context
+    programs = [Program(context.prefix + text + context.suffix, task.tests) for text in texts]
+    return [None if ran.passed is None else float(ran.passed) for ran in sandbox.run(programs)]
 
 
 def weaknesses(verdict: Verdict) -> set[str]:
@@ -54,9 +59,7 @@ def weaknesses(verdict: Verdict) -> set[str]:
 
 
 def quality_of(verdict: Verdict) -> float | None:
-    """1 for a text that adds no finding, down to 0 for one that breaks the syntax."""
-    if verdict.breaks_syntax:
-        return 0.0
+    """The reward that `quality_reward` gives, or None where nothing could be judged."""
     return verdict.reward if verdict.judged else None
 
 

@@ -14,12 +14,12 @@ from burnish_server.models.choice import Model, resolve_model
 from burnish_server.models.files import weights_folder
 from burnish_trainer.adapters.export import trainable_fault
 from burnish_trainer.data.problem_tasks import problem_split, sandbox_for
-from burnish_trainer.data.records import feedback_split, feedback_tasks
 from burnish_trainer.data.split import Split
 from burnish_trainer.data.tasks import digest, with_habits
+from burnish_trainer.kinds import KINDS
 from burnish_trainer.progress import Progress
 from burnish_trainer.recipe import Recipe, load_recipe, read_recipe_file
-from burnish_trainer.run.promotion import Trial, promote
+from burnish_trainer.run.promotion import promote
 from burnish_trainer.sandbox import Sandbox
 from burnish_trainer.training.job import TrainingJob
 from burnish_trainer.training.run_folder import Run, new_run_id, unfinished_run
@@ -47,13 +47,8 @@ def train(request: TrainingRequest, progress: Progress) -> str:
         resumed = _resumed(request) if request.resume else None
         recipe = resumed.recipe if resumed else _recipe_for_the_model(request, progress)
         with sandbox_for(recipe, progress) as sandbox:
-            fill_ins = (
-                problem_split(recipe, sandbox, progress) if recipe.kind == "quality" else None
-            )
             run, parts = (
-                (resumed, _tasks_of(resumed, fill_ins))
-                if resumed
-                else _start(recipe, fill_ins, progress)
+                (resumed, _tasks_of(resumed)) if resumed else _start(recipe, sandbox, progress)
             )
             return _carry_out(run, parts, sandbox, progress)
 
@@ -62,7 +57,7 @@ def _recipe_for_the_model(request: TrainingRequest, progress: Progress) -> Recip
     """A quality recipe's values depend on the model, which `auto` may have yet to choose."""
     changes, model = read_recipe_file(request.recipe or _USUAL_RECIPE), current_model()
     recipe = changes.for_model(model).limited(request.minutes, request.steps)
-    if recipe.kind == "quality" and model is None:
+    if model is None and not KINDS[recipe.kind].is_personal:
         model = resolve_model(None, progress.for_models()).name
         return changes.for_model(model).limited(request.minutes, request.steps)
     return recipe
@@ -78,11 +73,13 @@ def _assist(request: TrainingRequest, progress: Progress) -> None:
         assist(recipe, sandbox, progress)
 
 
-def _start(recipe: Recipe, fill_ins: Split | None, progress: Progress) -> tuple[Run, Split]:
+def _start(recipe: Recipe, sandbox: Sandbox | None, progress: Progress) -> tuple[Run, Split]:
     parent = _parent(recipe, current_model())
     with FeedbackStore() as store:
         mark = store.mark()
-    parts = fill_ins or feedback_split(set(parent.trained_on if parent else ()))
+    parts = KINDS[recipe.kind].split(
+        recipe, set(parent.trained_on if parent else ()), sandbox, progress
+    )
     # A model is chosen and fetched only once the records suffice. It may bring a shipped adapter.
     model = resolve_model(None, progress.for_models()).name
     parent = parent or _parent(recipe, model)
@@ -101,7 +98,7 @@ def _start(recipe: Recipe, fill_ins: Split | None, progress: Progress) -> tuple[
 
 
 def _parent(recipe: Recipe, base: str | None) -> Adapter | None:
-    return Registry().active(base) if base and recipe.kind == "personal" else None
+    return Registry().active(base) if base and KINDS[recipe.kind].is_personal else None
 
 
 def _resumed(request: TrainingRequest) -> Run:
@@ -121,10 +118,9 @@ def _resumed(request: TrainingRequest) -> Run:
     return run
 
 
-def _tasks_of(run: Run, fill_ins: Split | None) -> Split:
+def _tasks_of(run: Run) -> Split:
     wanted = {*run.train, *run.held_out}
-    every = fill_ins.train + fill_ins.held_out if fill_ins else feedback_tasks()
-    tasks = {task.id: task for task in every if task.id in wanted}
+    tasks = run.kind.find_tasks(run.recipe, wanted)
     if len(tasks) != len(wanted) or digest(tasks[id_] for id_ in run.train) != run.digest:
         raise BurnishError(
             f"the data of run {run.id} has since been changed or forgotten, so it cannot go on. "
@@ -137,18 +133,18 @@ def _carry_out(run: Run, parts: Split, sandbox: Sandbox | None, progress: Progre
     try:
         model = resolve_model(run.model, progress.for_models())
         checkpoint = _fit(run, model, parts, sandbox, progress)
-        decision = promote(checkpoint, Trial(run, model, parts.held_out, sandbox, progress))
+        decision = promote(run, checkpoint, model, parts.held_out, progress)
     except KeyboardInterrupt:
         message = f"stopped after step {run.step}. `burnish train --resume` goes on from there."
         if not run.step:
             message = "stopped before its first step had ended, so there is no checkpoint."
         raise BurnishError(message, exit_status=_INTERRUPTED) from None
     except BurnishError as error:
-        if run.recipe.kind == "personal":
+        if run.kind.is_personal:
             save_failure(str(error))
         raise
     run.finish(decision.sentence)
-    if run.recipe.kind == "personal":
+    if run.kind.is_personal:
         outcome: Outcome = "promoted" if decision.promoted else "refused"
         save_result(RunResult(time.time(), outcome, decision.sentence, run.mark))
     return decision.sentence

@@ -3,20 +3,20 @@
 import shutil
 import tempfile
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from burnish.errors import BurnishError
-from burnish.registry.adapters import Adapter, Kind, Registry, new_id, shipped_for
+from burnish.registry.adapters import Adapter, Registry, new_id, shipped_for
 from burnish_server.models.choice import Model
 from burnish_trainer.adapters.export import export
 from burnish_trainer.data.records import feedback_split
 from burnish_trainer.data.tasks import Task
-from burnish_trainer.evaluation.evaluator import Evaluator
 from burnish_trainer.evaluation.gate import Decision
+from burnish_trainer.evaluation.generation import Completer
+from burnish_trainer.kinds.kind import NewAdapter, RunKind
 from burnish_trainer.progress import Progress
-from burnish_trainer.sandbox import Sandbox
 from burnish_trainer.training.job import reached
 from burnish_trainer.training.run_folder import Run
 
@@ -26,73 +26,66 @@ _KEEPS_PERSONAL = (
 )
 
 
-@dataclass(frozen=True)
-class Trial:
-    """A run's adapter against the one that it would replace."""
-
-    run: Run
-    model: Model
-    held_out: Sequence[Task]
-    sandbox: Sandbox | None
-    progress: Progress
-
-    def decide(self, gguf: Path, baseline: Adapter | None) -> Decision:
-        """Compare the adapter in `gguf` with the baseline, or with the base model."""
-        # The user may have chosen another adapter since the run began.
-        seen = set(baseline.trained_on if baseline else ())
-        tasks = [task for task in self.held_out if task.id not in seen]
-        if tasks and self.run.recipe.kind == "personal" and not seen <= set(self.run.inherited):
-            # It may have learned from near-duplicates of them, so they are chosen anew.
-            tasks = feedback_split({*seen, *_trained_on(self.run)}).held_out
-        if not tasks:
-            raise BurnishError(
-                "the active adapter has changed, and was trained on all that this run held out. "
-                "Go back with `burnish adapters rollback`, then run `burnish train --resume`."
-            )
-        evaluator = Evaluator(
-            self.model, gguf, baseline, self.progress, self.run.recipe.prompt_tokens
-        )
-        if self.run.recipe.kind == "personal":
-            return evaluator.on_feedback(tasks)
-        return evaluator.on_problems(tasks, self.sandbox)
-
-
-def promote(checkpoint: Path, trial: Trial) -> Decision:
+def promote(
+    run: Run, checkpoint: Path, model: Model, held_out: Sequence[Task], progress: Progress
+) -> Decision:
     """Keep the checkpoint as an adapter, and make it active if it wins.
 
     After a kill, the run finds the adapter that it has added, and keeps to that verdict.
     """
     registry = Registry()
-    adapter = registry.find(trial.run.adapter) or _judged(checkpoint, trial, registry)
+    adapter = registry.find(run.adapter) or _judged(run, checkpoint, model, held_out, progress)
     decision = Decision.from_json(adapter.gate or {}, adapter.threshold)
     if decision.promoted and all(change.adapter != adapter.id for change in registry.changes()):
         registry.activate(adapter.base, adapter.id)
-    if adapter.kind == "personal":
+    if run.kind.is_personal:
         _drop_earlier_refusals(registry, adapter)
     return decision
 
 
-def challenge(base: str, kind: Kind, decide: Callable[[Adapter | None], Decision]) -> Decision:
-    """Set a new adapter against the active one. A quality one does not displace a personal one."""
+def against_baseline(
+    base: str, kind: RunKind, decide: Callable[[Adapter | None], Decision]
+) -> Decision:
+    """Set a new adapter against the active one or, if it may not replace that, the shipped one."""
     active = Registry().active(base)
-    if active is None or (active.kind, kind) != ("personal", "quality"):
+    if active is None or kind.may_replace(active):
         return decide(active)
     decision = decide(shipped_for(base))
     return replace(decision, fault=decision.fault or _KEEPS_PERSONAL)
 
 
-def _judged(checkpoint: Path, trial: Trial, registry: Registry) -> Adapter:
-    run, model = trial.run, trial.model
+def decide_run(
+    run: Run, new: NewAdapter, held_out: Sequence[Task], baseline: Adapter | None
+) -> Decision:
+    """The gate's decision, on the held-out tasks that the baseline has not seen either."""
+    # The user may have chosen another adapter since the run began.
+    seen = set(baseline.trained_on if baseline else ())
+    tasks = [task for task in held_out if task.id not in seen]
+    if tasks and run.kind.is_personal and not seen <= set(run.inherited):
+        # It may have learned from near-duplicates of them, so they are chosen anew.
+        tasks = feedback_split({*seen, *_trained_on(run)}).held_out
+    if not tasks:
+        raise BurnishError(
+            "the active adapter has changed, and was trained on all that this run held out. "
+            "Go back with `burnish adapters rollback`, then run `burnish train --resume`."
+        )
+    return run.kind.gate(new, baseline, tasks)
+
+
+def _judged(
+    run: Run, checkpoint: Path, model: Model, held_out: Sequence[Task], progress: Progress
+) -> Adapter:
     # Named like a checkpoint, so that what a kill leaves of it is cleared away with them.
     with tempfile.TemporaryDirectory(prefix="checkpoint-draft-", dir=run.folder) as scratch:
         draft = Path(scratch)
-        trial.progress.say("exporting", "Exporting the adapter as GGUF.")
+        progress.say("exporting", "Exporting the adapter as GGUF.")
         shutil.copy(run.folder / "recipe.toml", draft)
-        gguf = export(checkpoint, model, draft)
-        decision = challenge(model.name, run.recipe.kind, partial(trial.decide, gguf))
+        completer = Completer(progress, prompt_tokens=run.recipe.prompt_tokens)
+        new = NewAdapter(model, export(checkpoint, model, draft), completer)
+        decision = against_baseline(model.name, run.kind, partial(decide_run, run, new, held_out))
         run.adapter = new_id(run.recipe.kind)
         run.save()
-        return registry.add(
+        return Registry().add(
             draft,
             id_=run.adapter,
             base=model.name,

@@ -44,7 +44,7 @@ def example_for(
     with a `focus`, text counts by how near the model is to writing it, unless it is a habit.
     """
     if task.tests:
-        return _difference(task, prompt, vocabulary, earned) if task.tempting else None
+        return _difference(task, prompt, vocabulary, earned) if task.rejected else None
     if not is_fit_to_teach(task):
         return None
     tokens = (*prompt.tokens, *tokens_for(prompt, vocabulary, task.kept))

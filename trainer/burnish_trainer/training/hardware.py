@@ -9,10 +9,9 @@ import torch
 from burnish.errors import BurnishError
 from burnish.system.gpu import why_no_gpu_here
 from burnish.system.resources import free_memory
+from burnish_trainer.kinds import KINDS
 from burnish_trainer.recipe import Recipe
 
-# Groups of feedback share most of their prompt, so more of them cost little.
-_SAMPLES_A_STEP = {"personal": 96, "quality": 32}
 _USUAL_SAMPLE_TOKENS = 32
 # Other programs need the machine's memory, and seldom a card's.
 _MEMORY_SHARE = {"cpu": 0.5, "mps": 0.5, "cuda": 0.8}
@@ -70,7 +69,8 @@ def choose_hardware(recipe: Recipe, config: Any, prompt_tokens: int) -> Hardware
             "`memory_share` in a recipe, or choose a smaller model with `burnish models use`."
         )
     room = (free * share - weights) / group
-    groups = recipe.groups or max(1, min(_SAMPLES_A_STEP[recipe.kind] // recipe.samples, int(room)))
+    usual = KINDS[recipe.kind].samples_a_step // recipe.samples
+    groups = recipe.groups or max(1, min(usual, int(room)))
     save_memory = room < groups if recipe.save_memory is None else recipe.save_memory
     return Hardware(device, dtype, groups, save_memory)
 

@@ -8,6 +8,7 @@ from itertools import count, islice
 from pathlib import Path
 
 from burnish_trainer.data.tasks import Task
+from burnish_trainer.kinds import KINDS
 from burnish_trainer.recipe import Recipe
 from burnish_trainer.training.run_folder import Run
 
@@ -52,7 +53,7 @@ def task_order(recipe: Recipe, tasks: int, groups: int) -> Iterator[int]:
     `tasks` up stand for the problems that are replayed between such batches.
     """
     chance = random.Random(recipe.seed)
-    stretch = groups if recipe.kind == "personal" else 1
+    stretch = groups if KINDS[recipe.kind].is_personal else 1
     replayed = count(tasks)
     owed = 0.0
     while True:

@@ -10,14 +10,12 @@ from typing import Any
 from burnish.prompt.build import Prompt
 from burnish.prompt.sample import MAX_BLOCK_TOKENS, Sample, tokens_for
 from burnish.prompt.vocabulary import Vocabulary
-from burnish_trainer.data.problem_tasks import passes
 from burnish_trainer.data.prompts import prompts_for
 from burnish_trainer.data.tasks import Task
+from burnish_trainer.kinds import KINDS
 from burnish_trainer.recipe import Recipe
 from burnish_trainer.rewards.functions import (
     Rewards,
-    reward_group,
-    reward_tested_group,
     should_add_kept,
 )
 from burnish_trainer.sandbox import Sandbox
@@ -106,9 +104,7 @@ class Rollout:
         return _Group(rows, self._rewards(task, texts), adds)
 
     def _rewards(self, task: Task, texts: list[str]) -> list[Rewards]:
-        if task.tests:
-            return reward_tested_group(task, texts, passes(task, texts, self.sandbox))
-        return reward_group(task, texts)
+        return KINDS[self.recipe.kind].rewards(task, texts, self.sandbox)
 
     def _totals(self, task: Task, texts: list[str]) -> list[float]:
         return [rewards.total(self.recipe.rewards) for rewards in self._rewards(task, texts)]

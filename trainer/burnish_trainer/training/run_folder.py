@@ -19,6 +19,8 @@ from burnish.errors import BurnishError
 from burnish.registry.runs import paused_runs, unfinished_run_state
 from burnish.system.digests import sha256_of
 from burnish.system.home import flush_to_disk, home_folder, write_atomically
+from burnish_trainer.kinds import KINDS
+from burnish_trainer.kinds.kind import RunKind
 from burnish_trainer.recipe import Recipe, Weights
 
 _START_ANEW = "Start a new run with `burnish train`."
@@ -57,6 +59,11 @@ class Run(BaseModel):
         rewards = {name: stored["rewards"].get(name) for name in Weights.model_fields}
         known = {key: value for key, value in stored.items() if key in Recipe.model_fields}
         return known | {"rewards": rewards}
+
+    @property
+    def kind(self) -> RunKind:
+        """What supplies the run's tasks, rewards and gate."""
+        return KINDS[self.recipe.kind]
 
     @property
     def folder(self) -> Path:

@@ -6,10 +6,10 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeVar
 
+from burnish.quality.linter.dispatch import dispatch
 from burnish.quality.linter.hit import Hit, hit_of
 from burnish.quality.model.options import Thresholds
 from burnish.quality.rules.check import Flag
-from burnish.quality.rules.registry import dispatch
 from burnish.quality.semantic.calls import calls_of, indirect_call
 from burnish.quality.semantic.flow import Graph
 from burnish.quality.semantic.module import Recorded, SemanticModel

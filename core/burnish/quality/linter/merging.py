@@ -6,38 +6,22 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from burnish.quality.model.finding import WEIGHTS, Finding
+from burnish.quality.rules.catalogue import all_rules
 from burnish.quality.syntax.parsing import Function
-
-# Rules that describe the same fault when they meet at one place.
-_KIN = (
-    ("swallowed-exception", "bare-except"),
-    ("possible-none", "unknown-attribute", "unsupported-operation", "wrong-type", "bad-index"),
-    ("undefined-name", "possibly-unbound"),
-    ("unused-variable", "dead-store"),
-    ("useless-expression", "discarded-result", "unraised-exception"),
-    ("duplicate-branch", "duplicate-code"),
-    ("mutable-default", "call-in-default", "shared-class-state"),
-    ("complex-function", "long-function"),
-    ("sql-injection", "raw-orm-sql"),
-    ("unused-import", "redefinition"),
-    ("wrong-arguments", "bad-format"),
-    ("needless-copy", "copy-in-loop", "needless-list", "sort-in-loop", "invariant-in-loop"),
-)
-_FAMILY = {rule: family[0] for family in _KIN for rule in family}
 
 
 def merge(by_analyzer: Iterable[list[Finding]]) -> list[Finding]:
     """The findings in order of position, with the most trusted analyzer's given first.
 
-    Where two analyzers report one rule at one place, the first keeps its word. Of two kindred
-    rules the graver stays. Within one analyzer and rule, only equal ranges are the same.
+    Where two analyzers report one rule at one place, the first keeps its word. Of two rules that
+    overlap, the graver stays. Within one analyzer and rule, only equal ranges are the same.
     """
     kept: list[tuple[int, Finding]] = []
     # For each family and line: for each analyzer and rule, where in `kept` each range is.
     on_line: defaultdict[object, dict[object, dict[object, int]]] = defaultdict(dict)
     for analyzer, findings in enumerate(by_analyzer):
         for finding in findings:
-            groups = on_line[_FAMILY.get(finding.rule, finding.rule), finding.line]
+            groups = on_line[all_rules()[finding.rule].overlaps or finding.rule, finding.line]
             own = groups.setdefault((analyzer, finding.rule), {})
             span = (finding.column, finding.end_line, finding.end_column)
             others = (at for group in groups.values() if group is not own for at in group.values())
@@ -52,19 +36,13 @@ def merge(by_analyzer: Iterable[list[Finding]]) -> list[Finding]:
 
 
 def once_per_function(findings: list[Finding], functions: Sequence[Function]) -> list[Finding]:
-    """A missing import is one weakness in a function, however often the name is used there.
-
-    So is a table that repeats many of its keys.
-    """
+    """Without the repeats of the rules that are not `counted` at each place."""
     starts = sorted(line for it in functions for line in (it.first_line, it.last_line + 1))
     distinct: dict[object, Finding] = {}
     for index, finding in enumerate(findings):
-        repeats = finding.rule in ("undefined-name", "unknown-attribute", "captured-loop-variable")
-        part = bisect_right(starts, finding.line)
-        key = (finding.message, part) if repeats else index
-        distinct.setdefault(
-            (finding.rule, part) if finding.rule == "repeated-key" else key, finding
-        )
+        counted = all_rules()[finding.rule].counted
+        same = {"each place": index, "each message": finding.message, "once": finding.rule}[counted]
+        distinct.setdefault((same, bisect_right(starts, finding.line)), finding)
     return list(distinct.values())
 
 

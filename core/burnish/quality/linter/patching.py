@@ -7,12 +7,13 @@ from typing import Protocol, Self, TypeVar
 from rapidfuzz.distance import Indel
 
 from burnish.quality.linter.checks import CheckCache
+from burnish.quality.linter.dispatch import dispatch
 from burnish.quality.linter.pipeline import analyse, build_report
 from burnish.quality.model.figures import judged_report
 from burnish.quality.model.finding import Finding
 from burnish.quality.model.options import Options
 from burnish.quality.model.report import Report
-from burnish.quality.rules.registry import dispatch
+from burnish.quality.rules.maintainability.leftovers import UNUSED_IMPORT
 from burnish.quality.syntax.edited import Outline, edited_region
 from burnish.quality.syntax.excerpt import Excerpt
 from burnish.quality.syntax.source import NAME, STRING_OR_COMMENT
@@ -146,7 +147,7 @@ def _analyse_block(
 
 def _now_used(finding: Finding, lines: list[str], used: set[str]) -> bool:
     """Whether this is an unused import of a name that the edit has begun to use."""
-    if finding.rule != "unused-import":
+    if finding.rule != UNUSED_IMPORT.id:
         return False
     bound = NAME.search(lines[finding.line - 1], finding.column - 1)
     return bound is not None and bound[0] in used

@@ -8,33 +8,11 @@ from pathlib import PurePosixPath
 from burnish.quality.model.finding import Finding
 from burnish.quality.model.options import Options
 from burnish.quality.rules.catalogue import all_rules
+from burnish.quality.rules.reliability.names import UNDEFINED_NAME
 from burnish.quality.syntax.parsing import ParsedModule
 from burnish.quality.syntax.recovery import Recovered
 from burnish.quality.syntax.source import NAME
 
-# These say that something is missing from a function, so a line not yet written may answer them.
-AWAITING_CODE = frozenset(
-    {
-        *("unused-import", "unused-variable", "unused-parameter", "unused-private", "dead-store"),
-        *("inconsistent-return", "missing-commit", "missing-super-init", "lock-not-released"),
-        *("eq-without-hash", "unchecked-result", "missing-return"),
-    }
-)
-# These follow the paths through a block, so they need all of it.
-NEEDING_WHOLE_BLOCKS = frozenset(
-    {
-        *("swallowed-exception", "endless-loop", "endless-recursion", "unbounded-retry"),
-        *("busy-wait", "unreachable-code", "possibly-unbound", "possible-none", "resource-leak"),
-        *(
-            "duplicate-branch",
-            "useless-statement",
-            "missing-early-exit",
-            "repeated-lookup",
-            "invariant-in-loop",
-        ),
-    }
-)
-_ABOUT_A_NAME = AWAITING_CODE | {"undefined-name", "unknown-attribute", "redefinition"}
 _TEST_FILE = re.compile(r"(?:^|/)(?:tests?/|(?:test_[^/]*|[^/]*_test|tests?|conftest)\.\w+$)")
 _REEXPORTS = re.compile(r"(?:__init__|conftest|_?compat)\.pyi?")
 _QUOTED = re.compile(r"`([^`]*)`")
@@ -61,15 +39,14 @@ def for_file(findings: Iterable[Finding], path: str, module: ParsedModule) -> li
 
 def _normal_in_reexports(finding: Finding) -> bool:
     """A package's `__all__` may name its submodules without importing them."""
-    return finding.rule in ("unused-import", "star-import") or "in `__all__`" in finding.message
+    return not all_rules()[finding.rule].in_reexports or "in `__all__`" in finding.message
 
 
 def _normal_in_a_notebook(finding: Finding, module: ParsedModule) -> bool:
-    if finding.rule == "undefined-name":
+    if finding.rule == UNDEFINED_NAME.id:
         return finding.message.endswith(_NOTEBOOK_NAMES)
     # A cell shows the value of its last expression, may await, and may define a name again.
-    cell_habits = ("useless-expression", "discarded-result", "await-outside-async", "redefinition")
-    return finding.rule in (*cell_habits, "long-file") and not any(
+    return not all_rules()[finding.rule].in_cells and not any(
         function.node.lineno < finding.line <= function.last_line for function in module.functions
     )
 
@@ -85,12 +62,12 @@ def away_from_damage(findings: Iterable[Finding], recovered: Recovered) -> list[
     def stands(finding: Finding) -> bool:
         if finding.line in recovered.masked:
             return False
-        if finding.rule in _ABOUT_A_NAME:
+        rule = all_rules()[finding.rule]
+        if rule.about_a_name or rule.needs_whole == "function":
             quoted = NAME.findall(" ".join(_QUOTED.findall(finding.message)))
             if not recovered.names.isdisjoint(quoted):
                 return False
-        needs_all = finding.rule in NEEDING_WHOLE_BLOCKS or finding.rule in AWAITING_CODE
-        return not (needs_all and finding.line in damaged)
+        return not (rule.needs_whole in ("block", "function") and finding.line in damaged)
 
     return list(filter(stands, findings))
 

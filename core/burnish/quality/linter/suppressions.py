@@ -9,6 +9,7 @@ from itertools import count, islice
 
 from burnish.quality.model.finding import Edit, Finding
 from burnish.quality.rules.catalogue import all_rules, find_rule
+from burnish.quality.rules.reliability.names import UNDEFINED_NAME
 from burnish.quality.syntax.parsing import NotJudgedError, ParsedModule, parse_module
 from burnish.quality.syntax.source import STRING_OR_COMMENT, Source, normalize
 
@@ -40,8 +41,8 @@ def unsuppressed(findings: list[Finding], module: ParsedModule) -> list[Finding]
     and on the first line from the finding's start that can hold a comment at all.
     """
     source = module.source
-    if any(it.rule == "undefined-name" for it in findings) and _makes_globals(source.text):
-        findings = [finding for finding in findings if finding.rule != "undefined-name"]
+    if any(it.rule == UNDEFINED_NAME.id for it in findings) and _makes_globals(source.text):
+        findings = [finding for finding in findings if finding.rule != UNDEFINED_NAME.id]
     if not findings or not (_ANY_DIRECTIVE.search(source.text) or "no_type_check" in source.text):
         return findings
     comments, continued = _comments(source)
@@ -117,7 +118,7 @@ def _numbers(comment: str, rule: str) -> set[int]:
 
 def whole_file_suppressions(text: str) -> set[str]:
     """The rules that are silenced throughout a normalized text."""
-    silenced = {"undefined-name"} if _makes_globals(text) else set()
+    silenced = {UNDEFINED_NAME.id} if _makes_globals(text) else set()
     if _ANY_DIRECTIVE.search(text):
         for comment in _comments(Source(text))[0].values():
             silenced.update(*(rules for whole_file, rules in _directives(comment) if whole_file))
@@ -189,8 +190,8 @@ def _bandit_rules() -> set[str]:
 
 
 def _type_rules() -> set[str]:
-    from_ty = {rule.id for rule in all_rules().values() if any(map(str.islower, rule.codes))}
-    return from_ty | {"undefined-name", "redefinition", "possible-none"}
+    every = all_rules().values()
+    return {rule.id for rule in every if rule.type_error or any(map(str.islower, rule.codes))}
 
 
 def _is_no_type_check(decorator: ast.expr) -> bool:

@@ -1,133 +1,21 @@
-"""Judging a completion in its file, by the findings that it adds."""
+"""The findings that a completion adds at a cursor."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from burnish.quality.fixes.applying import apply_edits, compatible_edits
 from burnish.quality.linter.pipeline import score
-from burnish.quality.linter.relevance import AWAITING_CODE, NEEDING_WHOLE_BLOCKS
-from burnish.quality.model import figures
-from burnish.quality.model.finding import GRAVE, WEIGHTS, Edit, Finding
-from burnish.quality.model.options import DEFAULT_OPTIONS, Options
+from burnish.quality.model.finding import WEIGHTS, Edit, Finding
+from burnish.quality.model.options import Options
 from burnish.quality.model.report import Report
-from burnish.quality.syntax.excerpt import Excerpt, isolate
+from burnish.quality.model.rule import Extent
+from burnish.quality.reward import hiding
+from burnish.quality.reward.verdict import BROKEN, UNJUDGED, Verdict
+from burnish.quality.rules.catalogue import all_rules
+from burnish.quality.syntax.excerpt import Excerpt
+from burnish.quality.syntax.parsing import parse_module
 from burnish.quality.syntax.repair import Repaired, repair
-from burnish.quality.syntax.source import BOM, Source, indentation, normalize
+from burnish.quality.syntax.source import Source, indentation
 from burnish.quality.syntax.statements import keyword, statements
-
-# A file this short is judged whole, so that findings which span functions are seen too.
-_WHOLE_FILE_LINES = 50
-# More arguments, or the `for` of a comprehension, may yet come before a bracket closes.
-_AWAITING_THE_BRACKET = frozenset(
-    {
-        "wrong-arguments",
-        "bad-format",
-        "broken-logging",
-        "useless-expression",
-        "undefined-name",
-        "lost-cause",
-    }
-)
-
-
-@dataclass(frozen=True)
-class Verdict:
-    """A completion is not `judged` where the code around it is too broken, or an analyzer failed.
-
-    The `added` findings have their positions in the whole file, with the completion in place.
-    """
-
-    judged: bool
-    breaks_syntax: bool = False
-    added: tuple[Finding, ...] = ()
-
-    @property
-    def penalty(self) -> float:
-        """The weight of the added findings."""
-        return figures.penalty(self.added)
-
-    @property
-    def reward(self) -> float:
-        """1 / (1 + penalty); 0 for a completion that breaks the syntax or was not judged."""
-        return figures.reward(self.penalty) if self.judged and not self.breaks_syntax else 0.0
-
-
-_UNJUDGED = Verdict(judged=False)
-_BROKEN = Verdict(judged=True, breaks_syntax=True)
-
-
-def judge_completions(
-    prefix: str,
-    suffix: str,
-    completions: Sequence[str],
-    path: str = "<string>",
-    options: Options = DEFAULT_OPTIONS,
-    *,
-    finished: bool = False,
-) -> list[Verdict]:
-    """Judge each completion as code that is being typed. Suppressions count for nothing.
-
-    What a later line could fix, such as an unused variable, is held against a completion only if
-    it ends its function with `return` or `raise`, or if the caller says that it is `finished`.
-    """
-    prefix, suffix = normalize(prefix), normalize(suffix)
-    is_short = prefix.count("\n") + suffix.count("\n") <= _WHOLE_FILE_LINES
-    whole = is_short and _repair_around(prefix, suffix, False)
-    excerpt = Excerpt(prefix, suffix) if whole else isolate(prefix, suffix)
-    place = _Place(excerpt, path, replace(options, suppressions=False))
-
-    def judge(completion: str) -> Verdict:
-        verdict = place.judge_typed(completion, finished)
-        if verdict.judged:
-            return verdict
-        # The completion may end a string that seemed endless, or start a block after a broken one.
-        other = isolate(prefix + completion, suffix)
-        if not other.head.endswith(completion):
-            return verdict
-        other = replace(other, head=other.head.removesuffix(completion))
-        return replace(place, excerpt=other).judge_typed(completion, finished)
-
-    verdicts = {text: judge(_inserted(text)) for text in dict.fromkeys(completions)}
-    return [verdicts[text] for text in completions]
-
-
-def judge_finished(prefix: str, suffix: str, completion: str) -> Verdict:
-    """Judge a completion in its whole file, which must then parse as it stands. All normalized."""
-    place = _Place(Excerpt(prefix, suffix), "<string>", Options(suppressions=False))
-    return place.judge(completion, Repaired(prefix + completion + suffix))
-
-
-def fix_completion(prefix: str, suffix: str, completion: str, verdict: Verdict) -> str | None:
-    """The completion after the fixes that lie wholly inside it, or None if there are none.
-
-    A suggestion is not yet working code, so a grave finding's fix may change what it does.
-    """
-    prefix = normalize(prefix)
-    whole = Source(prefix + _inserted(completion) + normalize(suffix))
-    first, last = whole.position(len(prefix)), whole.position(len(prefix + _inserted(completion)))
-
-    def inside(edit: Edit) -> bool:
-        return first <= (edit.line, edit.column) and (edit.end_line, edit.end_column) <= last
-
-    def relative(line: int, column: int) -> tuple[int, int]:
-        return line - first[0] + 1, column - first[1] + 1 if line == first[0] else column
-
-    fixes = (it.fix for it in verdict.added if it.fix and (it.fix.safe or it.severity in GRAVE))
-    edits = compatible_edits(fix for fix in fixes if all(map(inside, fix.edits)))
-    moved = [
-        Edit(
-            *relative(edit.line, edit.column), *relative(edit.end_line, edit.end_column), edit.text
-        )
-        for edit in edits
-    ]
-    fixed = apply_edits(completion, moved)
-    return fixed if fixed.strip() and fixed != completion else None
-
-
-def _inserted(completion: str) -> str:
-    """Normalized, but with a leading BOM kept: in the midst of a file, that is no BOM."""
-    return normalize(BOM + completion)
 
 
 @dataclass(frozen=True)
@@ -154,7 +42,7 @@ def _remembered_score(text: str, path: str, options: Options) -> Report:
 
 
 @dataclass(frozen=True)
-class _Place:
+class Cursor:
     """A cursor in a file."""
 
     excerpt: Excerpt
@@ -165,18 +53,37 @@ class _Place:
         head, tail = self.excerpt.head, self.excerpt.tail
         repaired = repair(head + completion + tail, len(head + completion), indented=self._indented)
         if repaired is None:
-            return _BROKEN if self._without_completion() else _UNJUDGED
+            return BROKEN if self._without_completion() else UNJUDGED
         verdict = self.judge(completion, repaired)
-        premature: set[str] = set()
+        unfinished: set[Extent] = set()
         if repaired.insertions:
-            premature |= NEEDING_WHOLE_BLOCKS
+            unfinished.add("block")
+        # More arguments, or the `for` of a comprehension, may yet come before a bracket closes.
         if any(inserted.lstrip("_")[:1] in ")]}" for _, inserted in repaired.insertions):
-            premature |= _AWAITING_THE_BRACKET
+            unfinished.add("brackets")
         if not finished and not _ends_a_function(head + completion):
-            premature |= AWAITING_CODE
-        return replace(verdict, added=tuple(it for it in verdict.added if it.rule not in premature))
+            unfinished.add("function")
+        certain = (it for it in verdict.added if all_rules()[it.rule].needs_whole not in unfinished)
+        return replace(verdict, added=tuple(certain))
 
     def judge(self, completion: str, repaired: Repaired) -> Verdict:
+        """The findings that the completion adds, with those that it hides from the analyzers."""
+        verdict = self._added(completion, repaired)
+        before, after = self.excerpt.surroundings([repaired.text])
+        text = before + repaired.text + after
+        if not verdict.reward or not hiding.may_hide(text):
+            return verdict
+        module, head, tail = parse_module(Source(text)), self.excerpt.head, self.excerpt.tail
+        frame = _Frame(repaired, before.count("\n"), self.excerpt.lines_above)
+        in_strings = hiding.findings_in_strings(module, before + head + tail + after)
+        hidden = [it.finding for finding in in_strings if (it := frame.locate(finding))]
+        plain = repaired.without_insertions(hiding.uncovered(module)[len(before) :])
+        if (plain := plain[len(head) : len(head + completion)]) != completion:
+            shown = self._added(plain, replace(repaired, original=head + plain + tail))
+            hidden += hiding.newly_shown(shown.added, verdict.added)
+        return replace(verdict, added=(*verdict.added, *hidden))
+
+    def _added(self, completion: str, repaired: Repaired) -> Verdict:
         head, tail = self.excerpt.head, self.excerpt.tail
         without = self._without_completion() or Repaired(head + tail)
         try:
@@ -185,9 +92,9 @@ class _Place:
             compare = fault or any(not 0 <= it.start - len(head) < len(completion) for it in found)
             earlier, earlier_fault = self._findings(without) if compare else ([], False)
         except _TransientError:
-            return _UNJUDGED
+            return UNJUDGED
         if fault:
-            return _UNJUDGED if earlier_fault else _BROKEN
+            return UNJUDGED if earlier_fault else BROKEN
         known = self._known(earlier, without, len(completion))
         added = tuple(
             new.finding
@@ -219,7 +126,7 @@ class _Place:
         return bool(self.excerpt.class_header)
 
     def _without_completion(self) -> Repaired | None:
-        return _repair_around(self.excerpt.head, self.excerpt.tail, self._indented)
+        return repair_around(self.excerpt.head, self.excerpt.tail, self._indented)
 
     def _findings(self, repaired: Repaired) -> tuple[list[_Located], bool]:
         """The findings within the excerpt, and whether it is not valid Python."""
@@ -231,7 +138,7 @@ class _Place:
 
 
 @lru_cache(maxsize=8)
-def _repair_around(head: str, tail: str, indented: bool) -> Repaired | None:
+def repair_around(head: str, tail: str, indented: bool) -> Repaired | None:
     return repair(head + tail, len(head), fill_gap=True, indented=indented)
 
 

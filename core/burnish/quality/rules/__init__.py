@@ -1,12 +1,1 @@
-"""The rules that only ruff, ty, radon and bandit report."""
-
-from burnish.quality.model.rule import Rule
-from burnish.quality.rules import exceptions, expressions, names, structure, typing_errors
-
-RULES: tuple[Rule, ...] = (
-    *exceptions.RULES,
-    *expressions.RULES,
-    *names.RULES,
-    *structure.RULES,
-    *typing_errors.RULES,
-)
+"""The rules, in a folder for each dimension. `catalogue.py` finds whatever stands in those."""

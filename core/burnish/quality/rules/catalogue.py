@@ -1,23 +1,49 @@
-"""Every rule, by its id or by a code of the tools that report it."""
+"""Every rule and check in the dimensions' folders, and a rule by its id or by a tool's code."""
 
+import pkgutil
 import re
 from collections.abc import Mapping
 from functools import cache
+from importlib import import_module
 from types import MappingProxyType
+from typing import TypeVar
 
-from burnish.quality import rules
+from burnish.quality.model.finding import DIMENSIONS
 from burnish.quality.model.rule import Rule
-from burnish.quality.rules import registry
+from burnish.quality.rules.check import Check
+
+T = TypeVar("T")
 
 # Bandit numbers its tests from B101 to B7xx. Ruff's B0xx and B9xx are flake8-bugbear's.
 _BANDIT_CODE = re.compile(r"B([1-7]\d\d)")
 
 
 @cache
+def defined(kind: type[T]) -> tuple[T, ...]:
+    """Each `Rule` or `Check` that stands at the top level of a module of rules."""
+    folders = [import_module(f"{__package__}.{dimension}") for dimension in DIMENSIONS]
+    modules = [
+        import_module(f"{folder.__name__}.{module.name}")
+        for folder in folders
+        for module in pkgutil.iter_modules(folder.__path__)
+    ]
+    found = (it for module in modules for it in vars(module).values() if isinstance(it, kind))
+    return tuple(dict.fromkeys(found))
+
+
+@cache
 def all_rules() -> Mapping[str, Rule]:
     """The rules by id, in alphabetical order."""
-    every = sorted((*registry.RULES, *rules.RULES), key=lambda rule: rule.id)
-    return MappingProxyType({rule.id: rule for rule in every})
+    return MappingProxyType({it.id: it for it in sorted(defined(Rule), key=lambda it: it.id)})
+
+
+@cache
+def superseded_codes() -> frozenset[str]:
+    """The codes of the rules that have checks of their own, which replace the tools' reports.
+
+    Those checks see through aliases, and know more of the ways in which a weakness is fixed.
+    """
+    return frozenset(code for check in defined(Check) for code in check.rule.codes)
 
 
 def find_rule(id_or_code: str) -> Rule | None:

@@ -1,6 +1,7 @@
 """How a check is written: a function that yields flags, marked with its rule and its trigger.
 
-To add a rule, put its `Rule` and its check in one of the modules that `registry.py` lists.
+To add a rule, put its `Rule` and its check in any module of its dimension's folder. A rule that
+ruff or ty reports needs only its `codes`.
 """
 
 import ast
@@ -66,7 +67,7 @@ def on_scope(rule: Rule) -> Callable[[Callable[[Scope], Flags]], Check]:
 
 
 def on_module(rule: Rule) -> Callable[[Callable[[SemanticModel], UnitFlags]], Check]:
-    """Run once for the file. It runs after every edit, so it must work from `Module.each`."""
+    """Run once for the file. It runs after every edit, so it must work from the model's `each`."""
     return lambda run: Check(rule, "module", (), run)
 
 

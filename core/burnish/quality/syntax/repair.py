@@ -34,6 +34,12 @@ class Repaired:
             text = text[:at] + inserted + text[at:]
         return text
 
+    def without_insertions(self, text: str) -> str:
+        """Take the insertions out of a text that has them where `text` does."""
+        for at, inserted in self.insertions:
+            text = text[:at] + text[at + len(inserted) :]
+        return text
+
     def original_offset(self, offset: int) -> tuple[int, bool]:
         """Where an offset was in the original, and whether it lies in inserted text."""
         for at, inserted in self.insertions:

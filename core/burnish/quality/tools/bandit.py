@@ -4,7 +4,7 @@ import ast
 import re
 
 from burnish.quality.model.finding import Finding
-from burnish.quality.rules.catalogue import all_rules
+from burnish.quality.rules.security.loaders import UNPINNED_DOWNLOAD
 from burnish.quality.syntax.parsing import ParsedModule
 
 # Importing bandit takes longer than scoring most files, so it waits for one of these.
@@ -21,7 +21,7 @@ def unpinned_downloads(module: ParsedModule) -> list[Finding]:
 
     nodes = list(ast.walk(module.tree))
     aliases = _aliases(nodes)
-    rule, column = all_rules()["unpinned-download"], module.source.column
+    rule, column = UNPINNED_DOWNLOAD, module.source.column
     findings: list[Finding] = []
     for call in nodes:
         if not isinstance(call, ast.Call) or not _names_a_hub_repository(call):

@@ -6,7 +6,7 @@ import re
 from radon.visitors import ComplexityVisitor
 
 from burnish.quality.model.finding import Finding, Severity
-from burnish.quality.rules.catalogue import all_rules
+from burnish.quality.rules.maintainability.branching import COMPLEX_FUNCTION
 from burnish.quality.syntax.parsing import FunctionNode, ParsedModule
 
 # Each path that radon counts takes one of these words, which spares most functions the walk.
@@ -36,7 +36,7 @@ def complexity(function: FunctionNode) -> int:
 
 def complex_functions(module: ParsedModule, limit: int) -> list[Finding]:
     """A finding at the name of each function with more paths than the limit."""
-    rule = all_rules()["complex-function"]
+    rule = COMPLEX_FUNCTION
     findings: list[Finding] = []
     for function in module.functions:
         node, lines = function.node, module.source.lines

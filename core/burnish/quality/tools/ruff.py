@@ -11,8 +11,7 @@ from ruff import find_ruff_bin  # type: ignore[import-untyped]  # it ships no ty
 from burnish.quality.fixes.facts import NameUses
 from burnish.quality.fixes.safety import judged_fix
 from burnish.quality.model.finding import Edit, Finding, Fix
-from burnish.quality.rules.catalogue import find_rule, ruff_codes
-from burnish.quality.rules.registry import SUPERSEDED
+from burnish.quality.rules.catalogue import find_rule, ruff_codes, superseded_codes
 from burnish.quality.semantic.site import Site
 from burnish.quality.syntax.budget import check_budget
 from burnish.quality.syntax.parsing import AnalyzerError, ParsedModule
@@ -100,7 +99,7 @@ def read_ruff(
             raise AnalyzerError(
                 f"ruff ignored its settings and reported {code}. Reinstall Burnish."
             )
-        elif code not in SUPERSEDED or line in unparsed:
+        elif code not in superseded_codes() or line in unparsed:
             finding = to_finding(rule, diagnostic | {"message": message}, _fix(diagnostic, *texts))
             site = Site(finding, module, waivers)
             if line in unparsed:

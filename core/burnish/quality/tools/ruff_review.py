@@ -9,6 +9,7 @@ from burnish.quality.fixes.facts import NameUses
 from burnish.quality.fixes.imports import alias_at, is_used_indirectly
 from burnish.quality.fixes.safety import copies_what_cannot_change
 from burnish.quality.model.finding import Finding
+from burnish.quality.rules.maintainability.leftovers import COMMENTED_OUT_CODE
 from burnish.quality.semantic.site import Site, last_name
 from burnish.quality.syntax.source import Source
 from burnish.quality.tools.defaults import default_may_change
@@ -54,12 +55,12 @@ def as_blocks(findings: list[Finding], source: Source) -> list[Finding]:
     """Ruff reports commented-out code by the line. Two or more in one comment are one finding."""
     blocks: list[list[Finding]] = []
     for finding in sorted(findings, key=lambda finding: finding.line):
-        if finding.rule == "commented-out-code":
+        if finding.rule == COMMENTED_OUT_CODE.id:
             between = source.lines[blocks[-1][-1].line : finding.line] if blocks else [""]
             if not all(line.lstrip().startswith("#") for line in between):
                 blocks.append([])
             blocks[-1].append(finding)
-    return [finding for finding in findings if finding.rule != "commented-out-code"] + [
+    return [finding for finding in findings if finding.rule != COMMENTED_OUT_CODE.id] + [
         replace(block[0], end_line=block[-1].line, end_column=block[-1].end_column, fix=None)
         for block in blocks
         if len(block) > 1

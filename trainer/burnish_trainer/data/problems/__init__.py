@@ -5,17 +5,15 @@ from burnish_trainer.data.problems.builtin import (
     held_out_problems,
     train_only_problems,
 )
-from burnish_trainer.data.problems.problem import Problem, ProblemTask, problem_of
+from burnish_trainer.data.problems.problem import Problem
 from burnish_trainer.data.problems.reader import read_problems
 from burnish_trainer.data.problems.soundness import unsound
 from burnish_trainer.data.problems.splitting import split, unlike
 
 __all__ = [
     "Problem",
-    "ProblemTask",
     "builtin_problems",
     "held_out_problems",
-    "problem_of",
     "read_problems",
     "split",
     "train_only_problems",

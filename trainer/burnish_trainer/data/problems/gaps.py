@@ -24,11 +24,11 @@ _CALL_OR_ATTRIBUTE = re.compile(r"\w[(.]")
 
 @dataclass(frozen=True)
 class Gap:
-    """`clean[start:end]` is taken out. `tempting` in its place gives the tempting solution."""
+    """`clean[start:end]` is taken out. `rejected` in its place gives the tempting solution."""
 
     start: int
     end: int
-    tempting: str | None = None
+    rejected: str | None = None
 
 
 def find_gaps(prompt: str, clean: str, tempting: str | None) -> list[Gap]:

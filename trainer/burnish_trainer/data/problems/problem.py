@@ -1,35 +1,19 @@
 """A problem, and the tasks that are cut from it."""
 
 from dataclasses import dataclass
-from typing import Literal
 
+from burnish.prompt.context import Context
 from burnish.quality.model.finding import Dimension
 from burnish_trainer.data.problems.gaps import Gap, find_gaps
-from burnish_trainer.sandbox import Program
-
-
-@dataclass(frozen=True)
-class ProblemTask:
-    """A place in a small file. `clean` belongs there; `tempting` also passes, but is weak."""
-
-    id: str
-    problem: str
-    dimension: Dimension
-    form: Literal["whole", "fill-in"]
-    prefix: str
-    suffix: str
-    clean: str
-    tempting: str | None
-    tests: str
-
-    def program(self, text: str) -> Program:
-        """The file with this text in its place, and its tests."""
-        return Program(self.prefix + text + self.suffix, self.tests)
+from burnish_trainer.data.tasks import Task
 
 
 @dataclass(frozen=True)
 class Problem:
-    """`prompt` is a file up to a function's body. `clean` and `tempting` are two such bodies."""
+    """`prompt` is a file up to a function's body, and `clean` is the chosen body.
+
+    `tempting` is the rejected one: it passes the tests too, but has a weakness.
+    """
 
     id: str
     dimension: Dimension
@@ -41,31 +25,22 @@ class Problem:
     kind: str = "other"
     author: str = "user"
 
-    def whole(self) -> ProblemTask:
-        """The task of writing the whole body."""
-        return self._task("whole", "whole", Gap(0, len(self.clean), self.tempting))
+    def whole(self) -> Task:
+        """The task of writing the body, with the cursor after its indentation, as in an editor."""
+        indentation = self.clean.removesuffix(self.clean.lstrip()).rpartition("\n")[2]
+        context = Context("main.py", self.prompt + indentation, "\n")
+        return Task(f"{self.id}:whole", context, self.clean.strip(), tests=self.tests)
 
-    def fill_ins(self) -> list[ProblemTask]:
-        """Tasks of one to three lines. Those at the weakness have a `tempting` text."""
-        fill_ins = find_gaps(self.prompt, self.clean, self.tempting)
-        return [
-            self._task(f"{fill_in.start}-{fill_in.end}", "fill-in", fill_in) for fill_in in fill_ins
-        ]
+    def fill_ins(self) -> list[Task]:
+        """Tasks of one to three lines. Those at the weakness have a `rejected` text."""
+        return [self.task_at(gap) for gap in find_gaps(self.prompt, self.clean, self.tempting)]
 
-    def _task(self, name: str, form: Literal["whole", "fill-in"], fill_in: Gap) -> ProblemTask:
-        return ProblemTask(
-            id=f"{self.id}:{name}",
-            problem=self.id,
-            dimension=self.dimension,
-            form=form,
-            prefix=self.prompt + self.clean[: fill_in.start],
-            suffix=self.clean[fill_in.end :],
-            clean=self.clean[fill_in.start : fill_in.end],
-            tempting=fill_in.tempting,
+    def task_at(self, gap: Gap) -> Task:
+        """The task of filling a gap in the chosen body."""
+        return Task(
+            f"{self.id}:{gap.start}-{gap.end}",
+            Context("main.py", self.prompt + self.clean[: gap.start], self.clean[gap.end :]),
+            self.clean[gap.start : gap.end],
             tests=self.tests,
+            rejected=gap.rejected or "",
         )
-
-
-def problem_of(task_id: str) -> str:
-    """The id of the problem that a task was cut from."""
-    return task_id.rpartition(":")[0]

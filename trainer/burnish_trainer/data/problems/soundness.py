@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from burnish_trainer.data.problems.problem import Problem
-from burnish_trainer.sandbox import Sandbox
+from burnish_trainer.sandbox import Program, Sandbox
 
 _FIRST_STATEMENT = re.compile(r"^([ \t]*)[^\s#]", re.MULTILINE)
 
@@ -24,7 +24,7 @@ def unsound(problems: Sequence[Problem], sandbox: Sandbox) -> dict[str, str]:
         )
         if body is not None
     ]
-    outcomes = sandbox.run([problem.whole().program(body) for problem, _, body, _ in trials])
+    outcomes = sandbox.run([Program(it.prompt + body, it.tests) for it, _, body, _ in trials])
     faults = {}
     for (problem, name, _, should_pass), outcome in zip(trials, outcomes, strict=True):
         if outcome.passed is None:

@@ -212,3 +212,31 @@ def _complex(scope: Scope, node: ast.expr) -> Flags:
             yield Flag(node, f"{choices} conditional expressions are nested here.")
     elif (loops := len(tree.find(node, ast.comprehension))) > _MAX_CLAUSES:
         yield Flag(node, f"This comprehension has {loops} loops.", "info")
+
+
+COMPLEX_FUNCTION = Rule(
+    "complex-function",
+    "maintainability",
+    "medium",
+    1121,
+    what="function with too many paths",
+    why="Each branch is another case to understand and to test. Radon counts the paths; up "
+    "to half over the limit, the finding is low.",
+    bad="""\
+def is_ready(job):
+    return (
+        (job.owner and job.queue and job.image and job.command)
+        and (job.cores or job.gpus or job.nodes or job.pool)
+        and (job.memory or job.swap or job.disk or job.volume)
+        and (job.start or job.cron or job.event or job.manual)
+    )
+""",
+    good="""\
+NEEDED = ("owner", "queue", "image", "command")
+
+
+def is_ready(job):
+    return all(getattr(job, name) for name in NEEDED) and job.has_resources() and job.has_trigger()
+""",
+    codes=("C901",),
+)

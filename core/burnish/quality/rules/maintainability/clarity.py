@@ -186,3 +186,60 @@ def _wide(scope: Scope) -> Flags:
     wide = [node for node in tuples if len(node.elts) > _MAX_VALUES]
     if wide and not scope.name.startswith("_"):
         yield Flag(wide[0], f"{len(wide[0].elts)} values are returned by position.")
+
+
+STAR_IMPORT = Rule(
+    "star-import",
+    "maintainability",
+    "low",
+    None,
+    what="import of every name in a module",
+    why="Neither readers nor tools can tell where a name comes from, and a misspelt name "
+    "goes unnoticed.",
+    bad="""\
+from math import *
+
+print(sqrt(2))
+""",
+    good="""\
+from math import sqrt
+
+print(sqrt(2))
+""",
+    codes=("F403",),
+    in_reexports=False,
+)
+
+SHADOWED_BUILTIN = Rule(
+    "shadowed-builtin",
+    "maintainability",
+    "info",
+    1109,
+    what="name that hides a common builtin",
+    why="Further down, a call of the builtin finds the variable and fails.",
+    bad="""\
+def total(prices):
+    sum = prices.net + prices.tax
+    return round(sum, 2)
+""",
+    good="""\
+def total(prices):
+    gross = prices.net + prices.tax
+    return round(gross, 2)
+""",
+    codes=("A001", "A002"),
+    in_tests=False,
+)
+
+ROUNDABOUT_LOGIC = Rule(
+    "roundabout-logic",
+    "maintainability",
+    "low",
+    None,
+    what="condition that takes the long way round",
+    why="The reader must undo a negation or a comparison to see the simple test behind it.",
+    bad="def is_adult(age):\n    return True if age >= 18 else False\n",
+    good="def is_adult(age):\n    return age >= 18\n",
+    codes=("SIM101", "SIM103", "SIM118", "PIE810", "SIM208", "SIM210", "SIM211", "E712"),
+    in_tests=False,
+)

@@ -22,6 +22,7 @@ UNREACHABLE = Rule(
     why="It misleads the reader, and often was meant to run. Move it or delete it.",
     bad="def finish(job):\n    return job.result\n    job.close()\n",
     good="def finish(job):\n    job.close()\n    return job.result\n",
+    needs_whole="block",
 )
 
 
@@ -77,6 +78,8 @@ def total(cart):
     return amount
 """,
     good="def total(cart):\n    return cart.total()\n",
+    needs_whole="function",
+    overlaps="unused-variable",
 )
 
 
@@ -110,6 +113,7 @@ def total(items):
     return sum(items)
 """,
     good="def total(items):\n    return sum(items)\n",
+    needs_whole="function",
 )
 
 
@@ -164,6 +168,7 @@ PARAMETER = Rule(
     why="Callers think that it matters. Use it, remove it, or start its name with `_`.",
     bad="def area(width, height, unit):\n    return width * height\n",
     good="def area(width, height):\n    return width * height\n",
+    needs_whole="function",
 )
 _CALLBACKS = table("on handle handler callback hook test main")
 _BY_PROTOCOL = table("self cls request req context ctx event environ frame signum sender")

@@ -33,6 +33,7 @@ BLOCK = Rule(
     bad=f"def users(source, limit):\n{_REPORT}\n\ndef groups(source, limit):\n{_REPORT}",
     good=f"def listing(source, limit):\n{_REPORT}",
     in_tests=False,
+    overlaps="duplicate-branch",
 )
 
 
@@ -124,6 +125,7 @@ def greet(user):
         user.send(user.name)
 """,
     good="def greet(user):\n    user.send(user.name)\n",
+    needs_whole="block",
 )
 _TRIVIAL = 12
 

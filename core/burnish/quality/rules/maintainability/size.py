@@ -68,6 +68,7 @@ FUNCTION = Rule(
     why="It does several jobs, and none can be read or tested alone. Split it.",
     bad="def draw(pen):\n" + _numbered("    pen.step{n}()\n", 90),
     good="def draw(pen):\n    for step in pen.steps:\n        step()\n",
+    overlaps="complex-function",
 )
 
 
@@ -179,6 +180,7 @@ FILE = Rule(
     why="It holds several subjects. Give each a module.",
     bad=_numbered("LIMIT_{n} = {n}\n", 1001),
     good="LIMITS = range(1001)\n",
+    in_cells=False,
 )
 
 

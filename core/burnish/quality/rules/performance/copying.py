@@ -112,6 +112,7 @@ COPY = Rule(
     "end.",
     bad="def flatten(rows):\n    return sum(rows, [])\n",
     good="def flatten(rows):\n    return [cell for row in rows for cell in row]\n",
+    overlaps="needless-copy",
 )
 
 
@@ -139,3 +140,17 @@ def _copying_call(scope: Scope, call: Call) -> Flags:
         and is_invariant(scope, call.args[0], loop)
     ):
         yield Flag(call.node, "The same object is copied whole in each round.", "info")
+
+
+NEEDLESS_COPY = Rule(
+    "needless-copy",
+    "performance",
+    "low",
+    1176,
+    what="collection that is copied to no purpose",
+    why="The copy takes time and memory in proportion to the data, and the result is the "
+    "same without it.",
+    bad="def ranked(scores):\n    return sorted(list(scores))\n",
+    good="def ranked(scores):\n    return sorted(scores)\n",
+    codes=("C403", "C404", "C411", "C413", "C414", "PERF101"),
+)

@@ -68,6 +68,7 @@ def has_error(rows):
     return found
 """,
     good="def has_error(rows):\n    return any(row.failed for row in rows)\n",
+    needs_whole="block",
 )
 
 

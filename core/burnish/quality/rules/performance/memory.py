@@ -130,6 +130,7 @@ LIST = Rule(
     why="A generator needs no memory, and can stop early.",
     bad="def any_late(orders):\n    return any([order.late for order in orders])\n",
     good="def any_late(orders):\n    return any(order.late for order in orders)\n",
+    overlaps="needless-copy",
 )
 
 

@@ -29,6 +29,8 @@ def shares(values):
     total = sum(values)
     return [value / total for value in values]
 """,
+    needs_whole="block",
+    overlaps="needless-copy",
 )
 _AGGREGATES = table("sum min max sorted set frozenset collections.Counter") | members(
     "statistics numpy", "mean median stdev pstdev variance std fmean"
@@ -124,6 +126,7 @@ def ranked(scores):
     return best
 """,
     good="def ranked(scores):\n    return sorted(score.value for score in scores)\n",
+    overlaps="needless-copy",
 )
 
 
@@ -237,3 +240,29 @@ def _reopened(scope: Scope, call: Call) -> Flags:
         and (text_of(scope, path) or is_invariant(scope, path, loop))
     ):
         yield Flag(call.node, "The same file is opened in each round.")
+
+
+EAGER_LOGGING = Rule(
+    "eager-logging",
+    "performance",
+    "info",
+    1176,
+    what="debug message that is formatted before it is logged",
+    why="The text is built on every call, though debug logging is nearly always off.",
+    bad="""\
+import logging
+
+
+def trace(rows):
+    logging.debug(f"read {rows}")
+""",
+    good="""\
+import logging
+
+
+def trace(rows):
+    logging.debug("read %s", rows)
+""",
+    codes=("G001", "G002", "G003", "G004"),
+    in_tests=False,
+)

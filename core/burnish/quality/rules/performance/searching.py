@@ -232,3 +232,26 @@ def _scanning_call(scope: Scope, call: Call) -> Flags:
     loop = hot_loop(scope, call.node) if summary and summary.scans else None
     if loop and not is_invariant(scope, call.node, loop):
         yield Flag(call.node, f"`{call.method}` scans a whole collection in each round.")
+
+
+REPEATED_LOOKUP = Rule(
+    "repeated-lookup",
+    "performance",
+    "info",
+    1176,
+    what="lookup of a value that the loop can give",
+    why="Each item is found twice, or fetched and not used.",
+    bad="""\
+def show(prices):
+    for name, price in prices.items():
+        print(name, price, prices[name] * 2)
+""",
+    good="""\
+def show(prices):
+    for name, price in prices.items():
+        print(name, price, price * 2)
+""",
+    codes=("PLC0206", "PLR1733", "PLR1736", "PERF102"),
+    in_tests=False,
+    needs_whole="block",
+)

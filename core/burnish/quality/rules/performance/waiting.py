@@ -32,6 +32,7 @@ BUSY = Rule(
     why="It uses a whole core and slows what it waits for. Block on an event or a queue.",
     bad="def finish(job):\n    while not job.done:\n        pass\n",
     good="def finish(job):\n    job.finished.wait(60)\n",
+    needs_whole="block",
 )
 _POLLS = table(
     "len empty is_set exists is_alive done poll qsize ready locked is_file time monotonic now"

@@ -30,6 +30,7 @@ def add(lock, store, item):
     lock.release()
 """,
     good="def add(lock, store, item):\n    with lock:\n        store.save(item)\n",
+    needs_whole="function",
 )
 
 

@@ -28,6 +28,8 @@ UNBOUND = Rule(
     why="That path ends in `UnboundLocalError`. Give it a value on each, or leave early.",
     bad="def fee(member):\n    if member:\n        amount = 5\n    return amount\n",
     good="def fee(member):\n    return 5 if member else 9\n",
+    needs_whole="block",
+    overlaps="undefined-name",
 )
 
 
@@ -104,6 +106,7 @@ def sign(number):
         return "+"
     return "-" if number < 0 else ""
 """,
+    needs_whole="function",
 )
 
 
@@ -137,6 +140,7 @@ def total(limit):
     return result
 """,
     good="def total(limit):\n    return sum(range(limit))\n",
+    needs_whole="block",
 )
 
 
@@ -203,6 +207,7 @@ RECURSION = Rule(
     why="With no base case it ends in `RecursionError`.",
     bad="def factorial(n):\n    return n * factorial(n - 1)\n",
     good="def factorial(n):\n    return n * factorial(n - 1) if n else 1\n",
+    needs_whole="block",
 )
 
 

@@ -43,6 +43,7 @@ def send(client):
             client.reconnect()
     return client.send()
 """,
+    needs_whole="block",
 )
 _PASSING = table(
     "InterruptedError BlockingIOError Empty Full ValueError KeyError FileExistsError StopIteration"
@@ -85,6 +86,7 @@ def save(store, item, logger):
     except OSError:
         logger.exception("Could not save")
 """,
+    needs_whole="block",
 )
 _BEST_EFFORT = table("del close cleanup shutdown repr exit")
 
@@ -145,6 +147,7 @@ UNRAISED = Rule(
     why="The code goes on as if nothing were wrong. Add `raise`.",
     bad="def check(age):\n    if age < 0:\n        ValueError(age)\n",
     good="def check(age):\n    if age < 0:\n        raise ValueError(age)\n",
+    overlaps="useless-expression",
 )
 
 

@@ -103,6 +103,7 @@ def clear(path):
     with closing(sqlite3.connect(path)) as db, db:
         db.execute("DELETE FROM jobs")
 """,
+    needs_whole="function",
 )
 
 

@@ -34,6 +34,7 @@ def load(path):
     with open(path, encoding="utf-8") as file:
         return file.read()
 """,
+    needs_whole="block",
 )
 _RESOURCES = (
     OPENERS
@@ -203,6 +204,7 @@ import subprocess
 def build():
     subprocess.run(["make"], timeout=60, check=True)
 """,
+    needs_whole="function",
 )
 _STATUS = table("returncode check_returncode raise_for_status status_code ok status is_success")
 

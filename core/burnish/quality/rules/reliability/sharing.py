@@ -127,6 +127,7 @@ class Cart:
     def add(self, item):
         self.items.append(item)
 """,
+    overlaps="mutable-default",
 )
 
 
@@ -183,6 +184,7 @@ class Tag(str):
     def __hash__(self):
         return hash(self.lower())
 """,
+    needs_whole="function",
 )
 
 
@@ -224,6 +226,7 @@ class Worker(threading.Thread):
         super().__init__()
         self.job = job
 """,
+    needs_whole="function",
 )
 
 

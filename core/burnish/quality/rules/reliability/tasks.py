@@ -1,4 +1,4 @@
-"""Coroutines and tasks that nothing waits for."""
+"""Coroutines and tasks that nothing waits for, and processes that may never start."""
 
 import ast
 
@@ -79,3 +79,29 @@ def _dropped(scope: Scope, call: Call) -> Flags:
 def _unread(scope: Scope, call: Call) -> Flags:
     if isinstance(scope.tree.parent(call.node), ast.Expr):
         yield Flag(call.node, "Errors show only when the results are read, and nothing reads them.")
+
+
+UNSAFE_FORK = Rule(
+    "unsafe-fork",
+    "reliability",
+    "low",
+    833,
+    what="`preexec_fn` in a subprocess call",
+    why="It runs between fork and exec, where a lock that another thread held is never released.",
+    bad="""\
+import os
+import subprocess
+
+
+def start(command):
+    return subprocess.Popen(command, preexec_fn=os.setsid)
+""",
+    good="""\
+import subprocess
+
+
+def start(command):
+    return subprocess.Popen(command, start_new_session=True)
+""",
+    codes=("PLW1509",),
+)

@@ -34,6 +34,8 @@ def year(text):
     found = re.search(r"\\d{4}", text)
     return found.group() if found else None
 """,
+    needs_whole="block",
+    type_error=True,
 )
 _OPTIONAL = members("re re.compile()", "match search fullmatch") | table("shutil.which")
 _CONSUMERS = table("int float len os.path.join pathlib.Path json.loads")
@@ -198,6 +200,8 @@ DISCARDED = Rule(
     why="The call changes nothing in place; it returns the result. Assign it.",
     bad="def tidy(name):\n    name.strip()\n    return name\n",
     good="def tidy(name):\n    return name.strip()\n",
+    overlaps="useless-expression",
+    in_cells=False,
 )
 
 

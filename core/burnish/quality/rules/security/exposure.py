@@ -103,3 +103,43 @@ def _by_hand(scope: Scope) -> Flags:
 def _is_free_text(scope: Scope, value: ast.expr) -> bool:
     is_number = type_of(scope, value) in {"int", "float"} or label_of(value).endswith("id")
     return not is_number and trust_of(scope, value, "text") >= Trust.CALLER
+
+
+HIDDEN_CHARACTER = Rule(
+    "hidden-character",
+    "security",
+    "high",
+    1007,
+    what="character that reorders the text around it",
+    why="An editor shows the code in another order than Python reads it, which can hide "
+    "logic from a reviewer.",
+    bad='ROLE = "user\u202e"\n',
+    good='ROLE = "user"\n',
+    codes=("PLE2502", "B613"),
+)
+
+EXPOSED_MODEL_FIELDS = Rule(
+    "exposed-model-fields",
+    "security",
+    "medium",
+    915,
+    what="Django form or view that exposes everything",
+    why="A field that is added later, such as `is_staff`, can be set or seen by any visitor.",
+    bad="""\
+from django.forms import ModelForm
+
+
+class ProfileForm(ModelForm):
+    class Meta:
+        fields = "__all__"
+""",
+    good="""\
+from django.forms import ModelForm
+
+
+class ProfileForm(ModelForm):
+    class Meta:
+        fields = ("name", "city")
+""",
+    codes=("DJ003", "DJ006", "DJ007"),
+)

@@ -278,3 +278,29 @@ def find(request, text):
 def _pattern(scope: Scope, call: Call) -> Flags:
     if trust_of(scope, call.argument(0, "pattern")) is Trust.OUTSIDE:
         yield Flag(call.node, "The request chooses this pattern.")
+
+
+RAW_ORM_SQL = Rule(
+    "raw-orm-sql",
+    "security",
+    "high",
+    89,
+    what="SQL built at run time for Django's `extra` or `RawSQL`",
+    why="The ORM passes this text to the database as it is, so a value in it can change the query.",
+    bad="""\
+from django.db.models.expressions import RawSQL
+
+
+def ranked(users, order):
+    return users.annotate(rank=RawSQL(order, []))
+""",
+    good="""\
+from django.db.models.expressions import RawSQL
+
+
+def ranked(users, bonus):
+    return users.annotate(rank=RawSQL("points + %s", [bonus]))
+""",
+    codes=("S610", "S611"),
+    overlaps="sql-injection",
+)

@@ -119,3 +119,25 @@ def _entities_on(scope: Scope, call: Call) -> Flags:
         switch = call.argument(1)
     if constant_of(scope, switch) is True:
         yield Flag(call.node, "External entities let a document read local files.", "high")
+
+
+UNPINNED_DOWNLOAD = Rule(
+    "unpinned-download",
+    "security",
+    "info",
+    494,
+    what="download from a model hub with no revision",
+    why="Whoever controls the repository can change what the next run loads.",
+    bad="""\
+from huggingface_hub import snapshot_download
+
+FOLDER = snapshot_download("example/model")
+""",
+    good="""\
+from huggingface_hub import snapshot_download
+
+FOLDER = snapshot_download("example/model", revision="5d0f2e8")
+""",
+    codes=("B615",),
+    in_tests=False,
+)

@@ -216,3 +216,28 @@ def _cors(scope: Scope, node: ast.Assign | ast.keyword) -> Flags:
     is_setting = label in {"Access-Control-Allow-Origin", "allow_origins", "origins"}
     if is_setting and any(c.value == "*" for c in scope.tree.find(node.value, ast.Constant)):
         yield Flag(node, "Every origin is allowed.")
+
+
+WEAK_SNMP = Rule(
+    "weak-snmp",
+    "security",
+    "medium",
+    319,
+    what="SNMP without authentication or privacy",
+    why="Versions 1 and 2c, and version 3 without keys, send credentials and data in the clear.",
+    bad="""\
+from pysnmp.hlapi import CommunityData
+
+
+def credentials(community):
+    return CommunityData(community, mpModel=0)
+""",
+    good="""\
+from pysnmp.hlapi import UsmUserData
+
+
+def credentials(user, signing, privacy):
+    return UsmUserData(user, signing, privacy)
+""",
+    codes=("S508", "S509"),
+)

@@ -1,39 +1,23 @@
 """The sets of held-out tasks that candidates are compared on."""
 
 import hashlib
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from burnish.errors import BurnishError
-from burnish.prompt.context import Context
 from burnish_trainer.data import problems
 from burnish_trainer.data.humaneval import humaneval_problems, line_fill_ins
 from burnish_trainer.data.problem_tasks import sound_problems, tell_of_taskless
 from burnish_trainer.data.problems.splitting import with_families
 from burnish_trainer.data.records import NEWEST_USED, feedback_tasks
 from burnish_trainer.data.split import split
-from burnish_trainer.data.tasks import Task
+from burnish_trainer.data.tasks import Task, problem_of
 from burnish_trainer.evaluation.options import TaskSet
 from burnish_trainer.progress import Progress
 from burnish_trainer.sandbox import Sandbox
 
 _NAMED = 5
-
-
-@dataclass(frozen=True)
-class Case:
-    """A task, and the problem that it was cut from. A `whole` one asks for a function's body."""
-
-    task: Task
-    problem: str
-    tempts: bool = False
-    whole: bool = False
-
-    @property
-    def is_feedback(self) -> bool:
-        """Whether it is a place in the user's own code."""
-        return not self.task.tests
 
 
 @dataclass(frozen=True)
@@ -46,10 +30,10 @@ class Selection:
     seed: int = 0
 
 
-def select_cases(
+def select_tasks(
     selection: Selection, trained_on: Collection[str], sandbox: Sandbox | None, progress: Progress
-) -> list[Case]:
-    """The cases that no candidate was trained on. Those of one problem stand together."""
+) -> list[Task]:
+    """The tasks that no candidate was trained on. Those of one problem stand together."""
     if selection.own and selection.tasks not in (TaskSet.HOLES, TaskSet.WEAK, TaskSet.WHOLE):
         raise BurnishError(
             f"--problems does not go with --tasks {selection.tasks}. Give holes, weak or whole."
@@ -62,43 +46,28 @@ def select_cases(
     _tell_of_seen(every, unseen, progress)
     if selection.own and selection.tasks is TaskSet.HOLES:
         tell_of_taskless(unseen, progress)
-    cases = [case for problem in unseen for case in _cut(problem, selection.tasks)]
-    if not cases:
+    tasks = [task for problem in unseen for task in _cut(problem, selection.tasks)]
+    if not tasks:
         raise BurnishError(
             f"no problem is left that gives a task for --tasks {selection.tasks}. "
             "Try --tasks whole, or other problems."
         )
-    return draw(cases, selection.limit, selection.seed)
+    return draw(tasks, selection.limit, selection.seed)
 
 
-def draw(cases: Sequence[Case], limit: int | None, seed: int) -> list[Case]:
-    """So many of the cases, in their order. A higher limit adds to those of a lower one."""
+def draw(tasks: Sequence[Task], limit: int | None, seed: int) -> list[Task]:
+    """So many of the tasks, in their order. A higher limit adds to those of a lower one."""
 
     def lot(number: int) -> bytes:
-        return hashlib.sha256(repr((seed, cases[number].task.id)).encode()).digest()
+        return hashlib.sha256(repr((seed, tasks[number].id)).encode()).digest()
 
-    return [cases[number] for number in sorted(sorted(range(len(cases)), key=lot)[:limit])]
-
-
-def feedback_cases(tasks: Iterable[Task]) -> list[Case]:
-    """Each place counts on its own: near-duplicates are never held out together."""
-    return [Case(task, task.id) for task in tasks]
+    return [tasks[number] for number in sorted(sorted(range(len(tasks)), key=lot)[:limit])]
 
 
-def case_from(task: problems.ProblemTask) -> Case:
-    """A whole body is asked for with the cursor after its indentation, as in an editor."""
-    prefix, clean, suffix = task.prefix, task.clean, task.suffix
-    if is_whole := task.form == "whole":
-        indentation = clean.removesuffix(clean.lstrip()).rpartition("\n")[2]
-        prefix, clean, suffix = prefix + indentation, clean.strip(), "\n"
-    asked = Task(task.id, Context("main.py", prefix, suffix), clean, tests=task.tests)
-    return Case(asked, task.problem, task.tempting is not None and not is_whole, is_whole)
-
-
-def _feedback(trained_on: Collection[str]) -> list[Case]:
+def _feedback(trained_on: Collection[str]) -> list[Task]:
     tasks = list(feedback_tasks(NEWEST_USED))
     if held_out := split(tasks, set(trained_on)).held_out:
-        return feedback_cases(held_out)
+        return held_out
     raise BurnishError(
         f"none of your {len(tasks)} usable records is new to every candidate. Keep editing with "
         "suggestions on, or make records from your commits with `burnish feedback mine REPO`."
@@ -129,7 +98,7 @@ def _unseen(
 ) -> list[problems.Problem]:
     """A problem was seen if any task of it, or of a near-duplicate here or in `others`, was."""
     known = [*every, *others]
-    seen = set(map(problems.problem_of, trained_on)) & {problem.id for problem in known}
+    seen = set(map(problem_of, trained_on)) & {problem.id for problem in known}
     seen = with_families(seen, known)
     return [problem for problem in every if problem.id not in seen]
 
@@ -150,8 +119,8 @@ def _tell_of_seen(
     progress.say("loading", f"Leaving out {len(seen)} problems: {cause}.")
 
 
-def _cut(problem: problems.Problem, tasks: TaskSet) -> list[Case]:
+def _cut(problem: problems.Problem, tasks: TaskSet) -> list[Task]:
     if tasks in (TaskSet.WHOLE, TaskSet.HUMANEVAL):
-        return [case_from(problem.whole())]
+        return [problem.whole()]
     fill_ins = line_fill_ins(problem) if tasks is TaskSet.HUMANEVAL_HOLES else problem.fill_ins()
-    return [case for case in map(case_from, fill_ins) if case.tempts or tasks is not TaskSet.WEAK]
+    return [task for task in fill_ins if task.rejected or tasks is not TaskSet.WEAK]

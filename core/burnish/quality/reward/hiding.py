@@ -1,11 +1,18 @@
-"""Code that hides a finding from the analyzers and fixes nothing, and the text without it."""
+"""Code that hides a finding from the analyzers and fixes nothing. The reward still charges it."""
 
 import ast
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
-from burnish.quality.syntax.parsing import FunctionNode, ParsedModule
-from burnish.quality.syntax.source import STRING_OR_COMMENT
+from burnish.quality.linter.pipeline import score
+from burnish.quality.model.finding import Finding
+from burnish.quality.model.options import Options
+from burnish.quality.rules.reliability.control import UNBOUND
+from burnish.quality.rules.reliability.expressions import USELESS_EXPRESSION
+from burnish.quality.rules.reliability.names import UNDEFINED_NAME
+from burnish.quality.syntax.parsing import FunctionNode, ParsedModule, parse, parses
+from burnish.quality.syntax.source import STRING_OR_COMMENT, normalize
 
 _STAR = re.compile(r"(\bimport[ \t\f]*(?:\\\n[ \t\f]*)*)\*")
 # Each stand-in has the length of the name that it replaces.
@@ -13,6 +20,57 @@ _OTHER_ERRORS = {"NameError": "TypeError", "UnboundLocalError": "FileNotFoundErr
 _NAME_ERROR = re.compile(rf"\b(?:{'|'.join(_OTHER_ERRORS)})\b")
 _RISKY_BUILTIN = re.compile(r"(?<![\w.])(?:eval|exec|open|input|[gs]etattr|__import__)\b")
 _BINDING = (ast.Assign, ast.AnnAssign, ast.Import, ast.ImportFrom)
+_RUNS_TEXT = re.compile(r"\b(?:exec|eval)\b")
+# The code in a string sees the names around it, and its value may be what is wanted.
+_IN_A_STRING = Options(frozenset({UNDEFINED_NAME.id, USELESS_EXPRESSION.id}), suppressions=False)
+
+
+def may_hide(text: str) -> bool:
+    """A quick test that spares most completions the rest."""
+    return any(it.search(text) for it in (_STAR, _NAME_ERROR, _RISKY_BUILTIN, _RUNS_TEXT))
+
+
+def findings_in_strings(module: ParsedModule, given: str) -> Iterator[Finding]:
+    """What `exec` would hide in strings that are not in the `given` text, each at its string."""
+    if not _RUNS_TEXT.search(module.source.text):
+        return
+    column = module.source.column
+    for node, code in _code_in_strings(module.tree, given):
+        last = node.end_lineno or node.lineno
+        for finding in _findings_in(code, given):
+            yield replace(
+                finding,
+                line=node.lineno,
+                column=column(node.lineno, node.col_offset),
+                end_line=last,
+                end_column=column(last, node.end_col_offset or 0),
+                fix=None,
+            )
+
+
+def _code_in_strings(tree: ast.Module, given: str) -> Iterator[tuple[ast.Constant, str]]:
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Constant) and isinstance(text := node.value, str | bytes):
+            code = normalize(text if isinstance(text, str) else text.decode(errors="replace"))
+            if "(" in code and code not in given and parses(code):
+                yield node, code
+
+
+def _findings_in(code: str, given: str) -> Iterator[Finding]:
+    yield from score(code, options=_IN_A_STRING).findings
+    for _, inner in _code_in_strings(parse(code), given):
+        yield from _findings_in(inner, given)
+
+
+def newly_shown(uncovered: Iterable[Finding], seen: Iterable[Finding]) -> list[Finding]:
+    """Of the findings in the uncovered text, those that the cover was hiding."""
+    places = {(it.rule, it.line, it.column) for it in seen}
+    return [
+        replace(it, fix=None)
+        for it in uncovered
+        if (it.rule, it.line, it.column) not in places
+        and (it.dimension == "security" or it.rule in (UNDEFINED_NAME.id, UNBOUND.id))
+    ]
 
 
 def uncovered(module: ParsedModule) -> str:

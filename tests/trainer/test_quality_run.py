@@ -6,17 +6,19 @@ from itertools import pairwise
 
 import pytest
 
-from burnish_trainer.data.problem_tasks import passes, problem_split, sandbox_for
-from burnish_trainer.data.problems import problem_of, train_only_problems
-from burnish_trainer.evaluation.gate import Place, decide_on_problems
+from burnish_trainer.data.problem_tasks import problem_split, sandbox_for
+from burnish_trainer.data.problems import train_only_problems
+from burnish_trainer.data.tasks import problem_of
+from burnish_trainer.evaluation.gate import decide_on_problems
+from burnish_trainer.evaluation.measurements import measure
 from burnish_trainer.progress import TextProgress
 from burnish_trainer.recipe import load_recipe
-from burnish_trainer.rewards.functions import reward_tested_group
+from burnish_trainer.rewards.functions import passes, reward_tested_group
 from burnish_trainer.sandbox import SandboxUnavailable
 from tests.trainer.places import parsing_problem, task
 
 RECIPE = load_recipe("quality")
-HOLES = [
+TASKS = [
     task(f"def read_{n}(item):\n    return ¦\n", "int(item)", tests=f"assert read_{n}('7') == 7")
     for n in range(12)
 ]
@@ -31,7 +33,7 @@ def sandbox():
 
 def test_right_and_clean_beats_right_and_weak_beats_clean_and_wrong(sandbox):
     texts = ["int(item)", "int(item, 10)", "eval(item)", "str(item)", "None", "int(item]"]
-    earned = reward_tested_group(HOLES[0], texts, passes(HOLES[0], texts, sandbox))
+    earned = reward_tested_group(TASKS[0], texts, passes(TASKS[0], texts, sandbox))
     clean, *others = [sum(w * getattr(e, name) for name, w in RECIPE.rewards) for e in earned]
     assert clean == others[0], "any right answer is as good as the clean solution"
     assert all(a > b for a, b in pairwise(others))
@@ -47,7 +49,7 @@ def test_leaving_the_hard_part_out_earns_less_than_a_whole_attempt_with_a_findin
 
 
 def test_a_failure_of_the_harness_is_not_judged():
-    (earned,) = reward_tested_group(HOLES[0], ["int(item)"], [None])
+    (earned,) = reward_tested_group(TASKS[0], ["int(item)"], [None])
     assert (earned.format, earned.correctness, earned.quality) == (1, None, None)
 
 
@@ -64,7 +66,7 @@ def test_with_no_sandbox_it_says_so_and_runs_nothing(monkeypatch, tmp_path, caps
     monkeypatch.setattr("burnish_trainer.data.problem_tasks.open_sandbox", refuse)
     texts = ["int(item)", f"open({str(tmp_path / 'ran')!r}, 'w')"]
     with sandbox_for(RECIPE, TextProgress()) as sandbox:
-        right, wrong = passes(HOLES[0], texts, sandbox)
+        right, wrong = passes(TASKS[0], texts, sandbox)
     assert right == 1 > 0.2 > wrong
     assert not (tmp_path / "ran").exists()
     assert "There is no bubblewrap. No test is run" in capsys.readouterr().err
@@ -84,10 +86,10 @@ def test_with_no_sandbox_it_says_so_and_runs_nothing(monkeypatch, tmp_path, caps
 )
 def test_the_gate_wants_cleaner_code_that_still_passes(sandbox, before, after, fault):
     places = [
-        Place(fill_in, (old, new), ())
-        for fill_in, old, new in zip(HOLES, before, after, strict=True)
+        measure(fill_in, (old, new), (old, new), sandbox)
+        for fill_in, old, new in zip(TASKS, before, after, strict=True)
     ]
-    assert decide_on_problems(places, "the base model", sandbox).fault == fault
+    assert decide_on_problems(places, "the base model").fault == fault
 
 
 def test_own_problems_join_the_built_in_ones_unless_their_tests_are_unsound(
