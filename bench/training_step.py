@@ -49,8 +49,8 @@ def measure(name, weights, steps, groups, dtype):
     from trl import GRPOTrainer
 
     from burnish_trainer.recipe import load_recipe
-    from burnish_trainer.training.fit import grpo_config, load_policy
-    from burnish_trainer.training.grpo import SharedPromptTrainer
+    from burnish_trainer.training.fit import load_policy
+    from burnish_trainer.training.grpo import SharedPromptTrainer, grpo_config
     from burnish_trainer.training.hardware import Hardware, choose_hardware
     from burnish_trainer.training.sampling import sample_groups
 

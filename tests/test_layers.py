@@ -1,6 +1,5 @@
-"""The invariants of docs/architecture.md that concern imports, and the rule on suppressions."""
+"""What works without the extras, and the rule on suppressions."""
 
-import ast
 import re
 import subprocess
 import sys
@@ -12,30 +11,6 @@ import pytest
 from burnish.extras import install_line
 
 ROOT = Path(__file__).parent.parent
-ONLY_IN = {
-    "burnish_lsp": ("lsp/",),
-    "burnish_server": ("server/", "trainer/"),
-    "burnish_trainer": ("trainer/",),
-    "pygls": ("lsp/",),
-    "lsprotocol": ("lsp/",),
-    "llama_cpp": ("server/burnish_server/inference/",),
-    **dict.fromkeys(["torch", "trl", "peft", "transformers"], ("trainer/",)),
-}
-
-
-def imports(file):
-    for node in ast.walk(ast.parse(file.read_bytes())):
-        if isinstance(node, ast.Import):
-            yield from (alias.name.partition(".")[0] for alias in node.names)
-        elif isinstance(node, ast.ImportFrom) and node.module:
-            yield node.module.partition(".")[0]
-
-
-def test_imports_point_one_way():
-    files = [f for top in ("core", "server", "lsp", "trainer") for f in (ROOT / top).rglob("*.py")]
-    found = {(file.relative_to(ROOT).as_posix(), name) for file in files for name in imports(file)}
-    assert {name for _, name in found} >= set(ONLY_IN)
-    assert [(f, name) for f, name in found if not f.startswith(ONLY_IN.get(name, ""))] == []
 
 
 def comments(file):

@@ -11,7 +11,7 @@ from burnish.errors import BurnishError
 from burnish.project.privacy import Exclusions
 from burnish.prompt.context import Context
 from burnish.registry.adapters import Registry
-from burnish.system.home import write_atomically
+from burnish.system.atomic import write_atomically
 from burnish_lsp.suggest.pieces import choose_pieces
 from burnish_server.suggest.generate import Step
 from burnish_server.suggest.offers import offers

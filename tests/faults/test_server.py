@@ -11,7 +11,7 @@ from burnish.errors import BurnishError
 from burnish.health.examine import CHECKS
 from burnish.registry.adapters import Registry
 from burnish.registry.server_file import running_server
-from burnish.system.home import write_atomically
+from burnish.system.atomic import write_atomically
 from tests.faults.damage import full_disk, linux_only, overwrite, wait_for_the_end_of
 from tests.server.test_process import first_odds
 from tests.serving import until

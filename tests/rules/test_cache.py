@@ -33,10 +33,10 @@ def test_only_the_edited_function_is_analysed_again():
     source = "".join(f"def f{n}(x):\n    return eval(x) + {n}\n" for n in range(20))
     cache = CheckCache()
     hits(source, cache)
-    before = cache.analysed
+    before = [facts for facts, _ in cache.found.values()]
     edited = source.replace("def f3(x):\n", "def f3(x):\n    x.go()\n")
     assert hits(edited, cache) == hits(edited)
-    assert cache.analysed == before + 1
+    assert sum(all(facts is not it for it in before) for facts, _ in cache.found.values()) == 1
 
 
 def test_a_changed_import_reaches_an_unchanged_function():

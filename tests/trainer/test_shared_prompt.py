@@ -10,8 +10,8 @@ from trl import GRPOTrainer
 
 from burnish_trainer.recipe import load_recipe
 from burnish_trainer.training.examples import SupervisedExample
-from burnish_trainer.training.fit import grpo_config, load_policy
-from burnish_trainer.training.grpo import SharedPromptTrainer
+from burnish_trainer.training.fit import load_policy
+from burnish_trainer.training.grpo import SharedPromptTrainer, grpo_config
 from burnish_trainer.training.hardware import Hardware, choose_device
 from burnish_trainer.training.sampling import sample_groups
 from burnish_trainer.training.sft import mean_kl, supervised_loss

@@ -2,20 +2,20 @@
 
 import json
 import tomllib
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
-from pydantic_core import ErrorDetails
 
 from burnish.errors import BurnishError
 from burnish.reading import read_file
 from burnish.registry.adapters import Kind
 from burnish.spelling import did_you_mean
+from burnish.validation import faults
 
 _BUILT_IN = Path(__file__).parent / "recipes"
-_PLAINER = {"model_type": "should be a table", "string_pattern_mismatch": "should be a path"}
 
 
 class _Table(BaseModel):
@@ -138,7 +138,7 @@ def _checked(keys: dict[str, Any], source: str) -> Recipe:
     try:
         recipe = Recipe.model_validate(keys)
     except ValidationError as error:
-        raise BurnishError(f"in {source}: {' '.join(map(_explain, error.errors()))}") from error
+        raise BurnishError(f"in {source}: {' '.join(_explained(error))}") from error
     if not any(weight for _, weight in recipe.rewards):
         raise BurnishError(f"in {source}: every reward has the weight 0. Raise at least one.")
     if recipe.problems and recipe.tasks != "problems":
@@ -148,11 +148,11 @@ def _checked(keys: dict[str, Any], source: str) -> Recipe:
     return recipe
 
 
-def _explain(fault: ErrorDetails) -> str:
-    key = ".".join(map(str, fault["loc"]))
-    if fault["type"] == "extra_forbidden":
-        known = [*Recipe.model_fields, *(f"rewards.{name}" for name in Weights.model_fields)]
-        advice = did_you_mean(key, known) or f" The keys are {', '.join(known)}."
-        return f"there is no key {key!r}.{advice}"
-    wanted = _PLAINER.get(fault["type"], fault["msg"])
-    return f"'{key}' {wanted.removeprefix('Input ')}, not {fault['input']!r}."
+def _explained(error: ValidationError) -> Iterator[str]:
+    known = [*Recipe.model_fields, *(f"rewards.{name}" for name in Weights.model_fields)]
+    for fault in error.errors():
+        if fault["type"] == "extra_forbidden":
+            key = ".".join(map(str, fault["loc"]))
+            advice = did_you_mean(key, known) or f" The keys are {', '.join(known)}."
+            yield f"there is no key {key!r}.{advice}"
+    yield from (f"{fault}." for fault in faults(error))

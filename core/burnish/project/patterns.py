@@ -7,11 +7,14 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path, PurePath
 
+# pathspec also matches all that lies below a match. Not with this after both pattern and path.
+_ITSELF = "/\0"
+
 
 @dataclass(frozen=True)
 class _Pattern:
     line: str
-    regex: re.Pattern[str]
+    test: Callable[[str], bool]
     selects: bool
     folders_only: bool
     anchored: bool
@@ -19,9 +22,7 @@ class _Pattern:
     def matches(self, relative: str, is_folder: bool) -> bool:
         if self.folders_only and not is_folder:
             return False
-        match = self.regex.search(relative if self.anchored else relative.rpartition("/")[2])
-        # pathspec also matches what lies below a match, and marks that with a named group.
-        return match is not None and match.lastgroup is None
+        return self.test(relative + _ITSELF if self.anchored else relative.rpartition("/")[2])
 
 
 @dataclass(frozen=True)
@@ -82,14 +83,23 @@ def _from_root(line: str, root: PurePath) -> str:
 
 
 def _compile(line: str) -> _Pattern | None:
-    from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
+    from pathspec import GitIgnoreSpec
 
     text = line if line.endswith("\\ ") else line.rstrip()
     bare = text.removesuffix("/")
+    is_anchored = "/" in bare
+    itself = re.sub(r"/\*\*$", "/**/*", bare) + _ITSELF if is_anchored else bare
     try:
-        parsed = GitIgnoreSpecPattern(bare)
+        patterns = GitIgnoreSpec.from_lines([itself], backend="simple").patterns
     except (ValueError, re.error):
         return None
-    if parsed.regex is None:
+    parsed = next((it for it in patterns if it.include is not None), None)
+    if parsed is None:
         return None
-    return _Pattern(line, parsed.regex, bool(parsed.include), bare != text, "/" in bare)
+    return _Pattern(
+        line,
+        lambda path: bool(parsed.match_file(path)),
+        bool(parsed.include),
+        bare != text,
+        is_anchored,
+    )

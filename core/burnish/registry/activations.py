@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from burnish.errors import BurnishError
-from burnish.system.home import write_atomically
+from burnish.system.atomic import write_atomically
 from burnish.system.known_keys import from_known_keys
 
 

@@ -24,8 +24,9 @@ from burnish.errors import BurnishError
 from burnish.registry.activations import Activation, append_changes, read_changes
 from burnish.registry.model_choice import current_model
 from burnish.registry.shipped import PREFIX, shipped_folders
+from burnish.system.atomic import write_atomically
 from burnish.system.digests import sha256_of
-from burnish.system.home import home_folder, set_aside, write_atomically
+from burnish.system.home import home_folder, set_aside
 
 Kind = Literal["personal", "quality"]
 

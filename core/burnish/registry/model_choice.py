@@ -6,7 +6,8 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from burnish.registry.model_catalogue import CATALOGUE
-from burnish.system.home import home_folder, set_aside, write_atomically
+from burnish.system.atomic import write_atomically
+from burnish.system.home import home_folder, set_aside
 from burnish.system.known_keys import from_known_keys
 
 AUTO = "auto"

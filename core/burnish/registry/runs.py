@@ -12,7 +12,8 @@ from typing import Literal
 from filelock import BaseFileLock, FileLock, Timeout
 
 from burnish.errors import BurnishError
-from burnish.system.home import home_folder, write_atomically
+from burnish.system.atomic import write_atomically
+from burnish.system.home import home_folder
 from burnish.system.known_keys import from_known_keys
 
 # New records with kept text that make a scheduled run worth its time.

@@ -8,7 +8,8 @@ from pathlib import Path
 
 import psutil
 
-from burnish.system.home import home_folder, write_atomically
+from burnish.system.atomic import write_atomically
+from burnish.system.home import home_folder
 
 _CLOCK_SLACK = 5.0
 

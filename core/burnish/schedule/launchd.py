@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 
 from burnish.schedule.job import EVERY_MINUTES, ScheduledJob, call, require, succeeds
-from burnish.system.home import write_atomically
+from burnish.system.atomic import write_atomically
 
 
 def is_available() -> bool:

@@ -11,7 +11,8 @@ from burnish.errors import BurnishError
 from burnish.registry.model_choice import requested_model
 from burnish.schedule import cron, launchd, systemd, task_scheduler
 from burnish.schedule.job import Scheduler, this_job
-from burnish.system.home import home_folder, write_atomically
+from burnish.system.atomic import write_atomically
+from burnish.system.home import home_folder
 from burnish.system.known_keys import from_known_keys
 
 SCHEDULERS: dict[str, Scheduler] = {

@@ -5,7 +5,7 @@ from pathlib import Path
 from platformdirs.unix import Unix
 
 from burnish.schedule.job import DESCRIPTION, EVERY_MINUTES, ScheduledJob, call, require, succeeds
-from burnish.system.home import write_atomically
+from burnish.system.atomic import write_atomically
 
 _SERVICE = """[Unit]
 Description={description}

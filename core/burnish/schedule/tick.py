@@ -11,7 +11,8 @@ import psutil
 from burnish.registry.runs import RunResult, is_training, last_result, run_ids, save_failure
 from burnish.schedule.conditions import observe, waiting_for
 from burnish.schedule.switch import read_setup
-from burnish.system.home import home_folder, write_atomically
+from burnish.system.atomic import write_atomically
+from burnish.system.home import home_folder
 
 TRAIN = (sys.executable, "-P", "-m", "burnish", "train")
 _SAMPLE_SECONDS = 5.0

@@ -8,7 +8,8 @@ from dataclasses import asdict, replace
 from importlib.metadata import distribution
 from pathlib import Path
 
-from burnish.system.home import home_folder, write_atomically
+from burnish.system.atomic import write_atomically
+from burnish.system.home import home_folder
 from burnish_server.inference.options import Features
 
 _NAMES = {"repacking": "repacked weights", "flash_attention": "flash attention", "gpu": "the GPU"}

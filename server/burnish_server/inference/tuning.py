@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import psutil
 
-from burnish.system.home import write_atomically
+from burnish.system.atomic import write_atomically
 from burnish.system.resources import physical_cores
 from burnish_server.inference.fallback import machine_file
 from burnish_server.inference.model import LoadedModel

@@ -11,8 +11,9 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
+from burnish.system.atomic import write_atomically
 from burnish.system.digests import sha256_of
-from burnish.system.home import home_folder, set_aside, write_atomically
+from burnish.system.home import home_folder, set_aside
 from burnish_server.models.progress import Reporter
 
 SHA256 = re.compile(r"[0-9a-f]{64}")

@@ -8,7 +8,6 @@ configuration can name modules to import, so it is not carried but written anew 
 import hashlib
 import json
 import re
-import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -19,7 +18,7 @@ from safetensors.numpy import save_file
 
 from burnish.errors import BurnishError
 from burnish.registry.adapters import Adapter, Kind
-from burnish.system.home import flush_to_disk
+from burnish.system.atomic import replacing
 from burnish_server.convert.tensors import Weights, read_tensors
 from burnish_trainer.adapters.export import CONFIG, WEIGHTS
 
@@ -64,12 +63,9 @@ def write_bundle(adapter: Adapter, out: Path) -> None:
         "description": description,
         "sha256": _digest(description, tensors),
     }
-    with tempfile.TemporaryDirectory(prefix=".burnish-", dir=out.parent) as scratch:
-        draft = Path(scratch) / "bundle"
+    with replacing(out) as draft:
         _save(tensors, draft, header)
         draft.chmod(0o600)
-        flush_to_disk(draft)
-        draft.replace(out)
 
 
 def unpack_bundle(bundle: Path, folder: Path) -> Description:
@@ -178,5 +174,5 @@ def _save(tensors: dict[str, Weights], path: Path, header: dict[str, str]) -> No
         save_file(tensors, path, header)
     except SafetensorError as error:
         raise BurnishError(
-            f"cannot write in {path.parent.parent}: {error}. Free some disk space, and try again."
+            f"cannot write in {path.parent}: {error}. Free some disk space, and try again."
         ) from error

@@ -10,7 +10,7 @@ import typer
 from burnish.commands.printing import say
 from burnish.errors import BurnishError
 from burnish.extras import require_extra
-from burnish.system.home import write_atomically
+from burnish.system.atomic import write_atomically
 from burnish_trainer.evaluation.options import Threads
 
 app = typer.Typer(add_completion=False)

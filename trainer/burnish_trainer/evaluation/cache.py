@@ -6,8 +6,9 @@ from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
 
+from burnish.system.atomic import write_atomically
 from burnish.system.digests import sha256_of, source_digest
-from burnish.system.home import home_folder, write_atomically
+from burnish.system.home import home_folder
 from burnish_server.suggest.offers import Offers
 from burnish_trainer.data.tasks import Task
 from burnish_trainer.evaluation.candidates import CandidateModel

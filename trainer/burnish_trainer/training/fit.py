@@ -15,7 +15,6 @@ from accelerate.utils import broadcast_object_list
 from accelerate.utils.memory import should_reduce_batch_size
 from datasets import Dataset
 from peft import LoraConfig, PeftModel, get_peft_model
-from trl import GRPOConfig
 
 from burnish.errors import BurnishError
 from burnish.prompt.vocabulary import Vocabulary
@@ -26,6 +25,7 @@ from burnish_trainer.progress import Progress
 from burnish_trainer.recipe import Recipe
 from burnish_trainer.sandbox import Sandbox
 from burnish_trainer.training.callback import RunCallback, StepAbandoned
+from burnish_trainer.training.grpo import grpo_config
 from burnish_trainer.training.hardware import (
     Hardware,
     choose_device,
@@ -79,40 +79,6 @@ def _fit(job: TrainingJob, sandbox: Sandbox | None, progress: Progress) -> None:
         if isinstance(error, RuntimeError) and not should_reduce_batch_size(error):
             raise
         raise BurnishError(_memory_advice(job, hardware)) from error
-
-
-def grpo_config(recipe: Recipe, hardware: Hardware, steps: int, folder: Path) -> Any:
-    """TRL's settings for a recipe: DAPO's token-level loss and higher upper clip, and no KL."""
-    config = GRPOConfig(
-        output_dir=str(folder),
-        max_steps=steps,
-        seed=recipe.seed,
-        learning_rate=recipe.learning_rate,
-        # A run may end by its time limit, so the callback lowers the rate.
-        lr_scheduler_type="constant",
-        loss_type="dapo",
-        epsilon=recipe.clip_low,
-        epsilon_high=recipe.clip_high,
-        beta=0.0,
-        num_iterations=recipe.updates,
-        num_generations=recipe.samples,
-        per_device_train_batch_size=recipe.samples * hardware.groups,
-        temperature=recipe.temperature,
-        shuffle_dataset=False,
-        pad_to_multiple_of=None,
-        use_cpu=hardware.device == "cpu",
-        bf16=hardware.dtype == "bfloat16",
-        activation_checkpointing=hardware.save_memory,
-        ddp_find_unused_parameters=False,
-        dataloader_pin_memory=False,
-        logging_steps=1,
-        save_strategy="no",
-        report_to="none",
-        disable_tqdm=True,
-    )
-    # Several GPUs take a process each; TRL refuses to start if one process sees them all.
-    config._n_gpu = min(config.n_gpu, 1)
-    return config
 
 
 def load_policy(weights: Path, start: Path | None, recipe: Recipe, dtype: str) -> Any:

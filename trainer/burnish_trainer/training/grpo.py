@@ -5,15 +5,23 @@
   not dilute the loss.
 - A reward that is None counts as its group's mean. TRL would count it as zero.
 - No usage report goes to the model hub.
+
+Only this file uses private parts of TRL and transformers. `sft.py` adds two more losses.
 """
 
+from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import torch
 from safetensors import SafetensorError
-from trl import GRPOTrainer
+from trl import GRPOConfig, GRPOTrainer
 
 from burnish.errors import BurnishError
+from burnish_trainer.recipe import Recipe
+from burnish_trainer.training.hardware import (
+    Hardware,
+)
 from burnish_trainer.training.packing import completion_log_probabilities
 
 # In standard deviations of a group: advantages this close differ by rounding alone.
@@ -39,6 +47,23 @@ class SharedPromptTrainer(GRPOTrainer):
             model.zero_grad(set_to_none=True)
         return loss
 
+    def supervised_examples(self, prompts: Sequence[str]) -> Sequence[object] | None:
+        """What a subclass learns from in place of samples, as `inputs["examples"]`, if anything."""
+        return None
+
+    @property
+    def learns(self) -> bool:
+        """Whether any process has something to learn from in this batch."""
+        return self._learns
+
+    def log_figure(self, name: str, value: float) -> None:
+        """Add a figure to this step's metrics."""
+        self._metrics["train"][name].append(value)
+
+    def log_rollout_figure(self, name: str, value: float) -> None:
+        """The same during a rollout, as the mean over all processes."""
+        self._log_metric(name, value)
+
     def save_checkpoint(self) -> None:
         """Keep the last whole step, outside of the loop."""
         self._save_checkpoint(self.model, None)
@@ -52,6 +77,14 @@ class SharedPromptTrainer(GRPOTrainer):
                 f"cannot write a checkpoint in {self.args.output_dir}: {error}. "
                 "Free some disk space, then run `burnish train --resume`."
             ) from error
+
+    def _prepare_inputs(self, generation_batch: Any) -> Any:
+        examples = self.supervised_examples([row["prompt"] for row in generation_batch])
+        if examples is None:
+            return super()._prepare_inputs(generation_batch)
+        count = torch.tensor(len(examples), device=self.accelerator.device)
+        self._learns = bool(self.accelerator.gather(count).sum())
+        return {"examples": examples}
 
     def _get_per_token_logps_and_entropies(
         self,
@@ -80,3 +113,37 @@ class SharedPromptTrainer(GRPOTrainer):
         batch["num_items_in_batch"] = self.accelerator.gather(batch["completion_mask"].sum()).sum()
         self._learns = bool(batch["num_items_in_batch"])
         return batch
+
+
+def grpo_config(recipe: Recipe, hardware: Hardware, steps: int, folder: Path) -> Any:
+    """TRL's settings for a recipe: DAPO's token-level loss and higher upper clip, and no KL."""
+    config = GRPOConfig(
+        output_dir=str(folder),
+        max_steps=steps,
+        seed=recipe.seed,
+        learning_rate=recipe.learning_rate,
+        # A run may end by its time limit, so the callback lowers the rate.
+        lr_scheduler_type="constant",
+        loss_type="dapo",
+        epsilon=recipe.clip_low,
+        epsilon_high=recipe.clip_high,
+        beta=0.0,
+        num_iterations=recipe.updates,
+        num_generations=recipe.samples,
+        per_device_train_batch_size=recipe.samples * hardware.groups,
+        temperature=recipe.temperature,
+        shuffle_dataset=False,
+        pad_to_multiple_of=None,
+        use_cpu=hardware.device == "cpu",
+        bf16=hardware.dtype == "bfloat16",
+        activation_checkpointing=hardware.save_memory,
+        ddp_find_unused_parameters=False,
+        dataloader_pin_memory=False,
+        logging_steps=1,
+        save_strategy="no",
+        report_to="none",
+        disable_tqdm=True,
+    )
+    # Several GPUs take a process each; TRL refuses to start if one process sees them all.
+    config._n_gpu = min(config.n_gpu, 1)
+    return config

@@ -69,8 +69,8 @@ class Rollout:
             sample_groups(trainer.model, [p.tokens for p in prompts], attempts, trainer.temperature)
         started = time.perf_counter()
         groups = list(map(self._judged, tasks, prompts, attempts))
-        trainer._log_metric("reward_time", time.perf_counter() - started)
-        trainer._log_metric("kept_added", fmean(group.has_kept for group in groups))
+        trainer.log_rollout_figure("reward_time", time.perf_counter() - started)
+        trainer.log_rollout_figure("kept_added", fmean(group.has_kept for group in groups))
         return {
             "prompt_ids": [list(p.tokens) for p in prompts for _ in range(self.recipe.samples)],
             "completion_ids": [tokens for group in groups for tokens in group.completions],

@@ -17,8 +17,9 @@ from pydantic import BaseModel, ValidationError, field_validator
 
 from burnish.errors import BurnishError
 from burnish.registry.runs import paused_runs, unfinished_run_state
+from burnish.system.atomic import flush_to_disk, write_atomically
 from burnish.system.digests import sha256_of
-from burnish.system.home import flush_to_disk, home_folder, write_atomically
+from burnish.system.home import home_folder
 from burnish_trainer.kinds import KINDS
 from burnish_trainer.kinds.kind import RunKind
 from burnish_trainer.recipe import Recipe, Weights

@@ -37,15 +37,8 @@ class SupervisedGRPOTrainer(SharedPromptTrainer):
         self._reference_texts = list(islice(reference_texts, turns * _REFERENCE_TEXTS_A_STEP))
         self._kl_weight = kl_weight
 
-    def _prepare_inputs(self, generation_batch: Any) -> Any:
-        examples = self._examples_for([row["prompt"] for row in generation_batch])
-        if examples is None:
-            return super()._prepare_inputs(generation_batch)
-        counts = self.accelerator.gather(
-            torch.tensor(len(examples), device=self.accelerator.device)
-        )
-        self._learns = bool(counts.sum())
-        return {"examples": examples}
+    def supervised_examples(self, prompts: Sequence[str]) -> list[SupervisedExample] | None:
+        return self._examples_for(prompts)
 
     def compute_loss(self, model: Any, inputs: Any, *others: Any, **options: Any) -> Any:
         """GRPO's loss or that of the examples, and the KL penalty."""
@@ -55,11 +48,11 @@ class SupervisedGRPOTrainer(SharedPromptTrainer):
                 loss = supervised_loss(model, unwrapped, inputs["examples"])
         else:
             loss = super().compute_loss(model, inputs, *others, **options)
-        if not (self._reference_texts and self._learns):
+        if not (self._reference_texts and self.learns):
             return loss
         with self.accelerator.autocast():
             kl = mean_kl(unwrapped, self._next_reference_texts())
-        self._metrics["train"]["reference_kl"].append(kl.item())
+        self.log_figure("reference_kl", kl.item())
         return loss + self._kl_weight * kl
 
     def _next_reference_texts(self) -> list[SupervisedExample]:

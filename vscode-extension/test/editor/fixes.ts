@@ -31,7 +31,10 @@ export function testFixes(test: Suite): void {
 
   test("fixes a file and a notebook on saving", async (code, session) => {
     const fixAll = { "source.fixAll.burnish": "explicit" };
-    session.configure({ "[python]": { "editor.codeActionsOnSave": fixAll } });
+    session.configure({
+      "[python]": { "editor.codeActionsOnSave": fixAll },
+      "notebook.codeActionsOnSave": { "notebook.source.fixAll.burnish": "explicit" },
+    });
     await code.open("fix_saved.py");
     await code.squiggles.first().waitFor();
     await eventually(async () => {
@@ -39,7 +42,7 @@ export function testFixes(test: Suite): void {
       await eventually(() => assert.equal(session.read("project/fix_saved.py"), FIXED), 3000);
     });
     await code.open("fix.ipynb", null);
-    await code.statusShows("score", /Burnish 9\d/);
+    await code.statusShows("score", /Burnish 83/);
     await code.press("Control+s");
     await eventually(() => {
       const { cells } = JSON.parse(session.read("project/fix.ipynb")) as {
@@ -48,7 +51,7 @@ export function testFixes(test: Suite): void {
       const sources = cells.map(({ source }) => [source].flat().join(""));
       assert.deepEqual(sources, ["A = 1", "B = 2\nC = 3"]);
     });
-    session.configure({ "[python]": undefined });
+    session.configure({ "[python]": undefined, "notebook.codeActionsOnSave": undefined });
   });
 
   test("turns a rule off in pyproject.toml, and Ctrl+Z takes that back", async (code, session) => {

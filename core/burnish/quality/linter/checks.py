@@ -22,14 +22,13 @@ _Found = list[tuple[str, Flag]]
 
 
 class CheckCache:
-    """The analysis of the last version of one document. `analysed` counts the units done anew."""
+    """The analysis of the last version of one document."""
 
     def __init__(self) -> None:
         self.lock = threading.Lock()
         self.module: SemanticModel | None = None
         self.units: dict[object, Unit] = {}
         self.found: dict[Unit, tuple[Recorded, _Found]] = {}
-        self.analysed = 0
 
 
 def run_checks(
@@ -58,7 +57,6 @@ def run_checks(
                 scopes = with_nested(Scope(unit.tree, facts, thresholds, unit.owner))
                 kept = facts, [found for scope in _within_budget(scopes) for found in _check(scope)]
                 unit.tree.forget(Graph)
-                cache.analysed += 1
             cache.found[unit] = kept
             standing = [(rule, flag) for rule, flag in kept[1] if not (waivers and flag.waived)]
             hits += [hit_of(unit, rule, flag) for rule, flag in standing]

@@ -1,21 +1,27 @@
 """The user's own problems, one JSON object a line."""
 
-import json
 import warnings
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from dataclasses import MISSING, fields
 from pathlib import Path
 from typing import Any
+
+from pydantic import create_model
 
 from burnish.errors import BurnishError
 from burnish.prompt.context import with_lf
 from burnish.quality.model.finding import DIMENSIONS
 from burnish.quality.syntax.parsing import NotJudgedError, parse
 from burnish.reading import read_lines
-from burnish.spelling import nearest
+from burnish.validation import NumberOrText, from_json_line
 from burnish_trainer.data.problems.problem import Problem
 
-_FIELDS = frozenset(field.name for field in fields(Problem))
+_TEXTS: dict[str, Any] = {
+    field.name: (NumberOrText if field.name == "id" else str | None, None)
+    for field in fields(Problem)
+}
+_ProblemFields = create_model("_ProblemFields", **_TEXTS)
 _REQUIRED = [field.name for field in fields(Problem) if field.default is MISSING]
 _FAULTS_SHOWN = 10
 
@@ -25,7 +31,7 @@ def read_problems(path: Path) -> list[Problem]:
     problems: dict[str, Problem] = {}
     faults = []
     for number, line in enumerate(_lines(path), 1):
-        if not line.strip():
+        if not line.removeprefix(BOM_UTF8).strip():
             continue
         try:
             problem = _parse(line)
@@ -45,27 +51,21 @@ def read_problems(path: Path) -> list[Problem]:
     return list(problems.values())
 
 
-def _lines(path: Path) -> Iterator[str]:
+def _lines(path: Path) -> Iterator[bytes]:
     try:
         with path.open("rb") as stream:
             for piece in read_lines(stream, str(path)):
-                yield from (line.decode("utf-8-sig") for line in piece.splitlines())
+                yield from piece.splitlines()
     except OSError as error:
         raise BurnishError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
-    except UnicodeDecodeError as error:
-        raise BurnishError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
 
 
-def _parse(line: str) -> Problem:
-    try:
-        record = json.loads(line.rstrip())
-    except json.JSONDecodeError as error:
-        raise ValueError(f"not JSON ({error.msg}, column {error.colno})") from error
-    except RecursionError as error:
-        raise ValueError("nested too deeply") from error
-    if not isinstance(record, dict):
-        raise ValueError("not a JSON object")
-    problem = Problem(**_texts(record))
+def _parse(line: bytes) -> Problem:
+    given = from_json_line(_ProblemFields, line)
+    texts = {name: _tidy(name, text) for name, text in given if text and text.strip()}
+    if missing := [name for name in _REQUIRED if name not in texts]:
+        raise ValueError(f"no {', '.join(missing)}")
+    problem = Problem(**texts)
     if problem.dimension not in DIMENSIONS:
         raise ValueError(f"the dimension {problem.dimension!r} is none of {', '.join(DIMENSIONS)}")
     _require_python("prompt + clean", problem.prompt + problem.clean)
@@ -75,26 +75,7 @@ def _parse(line: str) -> Problem:
     return problem
 
 
-def _texts(record: dict[str, object]) -> dict[str, Any]:
-    """The fields that are set, as text. Others are ignored, unless they look like a slip."""
-    unset = sorted(_FIELDS - record.keys())
-    texts = {}
-    for name, value in record.items():
-        if name not in _FIELDS:
-            if meant := nearest(name, unset, likeness=0.8):
-                raise ValueError(f"the field {name!r} should be spelled {meant!r}")
-        elif isinstance(value, str) or (name == "id" and isinstance(value, int)):
-            texts[name] = _tidy(name, str(value))
-        elif value is not None:
-            raise ValueError(f"{name} must be a string")
-    if missing := [name for name in _REQUIRED if not texts.get(name)]:
-        raise ValueError(f"no {', '.join(missing)}")
-    return {name: text for name, text in texts.items() if text}
-
-
-def _tidy(name: str, text: str) -> str:
-    if not text.strip():
-        return ""
+def _tidy(name: str, text: str) -> Any:
     if text.encode(errors="replace").decode() != text:
         raise ValueError(f"{name} holds half of a surrogate pair")
     if name in {"prompt", "clean", "tempting", "tests"}:
