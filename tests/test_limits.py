@@ -33,23 +33,23 @@ from burnish_trainer.training import job
 UNITS = {"": 1, "s": 1, "kB": 2**10, "MB": 2**20, "GB": 2**30}
 SANDBOX = Limits()
 IN_CODE = {
-    "Code in a file, a notebook or a buffer": reading.MAX_CODE,
+    "Code in a file": reading.MAX_CODE,
     "A notebook, with its outputs": content.MAX_NOTEBOOK,
     "Tokens in a file": parsing.MAX_TOKENS,
-    "Levels of syntax, as in a sum of that many terms": parsing.MAX_DEPTH,
+    "Levels of syntax": parsing.MAX_DEPTH,
     "Ruff's or ty's time on one file": process.TIME_LIMIT,
-    "The pause between starts of an analyzer that keeps failing, which doubles up to": (
+    "The longest pause before a failing analyzer restarts": (
         process.MAX_BACK_OFF
     ),
     "Processor time of each analyzer on one file": budget.BASE_SECONDS,
-    "More for each MB of the file, for ruff and for ty": budget.TOOL_SECONDS_A_MEGABYTE,
-    "More for each MB of the file, for Burnish's own checks": budget.SECONDS_A_MEGABYTE,
+    "More for each MB, for ruff and ty": budget.TOOL_SECONDS_A_MEGABYTE,
+    "More for each MB, for Burnish's own checks": budget.SECONDS_A_MEGABYTE,
     "The memory of Burnish's own checks": budget.MAX_MEMORY,
     "Ruff's memory": RUFF.max_memory,
     "ty's memory": TY.max_memory,
     "Ruff's or ty's answer for one file": process.MAX_ANSWER,
     "Values in a request's body": exchange.MAX_VALUES,
-    "A server's silence when it is asked how it is": liveness.HEALTH_SECONDS,
+    "A server's silence before it is replaced": liveness.HEALTH_SECONDS,
     "One call of git": git._TIMEOUT_SECONDS,
     "Cached results": cache.MAX_BYTES,
     "A settings file or a recipe": reading.MAX_TOML,
@@ -57,7 +57,7 @@ IN_CODE = {
     "An adapter's bundle": bundle.MAX_BYTES,
     "A bundle's header": bundle.MAX_DESCRIPTION_BYTES,
     "One LSP message": framing.MAX_MESSAGE,
-    "The pause between starts of an inference server that keeps failing, which doubles up to": (
+    "The longest pause before a failing server restarts": (
         link._MAX_BACK_OFF
     ),
     "Tokens of a suggested line": sample.MAX_LINE_TOKENS,
@@ -65,8 +65,8 @@ IN_CODE = {
     "Lines of a suggested block": stop.MAX_BLOCK_LINES,
     "A request's body": exchange.MAX_BODY_BYTES,
     "Requests that are waiting": worker.MAX_WAITING,
-    "Tokens of a prompt and its completion, if the model holds that many": engine.MAX_LENGTH,
-    "Choices in a request, over all its prompts": openai.MAX_CHOICES,
+    "Tokens of a prompt and its completion": engine.MAX_LENGTH,
+    "Choices in a request": openai.MAX_CHOICES,
     "Stop strings": openai.MAX_STOPS,
     "Characters in a stop string": openai.MAX_STOP,
     "`logprobs`": openai.MAX_LOGPROBS,
@@ -74,15 +74,15 @@ IN_CODE = {
     "`pieces` of other files": editor.MAX_PIECES,
     "Characters in a `path` or a model's `name`": editor.MAX_PATH,
     "Characters in a `document`": editor.MAX_DOCUMENT,
-    "Millions of bytes in the store, unless `BURNISH_FEEDBACK_MB` is set": feedback.DEFAULT_CAP_MB,
+    "Millions of bytes in the store, by default": feedback.DEFAULT_CAP_MB,
     "Places followed in one file": tracker.MAX_WATCHES,
     "Characters of kept text in an editor's record": watch._MAX_KEPT,
     "Records held back while the disk is full": writer._MAX_WAITING,
     "Lines mined from one file in one commit": mining._MAX_FROM_AN_EDIT,
     "Characters in a mined line": mining._MAX_LINE,
     "Records that a personal run uses": training.NEWEST_USED,
-    "Tasks that a run draws, over all its passes": job.MAX_DRAWN,
-    "Processor time of each of a sample's processes": SANDBOX.cpu_seconds,
+    "Tasks that a run draws": job.MAX_DRAWN,
+    "Processor time of each process": SANDBOX.cpu_seconds,
     "A sample's time in all": SANDBOX.wall_seconds,
     "Memory of each process": SANDBOX.memory_mb * 2**20,
     "Processes and threads": SANDBOX.processes,
@@ -110,8 +110,8 @@ except BurnishError as error:
 
 def stated():
     page = (Path(__file__).parent.parent / "docs" / "limits.md").read_text("utf-8")
-    rows = re.findall(r"^\| \w+ \| (.+?) \| ([\d,]+) ?(\w*) \|", page, re.MULTILINE)
-    assert len(rows) == page.count("\n| ") - 1
+    rows = re.findall(r"^- (.+): ([\d,]+) ?(\w*)$", page, re.MULTILINE)
+    assert len(rows) == page.count("\n- ")
     return {what: int(number.replace(",", "")) * UNITS[unit] for what, number, unit in rows}
 
 

@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 
 class TaskSet(StrEnum):
-    """docs/evidence.md describes each."""
+    """docs/evaluation.md describes each."""
 
     HOLES = "holes"
     WEAK = "weak"

@@ -72,5 +72,5 @@ def open_sandbox(limits: Limits = _DEFAULT_LIMITS, workers: int | None = None) -
     sandbox.close()
     raise SandboxUnavailable(
         f"Generated code cannot be run safely here: {trial.detail}. "
-        "See 'When there is no sandbox' in docs/tasks.md."
+        "See 'The sandbox' in docs/problems.md."
     )
