@@ -38,9 +38,7 @@ IN_CODE = {
     "Tokens in a file": parsing.MAX_TOKENS,
     "Levels of syntax": parsing.MAX_DEPTH,
     "Ruff's or ty's time on one file": process.TIME_LIMIT,
-    "The longest pause before a failing analyzer restarts": (
-        process.MAX_BACK_OFF
-    ),
+    "The longest pause before a failing analyzer restarts": (process.MAX_BACK_OFF),
     "Processor time of each analyzer on one file": budget.BASE_SECONDS,
     "More for each MB, for ruff and ty": budget.TOOL_SECONDS_A_MEGABYTE,
     "More for each MB, for Burnish's own checks": budget.SECONDS_A_MEGABYTE,
@@ -57,9 +55,7 @@ IN_CODE = {
     "An adapter's bundle": bundle.MAX_BYTES,
     "A bundle's header": bundle.MAX_DESCRIPTION_BYTES,
     "One LSP message": framing.MAX_MESSAGE,
-    "The longest pause before a failing server restarts": (
-        link._MAX_BACK_OFF
-    ),
+    "The longest pause before a failing server restarts": (link._MAX_BACK_OFF),
     "Tokens of a suggested line": sample.MAX_LINE_TOKENS,
     "Tokens of a suggested block": sample.MAX_BLOCK_TOKENS,
     "Lines of a suggested block": stop.MAX_BLOCK_LINES,

@@ -13,19 +13,20 @@ Model = TypeVar("Model", bound=BaseModel)
 # An id, which other programs may write as a number.
 NumberOrText = Annotated[str | None, BeforeValidator(lambda it: str(it) if type(it) is int else it)]
 
-_LIKENESS_OF_A_SLIP = 0.8
-_PLAINER = {"model_type": "should be a table", "string_pattern_mismatch": "should be a path"}
+_LIKENESS_OF_A_SLIP = 0.82
+_PLAINER = {
+    "model_type": "should have keys and values",
+    "string_pattern_mismatch": "should be a path",
+}
 
 
-def from_json_line(model: type[Model], line: bytes) -> Model:
+def from_json_line(model: type[Model], line: str) -> Model:
     """One line of JSON Lines. Raises ValueError, with the cause in a user's words.
 
     Another program's fields are ignored, unless one looks like a slip for one that is absent.
     """
     try:
-        fields = json.loads(line.decode("utf-8-sig").strip())
-    except UnicodeError as error:
-        raise ValueError("it is not UTF-8 text (save the file as UTF-8)") from error
+        fields = json.loads(line.strip())
     except json.JSONDecodeError as error:
         where = f"{error.msg}: column {error.colno}"
         raise ValueError(f"it is not one whole JSON object ({where})") from error
@@ -45,12 +46,12 @@ def from_json_line(model: type[Model], line: bytes) -> Model:
 
 def faults(error: ValidationError) -> Iterator[str]:
     """What is wrong with each key that is missing or has a bad value."""
-    for fault in error.errors():
-        key = ".".join(map(str, fault["loc"]))
-        if fault["type"] == "missing":
-            yield f"it lacks {key!r}"
-        elif fault["type"] == "value_error":
+    found = [(".".join(map(str, fault["loc"])), fault) for fault in error.errors()]
+    if missing := [repr(key) for key, fault in found if fault["type"] == "missing"]:
+        yield f"it lacks {', '.join(missing)}"
+    for key, fault in found:
+        if fault["type"] == "value_error":
             yield str(fault["ctx"]["error"])
-        elif fault["type"] != "extra_forbidden":
+        elif fault["type"] not in ("extra_forbidden", "missing"):
             wanted = _PLAINER.get(fault["type"], fault["msg"]).removeprefix("Input ")
             yield f"{key!r} {wanted}, not {reprlib.repr(fault['input'])}"

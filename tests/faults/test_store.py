@@ -8,7 +8,7 @@ import pytest
 
 from burnish.errors import BurnishError
 from burnish.feedback.database import DamagedStoreError
-from burnish.feedback.store import FeedbackStore, Selection
+from burnish.feedback.store import FeedbackStore, RecordFilter
 from burnish.health.examine import CHECKS
 from burnish.registry.model_choice import choose_model, current_model
 from burnish.schedule.status import schedule_status
@@ -74,7 +74,7 @@ def test_a_store_from_a_newer_release_is_refused_by_every_use_and_left_alone(dat
         connection.execute("INSERT INTO migrations VALUES ('later')")
     before = database.read_bytes()
     with FeedbackStore() as store:
-        for use in (store.totals, store.database.verify, lambda: store.forget(Selection())):
+        for use in (store.totals, store.database.verify, lambda: store.forget(RecordFilter())):
             with pytest.raises(BurnishError, match=r"newer release.*Upgrade"):
                 use()
     assert (database.read_bytes(), list(home.glob("*.damaged-*"))) == (before, [])

@@ -46,7 +46,7 @@ def applied(text, edits):
     return replaced(text, [(as_range(item["range"]), item["newText"]) for item in edits])
 
 
-def test_mending_one_finding(editor, uri):
+def test_fixing_one_finding(editor, uri):
     editor.open(uri, FIXABLE)
     action = actions(editor, uri, 0, 8)[0]
     assert (action["kind"], action["isPreferred"]) == ("quickfix", True)
@@ -56,7 +56,7 @@ def test_mending_one_finding(editor, uri):
 
 
 @pytest.mark.parametrize("text", [FIXABLE, FIXABLE.replace("\n", "\r\n"), "\ufeff" + FIXABLE[:-1]])
-def test_mending_all_gives_what_the_command_line_gives(editor, uri, text):
+def test_fixing_all_gives_what_the_command_line_gives(editor, uri, text):
     editor.open(uri, text)
     (action,) = actions(editor, uri, 0, 0, only=["source.fixAll"])
     assert action["kind"] == "source.fixAll.burnish"
@@ -72,7 +72,7 @@ def test_line_edits_give_the_new_text(old, new):
     assert replaced(old, edits) == new
 
 
-def test_mending_all_is_worked_out_when_it_is_chosen(start, uri):
+def test_fixing_all_is_worked_out_when_it_is_chosen(start, uri):
     editor = start(capabilities=RESOLVES)
     editor.open(uri, FIXABLE)
     action = named(actions(editor, uri, 0, 8, only=["quickfix"]), "fix all")

@@ -49,12 +49,12 @@ def test_files_as_people_save_them(read, text):
 @pytest.mark.parametrize(
     ("bad", "cause"),
     [
-        ("{", "not JSON"),
-        ("[]", "not a JSON object"),
-        ("[" * 100_000, "nested too deeply"),
+        ("{", "it is not one whole JSON object"),
+        ("[]", "it must be one JSON object"),
+        ("[" * 100_000, "it is nested too deeply"),
         (line(), "the id 'shout' is used"),
         (line(tests=" "), "no tests"),
-        (line(tests=["assert 1"]), "tests must be a string"),
+        (line(tests=["assert 1"]), "'tests' should be a valid string"),
         (line(dimension="speed"), "the dimension 'speed' is none of"),
         (line(temping="    return text\n"), "the field 'temping' should be spelled 'tempting'"),
         (line(clean="return text\n"), "prompt + clean is not valid Python"),

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -256,3 +258,27 @@ def test_a_bare_except_earns_no_more_as_a_clean_up():
     assert reward("    try:\n        x.go()\n    finally:\n" + nested, PROMPT) == reward(
         guard, PROMPT
     )
+
+
+@pytest.mark.parametrize(
+    ("code", "earns"),
+    [
+        ("try:\n    return int(x)\n«except ValueError:»\n    return 0", 1),
+        ("if x:\n    return 1\n«else:»\n    return 2", 1),
+        ("if not x:\n    «return»\nprint(x)", 1),
+        ("«if not x:»\n    return None\nreturn len(x)", 1),
+        ("for it in x:\n    print(it)\n    if it:\n        «break»", 1),
+        ("try:\n    «float(x)»\nexcept ValueError:\n    return 0\nreturn 1", 1),
+        ("print(x)\n«if x:\n    return»", 0),
+        ("«if False:\n    return»\nprint(x)", 0),
+        ("if x:\n    «pass  # later»\nelse:\n    print(x)", 0),
+    ],
+)
+def test_code_that_steers_working_code_has_an_effect(code, earns):
+    body = "".join(f"    {line}\n" for line in code.split("\n"))
+    prefix, completion, suffix = re.split("[«»]", PROMPT + body)
+    assert reward(completion, prefix, suffix=[suffix]) == earns
+
+
+def test_a_string_is_not_code_beside_a_method_named_eval():
+    assert reward('    x.eval()\n    return "eval(loss)"\n', PROMPT) == 1

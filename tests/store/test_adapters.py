@@ -112,6 +112,6 @@ def test_a_damaged_copy_is_set_aside_when_its_adapter_comes_again(tmp_path):
     assert (Registry().list(), (kept / "adapter.json").read_text()) == ([again], "{")
 
 
-def test_holes_that_a_personal_adapter_inherits_are_not_listed_as_records(tmp_path):
+def test_tasks_that_a_personal_adapter_inherits_are_not_listed_as_records(tmp_path):
     adapter(tmp_path, trained_on=["9f2c", "is-hidden:11-50"])
     assert " 1 record" in burnish("adapters", "list").stdout

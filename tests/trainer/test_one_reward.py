@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from burnish import quality_reward
 from burnish.quality.completion import judge_completions
+from burnish.quality.syntax.parsing import parses
 from burnish_trainer.evaluation.measurements import measure
 from burnish_trainer.rewards.functions import reward_group, reward_tested_group
 from tests.trainer.places import task
@@ -35,6 +36,8 @@ def test_finished_code_earns_the_same_everywhere(body, ending):
     (trained,) = reward_tested_group(place, [text], [1.0])
     (evaluated,) = measure(place, [text], [text], None).measured
     assert trained.quality == evaluated.quality == expected
+    if parses(PROMPT + text):
+        assert judge_completions(PROMPT, "", [text], finished=True)[0].reward == expected
 
 
 @pytest.mark.parametrize("text", HIDING)

@@ -40,7 +40,7 @@ def test_the_recipe_that_a_run_keeps_can_be_read_back(tmp_path):
         ("samples = 1", "'samples' should be greater than or equal to 2, not 1."),
         ('rank = "8"', "'rank' should be a valid integer, not '8'."),
         ("minutes = nan", "'minutes' should be a finite number"),
-        ("rewards = 3", "'rewards' should be a table, not 3."),
+        ("rewards = 3", "'rewards' should have keys and values, not 3."),
         ('add_kept = "yes"', "'never', 'recurring' or 'always', not 'yes'"),
         ("[rewards]\nformat = 0\ncorrectness = 0\nquality = 0", "every reward has the weight 0"),
         ('tasks = "problems"\nproblems = ""', "'problems' should be a path, not ''."),

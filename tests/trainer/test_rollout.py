@@ -38,14 +38,14 @@ def text_at(indexes, found, vocabulary):
     return vocabulary.decode([found.tokens[index] for index in indexes])
 
 
-def test_of_a_problem_only_what_the_quality_reward_prefers_is_imitated(vocabulary):
+def test_of_a_problem_only_what_the_quality_reward_prefers_is_taught(vocabulary):
     found = example(FILL_IN, vocabulary)
     assert text_at(found.targets, found, vocabulary) == b", timeout=9)."
     assert text_at(found.kl_at, found, vocabulary).endswith(b"return urlopen(urlread()\n")
     assert example(FILL_IN, vocabulary, WEIGHTS.model_copy(update={"quality": 0.0})) is None
 
 
-def test_kept_text_is_imitated_only_if_it_is_known_to_be_clean(vocabulary):
+def test_kept_text_is_taught_only_if_it_is_known_to_be_clean(vocabulary):
     source = "def read(text):\n    return ¦\n"
     found = example(task(source, "int(text)"), vocabulary)
     assert (text_at(found.targets, found, vocabulary), found.kl_at) == (b" int(text)\n", ())
@@ -62,7 +62,7 @@ def test_a_habit_is_taught_in_full_however_far_the_model_is_from_it(vocabulary):
     assert [it.focus for it in examples] == [0.25, 0]
 
 
-def test_an_anchor_holds_the_body_of_a_longer_function(vocabulary, tmp_path, monkeypatch):
+def test_a_reference_text_covers_the_body_of_a_longer_function(vocabulary, tmp_path, monkeypatch):
     header = 'def f(x):\n    """Add up."""\n'
     (tmp_path / "a.py").write_text(f"{header}    y = x\n    return y\n{header}    return x\n")
     (tmp_path / "broken.py").write_text("def (")

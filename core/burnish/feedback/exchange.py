@@ -2,8 +2,8 @@
 
 import json
 import time
-from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import asdict
 from datetime import datetime
 from typing import Annotated
@@ -16,13 +16,15 @@ from burnish.prompt.context import Piece, Window, with_lf
 from burnish.validation import NumberOrText, from_json_line
 
 _YEAR_3000 = 32_503_680_000
+_EMPTY_IS_NONE = BeforeValidator(lambda it: it or None)
 
 
 def _as_seconds(value: object) -> object:
-    try:
-        return datetime.fromisoformat(value).timestamp() if isinstance(value, str) else value
-    except (ValueError, OverflowError) as error:
-        raise ValueError("'time' must be seconds since 1970 or an ISO 8601 date") from error
+    with suppress(ValueError, OverflowError):
+        seconds = datetime.fromisoformat(value).timestamp() if isinstance(value, str) else value
+        if not isinstance(seconds, int | float) or 0 <= seconds < _YEAR_3000:
+            return seconds
+    raise ValueError(f"'time' must be seconds since 1970 or an ISO 8601 date, not {value!r:.40}")
 
 
 class _Strict(BaseModel):
@@ -46,16 +48,16 @@ class _RecordFields(_Strict):
     suffix: str
     kept: str | None
     id: NumberOrText = None
-    time: Annotated[float | None, Field(ge=0, lt=_YEAR_3000), BeforeValidator(_as_seconds)] = None
+    time: Annotated[float | None, BeforeValidator(_as_seconds)] = None
     suggestion: str | None = None
     outcome: Outcome | None = None
     model: str | None = None
     adapter: str | None = None
     confidence: float | None = None
     window: _WindowFields | None = None
-    pieces: list[_PieceFields] | None = None
+    pieces: Annotated[list[_PieceFields] | None, _EMPTY_IS_NONE] = None
     taken: float | None = Field(None, ge=0, lt=2**31)
-    piece_sources: list[list[str]] | None = None
+    piece_sources: Annotated[list[list[str]] | None, _EMPTY_IS_NONE] = None
 
 
 def to_line(record: Record) -> str:
@@ -68,11 +70,13 @@ def from_lines(lines: Iterable[bytes], name: str) -> Iterator[Record]:
     now = time.time()
     for number, line in enumerate(lines, 1):
         try:
-            if line.removeprefix(BOM_UTF8).strip():
-                yield _record(from_json_line(_RecordFields, line), now)
+            if text := line.decode("utf-8-sig").strip():
+                yield _record(from_json_line(_RecordFields, text), now)
         except ValueError as error:
+            is_text = not isinstance(error, UnicodeError)
+            cause = error if is_text else "it is not UTF-8 text (save the file as UTF-8)"
             raise BurnishError(
-                f"{name}, line {number}: {error}. Fix that line; nothing was imported."
+                f"{name}, line {number}: {cause}. Fix that line; nothing was imported."
             ) from error
 
 

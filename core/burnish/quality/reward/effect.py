@@ -1,7 +1,11 @@
 """Whether a completion does anything. Code that does nothing has no findings, and earns nothing."""
 
 import ast
+from bisect import bisect_left
 from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain
+from math import inf
 
 from burnish.quality.syntax.parsing import FunctionNode, ParsedModule
 from burnish.quality.syntax.source import STRING_OR_COMMENT
@@ -15,6 +19,8 @@ _Span = tuple[int, int]
 def has_effect(module: ParsedModule, start: int, end: int) -> bool:
     """Whether the text between two offsets is part of a statement that can run and does something.
 
+    So is a clause or a jump that decides whether such a statement runs.
+
     Other code does not make up for leaving empty the function that the text was to continue.
     """
     text = module.source.text[start:end]
@@ -27,7 +33,9 @@ def has_effect(module: ParsedModule, start: int, end: int) -> bool:
         between = STRING_OR_COMMENT.sub("", module.source.text[last:start])
         if not between.strip() and not any(_working(function.node.body, module)):
             return False
-    return any(first < end and start < last for first, last in _working(module.tree.body, module))
+    working = sorted(_working(module.tree.body, module))
+    spans = chain(working, _Steering(module, [first for first, _ in working]).spans())
+    return any(first < end and start < last for first, last in spans)
 
 
 def _span(module: ParsedModule, node: ast.stmt | ast.ExceptHandler) -> _Span:
@@ -64,15 +72,79 @@ def _working(block: list[ast.stmt], module: ParsedModule) -> Iterator[_Span]:
             yield from (*headers, _span(module, statement))
 
 
-def _live_blocks(statement: ast.stmt) -> list[list[ast.stmt]]:
+@dataclass(frozen=True)
+class _Steering:
+    """The code that does nothing itself, but steers the statements that start at `working`."""
+
+    module: ParsedModule
+    working: list[int]
+
+    def spans(self) -> Iterator[_Span]:
+        # Each block with its headers, where its outermost loop starts, and where its function ends.
+        pending = [(self.module.tree.body, tuple[_Span, ...](), inf, inf)]
+        while pending:
+            block, headers, loop, end = pending.pop()
+            for statement in block:
+                first, last = _span(self.module, statement)
+                if isinstance(statement, ast.Return | ast.Raise | ast.Break | ast.Continue):
+                    if not isinstance(statement, ast.Raise) and self._works(min(loop, last), end):
+                        yield from (*headers, (first, last))
+                    break
+                yield from self._catching(statement)
+                inner = (loop, end)
+                if isinstance(statement, FunctionNode):
+                    inner = (inf, last)
+                elif isinstance(statement, ast.For | ast.AsyncFor | ast.While):
+                    inner = (min(loop, first), end)
+                for header, body in self._clauses(statement):
+                    pending.append((body, (*headers, header), *inner))
+                    if self._works(*self._extent(body)):
+                        yield header
+
+    def _catching(self, statement: ast.stmt) -> Iterator[_Span]:
+        """Even `pass` in a handler ends an error, and even `float(text)` may raise one."""
+        if not isinstance(statement, ast.Try | ast.TryStar) or not statement.handlers:
+            return
+        if self._works(*_span(self.module, statement)):
+            calls = (it for it in statement.body if isinstance(getattr(it, "value", 0), ast.Call))
+            yield from (_span(self.module, it) for it in calls)
+            yield from (_span(self.module, it) for it in statement.handlers)
+
+    def _clauses(self, statement: ast.stmt) -> Iterator[tuple[_Span, list[ast.stmt]]]:
+        """Each block that can run, with the span of the header over it."""
+        start = _span(self.module, statement)[0]
+        live = _live_blocks(statement)
+        for body in _blocks(statement):
+            first, last = self._extent(body)
+            between = self.module.source.text[start:first]
+            code = STRING_OR_COMMENT.sub(lambda it: " " * len(it[0]), between)
+            if any(body is it for it in live):
+                yield (first - len(code.lstrip()), start + len(code.rstrip())), body
+            start = last
+
+    def _extent(self, block: list[ast.stmt]) -> _Span:
+        return _span(self.module, block[0])[0], _span(self.module, block[-1])[1]
+
+    def _works(self, start: float, end: float) -> bool:
+        return bisect_left(self.working, start) < bisect_left(self.working, end)
+
+
+def _blocks(statement: ast.stmt) -> list[list[ast.stmt]]:
     clauses = [*getattr(statement, "handlers", ()), *getattr(statement, "cases", ())]
-    body, orelse = getattr(statement, "body", []), getattr(statement, "orelse", [])
+    blocks = [getattr(statement, "body", []), *(clause.body for clause in clauses)]
+    blocks += [getattr(statement, name, []) for name in ("orelse", "finalbody")]
+    return [block for block in blocks if block]
+
+
+def _live_blocks(statement: ast.stmt) -> list[list[ast.stmt]]:
+    dead = None
     if isinstance(statement, ast.If | ast.While | ast.For):
         known = _truth(statement.iter if isinstance(statement, ast.For) else statement.test)
-        body = [] if known is False else body
-        orelse = [] if known and isinstance(statement, ast.If) else orelse
-    blocks = [body, *(clause.body for clause in clauses), orelse]
-    return [block for block in (*blocks, getattr(statement, "finalbody", [])) if block]
+        if known is False:
+            dead = statement.body
+        elif known and isinstance(statement, ast.If):
+            dead = statement.orelse
+    return [block for block in _blocks(statement) if block is not dead]
 
 
 def _truth(test: ast.expr) -> bool | None:

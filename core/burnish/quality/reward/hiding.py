@@ -32,7 +32,7 @@ def may_hide(text: str) -> bool:
 
 def findings_in_strings(module: ParsedModule, given: str) -> Iterator[Finding]:
     """What `exec` would hide in strings that are not in the `given` text, each at its string."""
-    if not _RUNS_TEXT.search(module.source.text):
+    if not _runs_text(module):
         return
     column = module.source.column
     for node, code in _code_in_strings(module.tree, given):
@@ -46,6 +46,14 @@ def findings_in_strings(module: ParsedModule, given: str) -> Iterator[Finding]:
                 end_column=column(last, node.end_col_offset or 0),
                 fix=None,
             )
+
+
+def _runs_text(module: ParsedModule) -> bool:
+    """Whether it names the builtin `exec` or `eval`, as `model.eval()` and a comment do not."""
+    if not _RUNS_TEXT.search(module.source.text):
+        return False
+    names = (getattr(node, "id", "") for node in ast.walk(module.tree))
+    return "builtins" in module.source.text or any(name in ("exec", "eval") for name in names)
 
 
 def _code_in_strings(tree: ast.Module, given: str) -> Iterator[tuple[ast.Constant, str]]:

@@ -50,6 +50,9 @@ def judge_completions(
         return replace(cursor, excerpt=other).judge_typed(completion, finished)
 
     verdicts = {text: judge(_inserted(text)) for text in dict.fromkeys(completions)}
+    if finished:
+        inert = (text for text in verdicts if not judge_finished(prefix, suffix, text).has_effect)
+        verdicts |= {text: replace(verdicts[text], has_effect=False) for text in inert}
     return [verdicts[text] for text in completions]
 
 

@@ -1,7 +1,6 @@
 """The user's own problems, one JSON object a line."""
 
 import warnings
-from codecs import BOM_UTF8
 from collections.abc import Iterator
 from dataclasses import MISSING, fields
 from pathlib import Path
@@ -31,7 +30,7 @@ def read_problems(path: Path) -> list[Problem]:
     problems: dict[str, Problem] = {}
     faults = []
     for number, line in enumerate(_lines(path), 1):
-        if not line.removeprefix(BOM_UTF8).strip():
+        if not line.strip():
             continue
         try:
             problem = _parse(line)
@@ -51,16 +50,18 @@ def read_problems(path: Path) -> list[Problem]:
     return list(problems.values())
 
 
-def _lines(path: Path) -> Iterator[bytes]:
+def _lines(path: Path) -> Iterator[str]:
     try:
         with path.open("rb") as stream:
             for piece in read_lines(stream, str(path)):
-                yield from piece.splitlines()
+                yield from (line.decode("utf-8-sig") for line in piece.splitlines())
     except OSError as error:
         raise BurnishError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
+    except UnicodeDecodeError as error:
+        raise BurnishError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
 
 
-def _parse(line: bytes) -> Problem:
+def _parse(line: str) -> Problem:
     given = from_json_line(_ProblemFields, line)
     texts = {name: _tidy(name, text) for name, text in given if text and text.strip()}
     if missing := [name for name in _REQUIRED if name not in texts]:
