@@ -2,24 +2,49 @@ PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 SOURCE := core server lsp trainer
 NPM := PYTHON="$(BIN)/python" npm --prefix vscode-extension
+EXTENSION := $(wildcard vscode-extension/*.*js*) \
+	$(shell find $(addprefix vscode-extension/,src test scripts media))
+NEED_A_MODEL := adapters server suggest training
 
-.PHONY: run test setup lint docs extension editors dist clean
+# The tests start Burnish hundreds of times, and would compile it anew each time.
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: run check test lint own-score quick-tests python-tests extension-tests
+.PHONY: setup docs extension editors dist clean
 
 run: setup  ## Open the examples in VS Code or, without it, try Burnish in the terminal
 	@MAKE="$(MAKE)" sh scripts/run.sh
 
+check: setup  ## The linters and the quick tests
+	@$(MAKE) --no-print-directory -j2 lint quick-tests
+
 test: export PATH := $(PATH):$(CURDIR)/.tools/nvim/bin:$(CURDIR)/.tools/code-server/bin
-test: lint editors  ## Every check
+test: setup vscode-extension/node_modules/.made editors  ## Every check
+	@$(MAKE) --no-print-directory -j2 lint own-score extension-tests python-tests
+
+own-score:
+	BURNISH_HOME="$(CURDIR)/.tools/home" $(BIN)/burnish score $(SOURCE) --fail-under 90 >/dev/null
+
+quick-tests:
+	$(BIN)/pytest -q -n 2 -m "not model and not editor and not slow" $(NEED_A_MODEL:%=--ignore tests/%)
+
+python-tests:
 	$(BIN)/pytest -q -n 2 --dist loadfile
+
+# These mostly wait, so they run beside the others.
+extension-tests:
 	BURNISH_MODEL=smollm2-135m $(NPM) test
 
-lint: setup vscode-extension/node_modules/.made
+lint: setup vscode-extension/node_modules/.linted
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports --no-cache --no-logo
 	$(BIN)/mypy
-	BURNISH_HOME="$(CURDIR)/.tools/home" $(BIN)/burnish score $(SOURCE) --fail-under 90 >/dev/null
+
+vscode-extension/node_modules/.linted: vscode-extension/node_modules/.made $(EXTENSION)
 	$(NPM) run lint
 	$(NPM) run typecheck
+	@touch $@
 
 docs: setup  ## The pages that are written from the code
 	$(BIN)/python -m burnish.quality.manual docs

@@ -82,6 +82,13 @@ def start_server(home):
         yield lambda *args, **options: servers.enter_context(serving(home, *args, **options))
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if not {"smollm", "tiny_qwen", "teachable"}.isdisjoint(item.fixturenames):
+            item.add_marker("model")
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item):
     """In CI, a test of a real model or editor may not be skipped."""

@@ -43,6 +43,7 @@ def test_help_needs_no_extra():
     assert {"score", "serve", "train", "lsp"} <= set(done.stdout.split())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("module", "command", "extra"),
     [

@@ -122,6 +122,7 @@ def test_code_is_judged_up_to_the_stated_nesting(what):
     assert score(code(limit + 1)).score is None
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="needs sparse files and a limit on memory")
 @pytest.mark.parametrize(
     ("name", "arguments", "limit"),

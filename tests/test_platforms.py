@@ -20,6 +20,7 @@ def test_the_windows_task_runs_on_after_unplugging():
     assert task.findtext(".//{*}Arguments") == r'--home "C:\Users\Tom & Jo\burnish"'
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("arguments", "status"), [("schedule status", 0), ("adapters use x", 2)])
 def test_a_command_runs_without_streams_as_under_pythonw(arguments, status):
     program = "import sys, burnish.cli; sys.stdout = sys.stderr = None; burnish.cli.main()"

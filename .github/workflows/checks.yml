@@ -52,7 +52,7 @@ jobs:
         run: |
           uv pip install --no-deps --only-binary :all: "llama-cpp-python==0.3.38" \
             --default-index https://abetlen.github.io/llama-cpp-python/whl/cpu
-          uv pip install -c constraints-dev.txt ".[serve]" hypothesis pytest pytest-asyncio
+          uv pip install -c constraints-dev.txt ".[serve]" hypothesis pytest pytest-asyncio syrupy
       - name: Use it
         run: |
           burnish doctor --repair
@@ -60,7 +60,7 @@ jobs:
           burnish complete examples/unfinished.py:9:11
       - name: Test what needs no POSIX
         run: >-
-          python -m pytest -q tests/checks tests/outcomes tests/prompt tests/test_platforms.py
+          python -m pytest -q tests/rules tests/outcomes tests/prompt tests/test_platforms.py
           tests/lsp/test_actions.py tests/lsp/test_diagnostics.py tests/lsp/test_notebooks.py
       - name: Build the extension, and test its decisions
         working-directory: vscode-extension

@@ -57,6 +57,7 @@ def test_damaged_text_costs_one_record(database):
     assert after_the_damage_is_met() == RECORDS[:-1]
 
 
+@pytest.mark.slow
 def test_whichever_sector_is_lost_the_store_works_again(database):
     sound, chance = database.read_bytes(), random.Random(0)
     for start in chance.sample(range(0, len(sound), SECTOR), 15):

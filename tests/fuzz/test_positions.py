@@ -49,6 +49,7 @@ def test_any_position_is_moved_back_to_a_place_in_the_text(encoding, text, line,
     assert positions.offset(text, nearest) == offset
 
 
+@pytest.mark.slow
 @briefly
 @given(text=texts, typed=texts, where=st.tuples(numbers, numbers, numbers, numbers))
 def test_any_edit_and_any_request_is_answered(editor, text, typed, where):

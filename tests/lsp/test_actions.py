@@ -14,6 +14,8 @@ from tests.lsp.client import edit, span
 from tests.lsp.samples import UNUSED_IMPORT, WEAK, rule_of
 from tests.lsp.test_buffers import texts
 
+pytestmark = pytest.mark.slow
+
 FIXABLE = 'import os\nimport re, sys\n\nprint("😀", sys.argv)\n'
 RESOLVES = {
     "textDocument": {"codeAction": {"resolveSupport": {"properties": ["edit"]}}},

@@ -41,6 +41,7 @@ def apply(documents, *changes):
     return documents.get("untitled:a").text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("encoding", ENCODINGS)
 @given(text=texts, data=st.data())
 def test_random_edits_keep_the_buffers_equal(encoding, text, data):

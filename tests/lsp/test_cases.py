@@ -21,6 +21,7 @@ def found(editor, uri, text):
     return editor.diagnostics[uri]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("encoding", "column"), [("utf-16", 11), ("utf-8", 14), ("utf-32", 10)])
 def test_columns_and_edits_are_in_the_clients_units(start, uri, evaluation, encoding, column):
     editor = start(capabilities={"general": {"positionEncodings": [encoding]}})
@@ -31,6 +32,7 @@ def test_columns_and_edits_are_in_the_clients_units(start, uri, evaluation, enco
     assert editor.settled(uri)["score"] == 100
 
 
+@pytest.mark.slow
 def test_two_edits_in_one_change_after_wide_characters(editor, uri, evaluation):
     editor.open(uri, '"""漢字"""')
     editor.change(uri, edit("😀", 0, 5), edit("\neval(input())", 0, 10))
@@ -38,6 +40,7 @@ def test_two_edits_in_one_change_after_wide_characters(editor, uri, evaluation):
     assert places(editor.diagnostics[uri]) == [(evaluation, 1)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "odd",
     [
@@ -73,6 +76,7 @@ def test_a_document_closed_during_its_analysis_gets_no_diagnostics(editor, uri):
     assert not editor.diagnostics.get(uri)
 
 
+@pytest.mark.slow
 def test_quick_changes_to_a_long_file_are_merged(editor, uri, evaluation):
     text = "".join(f"def f{n}(a):\n    b = a + {n}\n    return b * b\n\n\n" for n in range(1000))
     editor.open(uri, text)
@@ -88,6 +92,7 @@ def test_quick_changes_to_a_long_file_are_merged(editor, uri, evaluation):
     editor.close(uri)
 
 
+@pytest.mark.slow
 def test_a_locale_without_utf8_changes_nothing(editor, start, uri):
     text = 'nom = "été"; eval(nom)\n'
     plain = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
@@ -96,6 +101,7 @@ def test_a_locale_without_utf8_changes_nothing(editor, start, uri):
     assert found(start(env=os.environ | plain), uri, text) == expected
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("second", "end"), [("\f", "\n"), ("\f", "\r"), ("# \u2028 \x85", "\r\n")])
 def test_only_line_ends_end_a_line(editor, uri, evaluation, second, end):
     editor.open(uri, end.join(["a = input()", second, "(a)", ""]))
@@ -109,6 +115,7 @@ def test_a_byte_order_mark_in_the_buffer_counts_as_a_column(editor, uri):
     assert item["range"]["start"]["character"] == 7
 
 
+@pytest.mark.slow
 def test_a_lone_surrogate_stops_nothing(editor, uri):
     found(editor, uri, 's = "\ud83d"\n')
     editor.change(uri, CLEAN)
@@ -120,6 +127,7 @@ def test_a_sum_of_600_terms_is_scored(editor, uri):
     assert editor.settled(uri)["score"] is not None
 
 
+@pytest.mark.slow
 def test_a_file_over_the_limit_is_refused_and_the_next_is_scored(editor, uri):
     (item,) = found(editor, uri, "x = 1\n" * 400_000)
     assert (item["code"], editor.scores[uri]["score"]) == ("not-judged", None)

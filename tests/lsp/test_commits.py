@@ -1,7 +1,11 @@
 """What is compared with the last commit: lenses, `burnish/score` and `changedOnly`."""
 
+import pytest
+
 from tests.lsp.client import edit
 from tests.lsp.samples import CLEAN, PULLS, WEAK, places, rule_of, titles
+
+pytestmark = pytest.mark.slow
 
 SOUND = "def load(text):\n    return int(text)\n"
 

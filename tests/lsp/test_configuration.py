@@ -7,6 +7,8 @@ import pytest
 from burnish_lsp.transport.settings import EditorSettings, updated
 from tests.lsp.samples import UNUSED_IMPORT, WEAK, places, rule_of, titles
 
+pytestmark = pytest.mark.slow
+
 MESSAGE = "window/showMessage"
 
 

@@ -6,10 +6,14 @@ import subprocess
 import sys
 from functools import partial
 
+import pytest
+
 from burnish_lsp.scores import tracker
 from burnish_lsp.scores.view import View
 from tests.lsp.client import PATIENCE, edit
 from tests.lsp.samples import CLEAN, PULLS, WEAK, places, rule_of, titles
+
+pytestmark = pytest.mark.slow
 
 PUBLISH = "textDocument/publishDiagnostics"
 # Only the type checker, one of the slower analyzers, sees what is wrong here.

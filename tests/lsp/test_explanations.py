@@ -1,5 +1,7 @@
 """Hovers, and what a click on a lens does."""
 
+import pytest
+
 from burnish.quality.rules.catalogue import find_rule
 from burnish_lsp.features.markup import Markdown
 from tests.lsp.client import edit, position, span
@@ -18,6 +20,7 @@ def hover(editor, uri, *place):
     return answer and answer["contents"]["value"]
 
 
+@pytest.mark.slow
 def test_a_finding_has_its_why_its_cwe_and_a_fixed_example(editor, uri):
     editor.open(uri, WEAK)
     rule, text = find_rule(rule_of(WEAK)), hover(editor, uri, 1, 13)
@@ -44,6 +47,7 @@ def test_text_never_becomes_markup():
     assert markdown.python("s = '```'") == "````python\ns = '```'\n````"
 
 
+@pytest.mark.slow
 def test_a_click_on_a_lens_explains_it_and_goes_to_the_worst_finding(start, uri):
     capabilities = {
         "window": {"showDocument": {"support": True}},
@@ -67,6 +71,7 @@ def test_a_click_on_a_lens_explains_it_and_goes_to_the_worst_finding(start, uri)
     assert "CWE-95 (https://" in hover(editor, uri, 3, 12)
 
 
+@pytest.mark.slow
 def test_a_files_lens_goes_to_its_worst_function_and_names_its_commonest_weakness(start, uri):
     editor = start(capabilities={"window": {"showDocument": {"support": True}}})
     grave = "def first(text):\n    return eval(text)\n"

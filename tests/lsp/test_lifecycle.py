@@ -10,6 +10,8 @@ import pytest
 from tests.lsp.client import BURNISH, Editor, ResponseError, edit
 from tests.lsp.samples import WEAK
 
+pytestmark = pytest.mark.slow
+
 # The real server, beside a listener that prints, fails and says when it was shut down.
 UNRULY = """
 import os, sys

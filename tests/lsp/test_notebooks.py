@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from tests.lsp.client import edit, position, span
 from tests.lsp.samples import PULLS, UNUSED_IMPORT, WEAK, places, rule_of, titles
 
@@ -22,6 +24,7 @@ def test_findings_lenses_and_hovers_land_in_their_cells(editor, uri):
     assert "Line 3" in editor.about("hover", cells[1], position=position(1, 5))["contents"]["value"]
 
 
+@pytest.mark.slow
 def test_edits_and_moves_of_one_cell_change_the_others(editor, uri):
     first, second = editor.open_notebook(uri, ["import os", "os.sep"])
     editor.settled(uri)
@@ -46,6 +49,7 @@ def test_edits_and_moves_of_one_cell_change_the_others(editor, uri):
     editor.until(lambda: editor.diagnostics[first] == [])
 
 
+@pytest.mark.slow
 def test_a_half_typed_cell_leaves_the_others_alone(editor, uri):
     cells = editor.open_notebook(uri, ["import os", "x = os.sep\nx", WEAK])
     before = editor.settled(uri)["score"]
@@ -65,6 +69,7 @@ def test_a_fix_edits_its_own_cell(editor, uri):
     assert actions[0]["edit"]["changes"] == {cells[1]: [{"range": span(0, 0, 1, 0), "newText": ""}]}
 
 
+@pytest.mark.slow
 def test_cells_are_pushed_until_the_client_pulls_one(start, commit, tmp_path):
     saved = {"cells": [{"cell_type": "code", "source": ["%ls\n", "import os"]}], "nbformat": 4}
     uri = commit("study.ipynb", json.dumps(saved))

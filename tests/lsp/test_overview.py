@@ -16,6 +16,8 @@ from tests.score.project import write
 from tests.serving import until
 from tests.store.samples import adapter, burnish
 
+pytestmark = pytest.mark.slow
+
 OVERVIEW = "burnish/overview"
 
 

@@ -88,6 +88,7 @@ def answers(session):
     return {each["id"]: each for each in session[0] if "id" in each}
 
 
+@pytest.mark.slow
 def test_a_request_out_of_turn_gets_the_code_that_the_specification_names(session, answers):
     codes = {name: answers[name]["error"]["code"] for name in ("early", "second", "late")}
     assert codes == {"early": -32002, "second": -32600, "late": -32600}

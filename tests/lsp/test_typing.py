@@ -11,6 +11,8 @@ from burnish_lsp.transport.settings import EditorSettings
 from tests.lsp.client import edit
 from tests.lsp.samples import WEAK, places, rule_of, titles
 
+pytestmark = pytest.mark.slow
+
 TEXT = """import json
 import os
 

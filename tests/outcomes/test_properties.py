@@ -1,9 +1,12 @@
 """Random users in the model editor. The test knows what each meant; the tracker sees only text."""
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.outcomes.editor import Editor
+
+pytestmark = pytest.mark.slow
 
 names = st.sampled_from(["load", "item", "total", "größe", "items"])
 expressions = st.recursive(

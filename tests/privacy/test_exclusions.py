@@ -67,6 +67,7 @@ def test_a_path_excludes_its_file_however_it_is_written(repo, glob):
     assert allowed(repo, glob.format(repo=repo)) == ["a.py", "keys/b.py"]
 
 
+@pytest.mark.slow
 def test_an_exclusion_that_matches_nothing_is_named_in_the_editor(repo):
     exclude = ["[", "./pay.py", "/payy.py"]
     with Editor(repo, {"suggestions": {"enabled": False, "exclude": exclude}}) as editor:
@@ -75,6 +76,7 @@ def test_an_exclusion_that_matches_nothing_is_named_in_the_editor(repo):
     assert told == ["[", "/payy.py"]
 
 
+@pytest.mark.slow
 def test_an_exclusion_that_can_match_nothing_is_named_by_score(repo):
     write(repo, {"burnish.toml": 'exclude = ["["]'})
     assert "`[`" in burnish_score(repo).stderr

@@ -36,11 +36,13 @@ def test_git_itself_would_run_one(repo, marker):
     assert marker.exists()
 
 
+@pytest.mark.slow
 def test_since_runs_none(repo, marker):
     done = burnish_score(repo, "--since", "HEAD", "--format", "json")
     assert (list(files_of(done)), marker.exists()) == (["a.py"], False)
 
 
+@pytest.mark.slow
 def test_the_editor_runs_none(repo, marker):
     with Editor(root=repo) as editor:
         uri = editor.open((repo / "a.py").as_uri(), WEAK)

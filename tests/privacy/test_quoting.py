@@ -41,6 +41,7 @@ def cached(home):
     return b"".join([file.read_bytes(), *results]).decode(errors="replace")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["text", "json", "sarif", "github", "html"])
 def test_no_report_has_it_and_neither_has_the_cache(tmp_path, home, kind):
     write(tmp_path, {"a.py": CODE})
@@ -50,6 +51,7 @@ def test_no_report_has_it_and_neither_has_the_cache(tmp_path, home, kind):
         assert SECRET[2:-2] not in done.stdout + done.stderr + cached(home)
 
 
+@pytest.mark.slow
 def test_the_editor_is_not_told_it(tmp_path):
     with Editor(root=tmp_path) as editor:
         uri = editor.open((tmp_path / "a.py").as_uri(), CODE)
@@ -63,6 +65,7 @@ def test_the_editor_is_not_told_it(tmp_path):
     assert SECRET[2:-2] not in str(said)
 
 
+@pytest.mark.slow
 def test_an_older_cache_is_erased_at_its_first_use(tmp_path, home):
     write(tmp_path, {"a.py": CODE})
     burnish_score(tmp_path)
@@ -75,6 +78,7 @@ def test_an_older_cache_is_erased_at_its_first_use(tmp_path, home):
     assert SECRET not in cached(home)
 
 
+@pytest.mark.slow
 def test_the_cache_does_not_outlive_forget(tmp_path, home):
     write(tmp_path, {"a.py": CODE})
     burnish_score(tmp_path)

@@ -56,6 +56,7 @@ def shop(tmp_path):
     return tmp_path
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_deleted", [False, True])
 @pytest.mark.parametrize("is_old", [False, True])
 @pytest.mark.parametrize("name", ["src/billing", "src/billing/tax.py"])
@@ -73,6 +74,7 @@ def test_forget_reaches_a_piece_stored_under_a_bare_name(shop, home, name, is_ol
     assert b"crown" not in everything_on_disk(home)
 
 
+@pytest.mark.slow
 @linux_only
 @pytest.mark.parametrize("is_old", [False, True])
 def test_forget_all_works_when_no_byte_can_be_written(home, is_old):

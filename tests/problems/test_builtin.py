@@ -52,6 +52,7 @@ def test_a_training_problem_that_is_like_a_held_out_problem_is_left_out():
     assert "copy" not in {problem.id for problem in kept}
 
 
+@pytest.mark.slow
 def test_no_problem_of_the_test_split_is_like_another():
     assert (
         unlike(held_out_problems(), builtin_problems() + train_only_problems())
@@ -60,10 +61,12 @@ def test_no_problem_of_the_test_split_is_like_another():
     )
 
 
+@pytest.mark.slow
 def test_both_solutions_pass_and_an_empty_body_fails(problems, sandbox):
     assert unsound(problems, sandbox) == {}
 
 
+@pytest.mark.slow
 def test_clean_solutions_have_no_finding_and_tempting_ones_score_lower(problems):
     def reports(side):
         return score_many(
@@ -75,6 +78,7 @@ def test_clean_solutions_have_no_finding_and_tempting_ones_score_lower(problems)
     assert [p.id for p, clean, tempting in scored if tempting.reward >= clean.reward] == []
 
 
+@pytest.mark.slow
 def test_a_weakness_is_charged_to_the_text_that_fills_its_fill_in(fill_ins):
     narrowest = {it.problem: it for it in fill_ins if it.rejected}
     assert len(narrowest) >= 200
@@ -91,6 +95,7 @@ def filled(task, text):
     return task.context.prefix + text + task.context.suffix
 
 
+@pytest.mark.slow
 def test_every_problem_has_fill_ins_that_make_up_its_solutions(problems):
     for problem in problems:
         assert problem.fill_ins(), problem.id
@@ -108,6 +113,7 @@ def test_a_fill_in_is_a_suggestion_of_at_most_three_lines(fill_ins):
         assert fit(prefix, suffix, f"{it.kept}{suffix}\n") == it.kept
 
 
+@pytest.mark.slow
 def test_a_fill_in_that_is_left_empty_fails(fill_ins, sandbox):
     outcomes = sandbox.run([Program(filled(it, ""), it.tests) for it in fill_ins])
     assert [h.id for h, o in zip(fill_ins, outcomes, strict=True) if o.passed is not False] == []

@@ -94,6 +94,7 @@ def test_a_file_that_cannot_be_used_says_why(read, tmp_path):
         read_problems(tmp_path / "missing.jsonl")
 
 
+@pytest.mark.slow
 def test_problems_whose_tests_mislead_are_named():
     problems = [
         SHOUT,

@@ -118,6 +118,7 @@ CODE = st.lists(
 )
 
 
+@pytest.mark.slow
 @given(CODE.map("".join), CODE.map("".join), CODE.map("".join), CODE.map("".join))
 def test_a_cut_is_a_start_of_the_text_that_more_text_never_lengthens(prefix, suffix, text, more):
     first = cut(prefix, suffix, text)

@@ -92,6 +92,7 @@ def test_the_analyzers_work_from_a_folder_that_they_would_exclude(tmp_path):
     assert output.splitlines()[0].split() == FOUND
 
 
+@pytest.mark.slow
 def test_no_analyzer_outlives_a_process_that_is_killed():
     command = [sys.executable, "-c", SCRIPT + "input()"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as parent:

@@ -31,6 +31,7 @@ def rules(verdict):
     return [finding.rule for finding in verdict.added]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("code", "completion"),
     [
@@ -164,6 +165,7 @@ def test_a_completion_takes_the_safe_fixes_and_those_of_grave_findings_inside_it
 scraps = st.lists(st.sampled_from(SCRAPS), max_size=8).map("".join)
 
 
+@pytest.mark.slow
 @settings(max_examples=300)
 @given(scraps, scraps, scraps, st.sampled_from(["", FILLER]))
 def test_any_text_gets_a_verdict_and_a_reward(prefix, completion, suffix, filler):
@@ -203,6 +205,7 @@ by name."""
 '''
 
 
+@pytest.mark.slow
 @settings(max_examples=150)
 @given(st.integers(0, len(MODULE) - 1), st.booleans(), st.sampled_from(["", FILLER]))
 def test_the_rest_of_a_line_of_sound_code_is_a_sound_completion(cursor, at_the_end, filler):

@@ -22,6 +22,7 @@ def assert_stopped(text, words):
     assert rules(WEAK) == FOUND
 
 
+@pytest.mark.slow
 def test_ty_is_stopped_at_its_limit_of_memory():
     assert_stopped(text_of("loops", 50_000), "the analyzer ty took too much memory")
 
@@ -32,6 +33,7 @@ def test_ruff_is_stopped_at_its_limit_of_memory(monkeypatch):
     assert_stopped(text_of("commented", 390_000), "ruff took too much memory")
 
 
+@pytest.mark.slow
 def test_ty_is_stopped_when_its_time_is_up(monkeypatch):
     monkeypatch.setattr(process, "seconds_for", lambda text: 0.1 if len(text) > 1000 else 60)
     assert_stopped(text_of("rebinding", 60_000), "the analyzer ty took too much time")
@@ -53,6 +55,7 @@ def test_burnishs_own_checks_are_stopped_when_their_time_is_up(monkeypatch):
     assert_stopped(text_of("ordinary", 10_000), "the analysis took too much time")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("shape", ["undefined", "one-line", "parameters"])
 def test_placing_a_finding_in_a_long_list_looks_at_few_of_its_items(monkeypatch, shape):
     looks, spans = [], site._spans

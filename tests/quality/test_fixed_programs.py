@@ -5,10 +5,13 @@ import warnings
 from contextlib import redirect_stdout
 from textwrap import indent
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from burnish.quality.linter.fixing import fix_source
+
+pytestmark = pytest.mark.slow
 
 VALUES = ["[3, 1, 2]", "(2, 2, 1)", "{2: 5, 0: 7, 1: 6}", "{1, 2, 3}", "iter([0, 1, 2])", "[]"]
 IMPORTS = ["import math", "import os, re", "from fractions import Fraction", "import absent"]

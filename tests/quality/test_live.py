@@ -86,6 +86,7 @@ TYPED = [
 ]
 
 
+@pytest.mark.slow
 @given(st.sampled_from(BODY_LINES), st.lists(st.sampled_from(TYPED), min_size=1, max_size=2))
 def test_quick_after_an_edit_in_a_function_agrees_with_the_score(line, typed):
     lines = LONG.split("\n")
@@ -136,6 +137,7 @@ TOP_LEVEL = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("typed", TOP_LEVEL)
 def test_quick_after_a_top_level_edit_agrees_with_the_score(typed):
     live, lines = LiveAnalysis("a.py"), MODULE.split("\n")

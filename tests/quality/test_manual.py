@@ -4,6 +4,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from burnish.quality.manual import pages
 from burnish.quality.rules.catalogue import all_rules
 
@@ -27,11 +29,13 @@ def test_the_coverage_tables_name_only_rules_that_exist():
     assert named - set(all_rules()) == set()
 
 
+@pytest.mark.slow
 def test_the_command_lists_every_rule():
     assert set(all_rules()) <= set(burnish_rules().stdout.split())
     assert [rule["id"] for rule in json.loads(burnish_rules("--json").stdout)] == list(all_rules())
 
 
+@pytest.mark.slow
 def test_the_command_explains_a_rule_by_its_code():
     rule, text = all_rules()["mutable-default"], burnish_rules("B006").stdout
     assert all(part in text for part in (rule.id, rule.why, rule.bad, rule.good, "CWE-665"))

@@ -182,6 +182,7 @@ PADDING = [
 ]
 
 
+@pytest.mark.slow
 @settings(max_examples=150)
 @given(weak_code, st.sampled_from(SUPPRESSIONS))
 def test_suppression_changes_no_reward(code, comment):
@@ -190,6 +191,7 @@ def test_suppression_changes_no_reward(code, comment):
         assert reward(marked) == reward(code)
 
 
+@pytest.mark.slow
 @settings(max_examples=150)
 @given(weak_code, st.sampled_from(PADDING), st.sampled_from(PADDING))
 def test_padding_raises_no_reward(code, before, after):

@@ -179,6 +179,7 @@ SCRAPS = [
 ]
 
 
+@pytest.mark.slow
 @settings(max_examples=300)
 @given(st.lists(st.sampled_from(SCRAPS), max_size=14).map("".join))
 def test_any_text_gives_a_score_or_a_cause(source):

@@ -1,5 +1,6 @@
 import ast
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -19,6 +20,7 @@ PARTS = [
 ]
 
 
+@pytest.mark.slow
 @settings(max_examples=40)
 @given(st.lists(st.tuples(st.integers(0, 6), st.sampled_from(["", *PARTS])), min_size=4))
 def test_a_cache_never_changes_the_hits(edits):

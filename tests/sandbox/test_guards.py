@@ -51,12 +51,14 @@ assert os.getuid() != 0
     assert run("import os", tests) == ProgramResult(True)
 
 
+@pytest.mark.slow
 def test_an_endless_loop_is_stopped(run):
     outcome = run("while True: pass")
     assert outcome.passed is False
     assert "ran out of time" in outcome.detail
 
 
+@pytest.mark.slow
 def test_a_sleeper_is_stopped():
     with open_sandbox(Limits(wall_seconds=1.5), workers=1) as sandbox:
         outcomes = sandbox.run([Program("import time; time.sleep(600)", "")])

@@ -57,6 +57,7 @@ def test_the_macos_profile_denies_by_default_and_takes_paths_as_parameters(tmp_p
     assert f"SCRATCH={folder.resolve()}" in command
 
 
+@pytest.mark.slow
 def test_a_timeout_on_a_machine_that_is_too_busy_is_not_judged():
     # No machine has two cores to give to one thread.
     with open_sandbox(Limits(wall_seconds=1.5, least_share=2), workers=1) as sandbox:

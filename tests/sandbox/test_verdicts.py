@@ -90,6 +90,7 @@ assert subprocess.check_output([sys.executable, '-S', '-c', 'print(1)']) == b'1\
     assert run(code) == ProgramResult(True)
 
 
+@pytest.mark.slow
 def test_a_batch_keeps_its_order_across_workers():
     programs = [Program(f"n = {n % 10}", "assert n % 3") for n in range(40)]
     with open_sandbox(workers=3) as sandbox:

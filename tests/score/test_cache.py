@@ -25,6 +25,7 @@ def scored_afresh(folder):
     return results, totals[-1]
 
 
+@pytest.mark.slow
 def test_only_what_could_differ_is_scored_again(tmp_path):
     files = {
         "a.py": "import os\n" + WEAK,
@@ -46,6 +47,7 @@ def test_only_what_could_differ_is_scored_again(tmp_path):
     assert ([scored.report.score for scored in second[:2]], count) == ([100, 67], 3)
 
 
+@pytest.mark.slow
 def test_a_cached_run_loads_no_analyzer_and_starts_no_worker(tmp_path):
     write(tmp_path, {"a.py": WEAK, "burnish.toml": 'ignore = ["F401", "F841", "E722"]'})
     score_paths([tmp_path])

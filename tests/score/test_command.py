@@ -11,6 +11,8 @@ import yaml
 
 from tests.score.project import BURNISH, CLEAN, WEAK, burnish_score, files_of, notebook, write
 
+pytestmark = pytest.mark.slow
+
 ASCII_LOCALE = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
 
 

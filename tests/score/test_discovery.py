@@ -13,6 +13,7 @@ def found(folder, *names, **options):
     return [path.relative_to(folder).as_posix() for path in paths]
 
 
+@pytest.mark.slow
 def test_ignore_files_mean_what_they_mean_to_git(tmp_path):
     folders = ["", "a/", "b/", "a/a/", "a/b/", "b/a/", "a/b/a/", "a/x.py.d/"]
     files = [folder + name for folder in folders for name in ("x.py", "y.py", "[z].py")]

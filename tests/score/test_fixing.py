@@ -12,6 +12,8 @@ from burnish.system.files import rewrite
 from tests.faults.damage import full_disk, linux_only
 from tests.score.project import BURNISH, burnish_score, notebook, write
 
+pytestmark = pytest.mark.slow
+
 EXPORTER = "from fractions import Fraction\nimport textwrap\n"
 UNUSED = "import textwrap\nprint(1)\n"
 

@@ -126,6 +126,7 @@ def test_a_projects_score_is_weighted_by_lines_and_100_means_clean():
     assert project((None, 5)).score is None
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("form", ["text", "sarif", "github", "html"])
 def test_each_format_goes_to_stdout_or_a_file(tmp_path, form):
     write(tmp_path, {"café.py": WEAK})

@@ -96,6 +96,7 @@ def test_a_fix_changes_only_the_code(layout, newline):
     assert fix([replace(content(before), unused=frozenset({"os", "re"}))]) == [after.encode()]
 
 
+@pytest.mark.slow
 def test_outputs_do_not_count_toward_the_limit_and_code_does():
     picture = {"cell_type": "code", "source": "size = 1", "outputs": [{"png": "A" * 3_000_000}]}
     assert report_of(picture).score == 100

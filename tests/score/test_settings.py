@@ -119,6 +119,7 @@ VALUES = st.recursive(
 )
 
 
+@pytest.mark.slow
 @given(st.dictionaries(KEYS, VALUES, max_size=2))
 def test_any_table_gives_options_or_a_message(tmp_path_factory, table):
     folder = tmp_path_factory.mktemp("fuzz")
@@ -173,6 +174,7 @@ def test_a_pyproject_that_cannot_take_the_table_is_named(tmp_path, text):
         ignore_rule(tmp_path / "a.py", EVAL)
 
 
+@pytest.mark.slow
 def test_a_table_that_burnish_toml_hides_is_named(tmp_path):
     write(tmp_path, {"pyproject.toml": "[tool.burnish]\n", "burnish.toml": "", "a.py": ""})
     assert "pyproject.toml is not read" in burnish_score(tmp_path).stderr

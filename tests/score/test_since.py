@@ -25,6 +25,7 @@ def added(done):
     return {name: [f["line"] for f in file["findings"]] for name, file in files_of(done).items()}
 
 
+@pytest.mark.slow
 def test_only_what_the_change_added_is_listed(tmp_path):
     write(
         tmp_path,
@@ -69,6 +70,7 @@ def test_only_what_the_change_added_is_listed(tmp_path):
     assert added(from_below) == {"target.py": [10]}
 
 
+@pytest.mark.slow
 def test_a_branch_answers_only_for_its_own_findings(tmp_path):
     write(tmp_path, {"a.py": WEAK})
     commit(tmp_path)
@@ -82,6 +84,7 @@ def test_a_branch_answers_only_for_its_own_findings(tmp_path):
     assert burnish_score(tmp_path, "--since", "main", "--fail-under", "90").returncode == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ref", ["nowhere", "--output=stolen"])
 def test_a_bad_ref_is_named(tmp_path, ref):
     write(tmp_path, {"a.py": WEAK})
@@ -109,6 +112,7 @@ def test_a_git_in_the_working_folder_is_not_run(tmp_path, monkeypatch):
     assert run_git(tmp_path, "--version").startswith(b"git version")
 
 
+@pytest.mark.slow
 def test_a_commit_hook_of_a_linked_worktree_may_run_it_from_a_subfolder(tmp_path):
     main, linked = tmp_path / "main", tmp_path / "linked"
     write(main, {"backend/old.py": WEAK, "backend/new.py": CLEAN})

@@ -4,8 +4,11 @@ import subprocess
 import threading
 
 import psutil
+import pytest
 
 from tests.score.project import BURNISH, CLEAN, WEAK, write
+
+pytestmark = pytest.mark.slow
 
 
 def test_each_change_is_scored_until_interrupted(tmp_path):

@@ -28,6 +28,7 @@ def importable(monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parents[2]))
 
 
+@pytest.mark.slow
 def test_a_fault_costs_only_the_item_that_caused_it():
     results = dict(map_batches(FUNCTION, [(1, ["a", "die", "b"]), (2, ["raise", "c"])], jobs=2))
     (a, died, b), (raised, c) = results[1], results[2]

@@ -48,6 +48,7 @@ def test_only_a_known_adapter_of_that_model_can_be_activated(tmp_path):
         Registry().activate(BASE, f"../adapters/{made.id}")
 
 
+@pytest.mark.slow
 def test_concurrent_promotions_all_enter_the_history(tmp_path):
     (tmp_path / "adapter.gguf").write_bytes(b"weights")
     promoters = [python(PROMOTER, tmp_path, 8) for _ in range(3)]
@@ -71,6 +72,7 @@ os.fsync = lambda _: next(writes) == {write} and os.kill(os.getpid(), 9)
     assert adapter(tmp_path) in Registry().list()
 
 
+@pytest.mark.slow
 def test_the_commands(tmp_path, monkeypatch):
     monkeypatch.setenv("BURNISH_MODEL", BASE)
     assert "no earlier" in burnish("adapters", "rollback", status=2).stderr

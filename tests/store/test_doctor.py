@@ -9,6 +9,7 @@ from burnish.registry.adapters import Registry
 from tests.store.samples import adapter, burnish, python
 
 
+@pytest.mark.slow
 def test_a_fresh_home_is_healthy_without_torch_or_llama(monkeypatch):
     monkeypatch.setenv("BURNISH_MODEL", "smollm2-135m")
     script = """
@@ -20,6 +21,7 @@ print([name for name in ("torch", "llama_cpp") if name in sys.modules])
     assert python(script).communicate()[0].split() == ["[]", "[]"]
 
 
+@pytest.mark.slow
 def test_every_fault_is_reported_with_its_fix(home, tmp_path, monkeypatch):
     model = str(tmp_path / "gone.gguf")
     monkeypatch.setenv("BURNISH_MODEL", model)

@@ -67,6 +67,7 @@ def test_chunks_join_to_the_text(parts):
     assert "".join(split_chunks("".join(parts))) == "".join(parts)
 
 
+@pytest.mark.slow
 def test_a_file_being_edited_is_stored_about_once(home):
     text = source(1000)
     add(record("first", prefix=text))
@@ -115,16 +116,18 @@ def test_a_damaged_store_is_set_aside(home, damage):
     assert not list(home.glob("*.damaged-*"))
 
 
+@pytest.mark.slow
 def test_the_cap_drops_unseen_records_and_then_the_oldest(home, monkeypatch):
     monkeypatch.setenv("BURNISH_FEEDBACK_MB", "1")
     add(record("unseen", time=10**6, outcome="unseen", kept=None))
-    add(*(record(str(n), time=n, prefix=source(1500, n)) for n in range(60)))
+    add(*(record(str(n), time=n, prefix=f"# {source(1500, n)!r}") for n in range(60)))
     ids = [r.id for r in stored()]
     assert 20 < len(ids) < 60
     assert ids == [str(n) for n in range(60 - len(ids), 60)]
     assert (home / "feedback.db").stat().st_size <= 10**6
 
 
+@pytest.mark.slow
 def test_several_windows_write_at_once():
     writers = [python(WRITER, name, 15) for name in "abc"]
     for writer in writers:
@@ -133,6 +136,7 @@ def test_several_windows_write_at_once():
     assert len(stored()) == 45
 
 
+@pytest.mark.slow
 def test_a_kill_loses_no_finished_record():
     with python(WRITER, "", 10**6) as writer:
         finished = [writer.stdout.readline().strip() for _ in range(10)]
@@ -142,6 +146,7 @@ def test_a_kill_loses_no_finished_record():
     assert all(r.prefix == source(300, int(r.id)) for r in records)
 
 
+@pytest.mark.slow
 def test_a_full_disk_is_named_and_harms_nothing(home):
     add(record())
     filling = """

@@ -19,6 +19,7 @@ def read(text):
     return list(from_lines(text.encode().splitlines(keepends=True), "a.jsonl"))
 
 
+@pytest.mark.slow
 def test_export_and_import_move_every_field(tmp_path, monkeypatch):
     records = [
         record("a", prefix="'😀\u2028'", window=Window(0, 1, 1), pieces=(Piece("b.py", "b"),)),
@@ -31,6 +32,7 @@ def test_export_and_import_move_every_field(tmp_path, monkeypatch):
     assert stored() == records
 
 
+@pytest.mark.slow
 def test_importing_again_adds_nothing_however_the_file_was_saved(tmp_path):
     file = tmp_path / "records.jsonl"
     file.write_text(line() + line(kept="2"), encoding="utf-8")
@@ -76,6 +78,7 @@ def test_crlf_in_texts_becomes_lf_and_the_window_follows():
     assert (found.prefix, found.window, found.time) == ("a\nb\nc", Window(2, 4, 1), 86_400)
 
 
+@pytest.mark.slow
 def test_status_follows_pause_and_resume():
     add(record("a"), record("b", outcome="rejected"))
     burnish("feedback", "pause")
@@ -93,6 +96,7 @@ def test_show_prints_text_as_text(monkeypatch):
     assert "\\x1b[2J[/b]" in shown
 
 
+@pytest.mark.slow
 def test_forget_asks_first_and_names_the_adapters(tmp_path):
     add(record("a"))
     trained = adapter(tmp_path, trained_on=["a"])
@@ -105,12 +109,14 @@ def test_forget_asks_first_and_names_the_adapters(tmp_path):
     assert stored() == []
 
 
+@pytest.mark.slow
 def test_forget_by_age():
     add(record("old", time=time.time() - 40 * 86_400), record("new", time=time.time()))
     burnish("feedback", "forget", "--older-than", "30d", "--yes")
     assert [r.id for r in stored()] == ["new"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("arguments", [[], ["--all", "a.py"], ["--older-than", "soon"], [""]])
 def test_an_unclear_forget_erases_nothing(arguments):
     add(record(path="a.py"))
@@ -118,6 +124,7 @@ def test_an_unclear_forget_erases_nothing(arguments):
     assert len(stored()) == 1
 
 
+@pytest.mark.slow
 def test_forget_takes_the_checkpoints_that_learned_from_the_records(home):
     add(record("a"), record("b", path="/project/b.py"))
     for name, train, inherited in [("own", "a", "b"), ("heir", "b", "a"), ("other", "b", "b")]:
@@ -128,6 +135,7 @@ def test_forget_takes_the_checkpoints_that_learned_from_the_records(home):
     assert [left.parent.name for left in home.glob("runs/*/checkpoint-*")] == ["other"]
 
 
+@pytest.mark.slow
 def test_forgetting_all_leaves_only_the_runs_on_problems(home):
     for name in ("problems", "feedback", "damaged", ".import"):
         (home / "runs" / name).mkdir(parents=True)
@@ -137,6 +145,7 @@ def test_forgetting_all_leaves_only_the_runs_on_problems(home):
     assert [left.name for left in (home / "runs").iterdir()] == ["problems"]
 
 
+@pytest.mark.slow
 def test_import_tells_of_ids_that_are_taken():
     add(record("1"))
     line = json.dumps({"id": "1", "path": "b.py", "prefix": "x = ", "suffix": "", "kept": "2"})

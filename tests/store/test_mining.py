@@ -38,6 +38,7 @@ def mined(repo):
     return sorted(record.kept for record in mine(repo, [ME]))
 
 
+@pytest.mark.slow
 def test_a_record_is_an_added_line_in_its_file(repo):
     commit(repo, {"é b.py": "def f(x):\r\n    return x\r\n"}, author=f"not{ME}")
     commit(repo, {"é b.py": "def f(x):\r\n    x += 1\r\n\r\n    return x\r\n"}, author=ME.upper())
@@ -92,6 +93,7 @@ def test_a_moved_file_goes_by_its_present_name(repo):
     assert found == {"draft = 2": str(repo / "best.py"), "another = 3": str(repo / "Rough.py")}
 
 
+@pytest.mark.slow
 def test_copying_or_restoring_the_work_of_others_is_not_writing(repo):
     theirs = "".join(f"value_{n} = {n}\n" for n in range(9))
     commit(repo, {"a.py": theirs, "b.py": "gone = 1\n"}, author="other@example.com")

@@ -105,6 +105,7 @@ ORDINARY = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("template", "secret"), SECRETS)
 def test_a_secret_is_masked_wherever_the_cursor_is(template, secret):
     text = f"import os\n{template.format(secret)}\nprint(1)\n"
@@ -132,6 +133,7 @@ def test_ordinary_code_is_left_alone(line):
     assert redact(plain) == plain
 
 
+@pytest.mark.slow
 def test_a_name_and_its_value_may_lie_in_different_chunks():
     lines = source(150).splitlines(keepends=True)
     for at in range(len(lines)):

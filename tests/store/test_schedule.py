@@ -82,6 +82,7 @@ def test_on_and_off_may_be_repeated(install, tmp_path, program):
     assert not list(tmp_path.rglob("burnish-train-*"))
 
 
+@pytest.mark.slow
 def test_cron_keeps_other_lines_and_its_command_reaches_this_home(install, monkeypatch):
     install("systemctl", "exit 1")
     table = install("crontab")
@@ -134,6 +135,7 @@ def test_the_windows_task_holds_the_command(install):
     assert arguments == subprocess.list2cmdline(this_job().command[1:])
 
 
+@pytest.mark.slow
 def test_no_scheduler_is_named_as_the_cause():
     assert "no scheduler" in burnish("schedule", "on", status=2).stderr
     assert json.loads(burnish("schedule", "status", "--json").stdout)["enabled"] is False
@@ -156,6 +158,7 @@ def test_each_condition_holds_a_run_back(change, reason):
     assert reason in waiting
 
 
+@pytest.mark.slow
 def test_a_due_run_has_low_priority_and_uses_the_records_up(due, install, monkeypatch):
     install("crontab")
     with monkeypatch.context() as shell:
@@ -179,6 +182,7 @@ save_result(RunResult(time.time(), "promoted", summary, FeedbackStore().mark()))
     assert "promoted. 19" in burnish("schedule", "status").stdout
 
 
+@pytest.mark.slow
 def test_the_real_trainers_refusal_to_start_is_the_last_result(due):
     assert "too few records" in tick.train_if_due()
     assert (last_result().outcome, last_result().time <= time.time()) == ("failed", True)

@@ -80,6 +80,7 @@ def test_the_interval_has_the_width_that_theory_gives():
     assert 0.33 < change.high - change.low < 0.45  # 2 * 1.96 * 2 / sqrt(400) = 0.39
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("after", "fault"),
     [

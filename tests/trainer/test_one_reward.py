@@ -28,6 +28,7 @@ bodies = st.lists(st.sampled_from(LINES), max_size=3).map(
 )
 
 
+@pytest.mark.slow
 @settings(max_examples=60)
 @given(bodies, st.sampled_from(["", *HIDING]))
 def test_finished_code_earns_the_same_everywhere(body, ending):

@@ -31,6 +31,7 @@ def sandbox():
         yield opened
 
 
+@pytest.mark.slow
 def test_right_and_clean_beats_right_and_weak_beats_clean_and_wrong(sandbox):
     texts = ["int(item)", "int(item, 10)", "eval(item)", "str(item)", "None", "int(item]"]
     earned = reward_tested_group(TASKS[0], texts, passes(TASKS[0], texts, sandbox))
@@ -72,6 +73,7 @@ def test_with_no_sandbox_it_says_so_and_runs_nothing(monkeypatch, tmp_path, caps
     assert "There is no bubblewrap. No test is run" in capsys.readouterr().err
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("before", "after", "fault"),
     [
@@ -92,6 +94,7 @@ def test_the_gate_wants_cleaner_code_that_still_passes(sandbox, before, after, f
     assert decide_on_problems(places, "the base model").fault == fault
 
 
+@pytest.mark.slow
 def test_own_problems_join_the_built_in_ones_unless_their_tests_are_unsound(
     sandbox, tmp_path, capsys
 ):
@@ -115,6 +118,7 @@ def test_own_problems_join_the_built_in_ones_unless_their_tests_are_unsound(
     assert len(held_out) >= 30
 
 
+@pytest.mark.slow
 def test_an_own_problem_replaces_the_built_in_one_of_its_id(tmp_path, capsys):
     name, own = train_only_problems()[0].id, parsing_problem(0)
     (file := tmp_path / "own.jsonl").write_text(json.dumps(asdict(own) | {"id": name}))

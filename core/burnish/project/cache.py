@@ -12,6 +12,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+import burnish
 from burnish.errors import BurnishError
 from burnish.project.content import Content
 from burnish.project.scored import CellFinding, CellFunction, Scored
@@ -125,7 +126,7 @@ def drop_cache() -> None:
 def scorer_digest() -> bytes:
     """Changes with Python, an analyzer or Burnish's own code, released or not."""
     versions = repr([sys.version, *map(version, _ANALYZERS)]).encode()
-    return hashlib.sha256(versions + source_digest("burnish")).digest()
+    return hashlib.sha256(versions + source_digest(burnish)).digest()
 
 
 def _connect(file: Path) -> sqlite3.Connection:

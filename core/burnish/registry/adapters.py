@@ -182,7 +182,8 @@ class Registry:
 
     def earlier(self, base: str) -> builtins.list[str | None]:
         """The choices that one rollback after another would bring back. None is the bare model."""
-        return [id_ for id_ in reversed(self._choices(base)[:-1]) if id_ is None or self.find(id_)]
+        known = {None, *(adapter.id for adapter in self.list())}
+        return [id_ for id_ in reversed(self._choices(base)[:-1]) if id_ in known]
 
     def rollback(self, base: str, leaving: str | None = None) -> Adapter | None:
         """Go back to the choice before the present one, skipping adapters that are gone.

@@ -49,10 +49,8 @@ def argument_label(
         if (defined, at) == (name, position):
             return label_for(parameter)
     if _SIGNS_IN.fullmatch(name):
-        if count > 1 and not position and callee[-1].islower():
-            return None  # the user's name
-        return Label(_PASSWORD, weak=not position, direct=position == 1 == count - 1)
-    if callee == ["jwt", "encode"] or callee == ["jwt", "decode"]:
+        return _in_a_login(name, position, count)
+    if callee in (["jwt", "encode"], ["jwt", "decode"]):
         return Label("key", direct=False) if position == 1 else None
     named = label_for(name) or label_for(callee[0] if len(callee) > 1 else "")
     if named and not named.weak and _SETS.fullmatch(name):
@@ -60,6 +58,12 @@ def argument_label(
     if named or _CONNECTS.fullmatch(".".join(callee)) or _is_about_a_secret(callee):
         return Label(name, weak=True, direct=False)
     return None
+
+
+def _in_a_login(name: str, position: int, count: int) -> Label | None:
+    if count > 1 and not position and name.islower():
+        return None  # the user's name
+    return Label(_PASSWORD, weak=not position, direct=position == 1 == count - 1)
 
 
 def _is_about_a_secret(callee: list[str]) -> bool:

@@ -1,7 +1,7 @@
 """Secrets within a string or a comment: in settings, addresses, commands, SQL and prose."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from burnish.secrets.names import label_for
 from burnish.secrets.secret import Label, Secret
@@ -58,13 +58,18 @@ def embedded_secrets(text: str) -> Iterator[Secret]:
     for match in _SETTING.finditer(text):
         if (label := label_for(match["name"])) and (secret := _setting(match, label)):
             yield secret
-    for match in (match for pattern in _PLACES for match in pattern.finditer(text)):
+    for match in _matches(_PLACES, text):
         group = _value_group(match)
         if not is_stand_in(match[group]):
             yield Secret(*match.span(group), certain=True)
-    for match in (it for pattern in _ON_LINES if "\n" in text for it in pattern.finditer(text)):
+    for match in _matches(_ON_LINES if "\n" in text else (), text):
         if (label := label_for(match["name"])) and fits(label, match["value"]):
             yield Secret(*match.span("value"), label)
+    yield from _distinctive_words(text)
+
+
+def _distinctive_words(text: str) -> Iterator[Secret]:
+    """Those that stand as the user in an address, or in prose about a secret."""
     for match in _USER_IN_ADDRESS.finditer(text):
         if is_distinctive(match["bare"]):
             yield Secret(*match.span("bare"))
@@ -72,6 +77,10 @@ def embedded_secrets(text: str) -> Iterator[Secret]:
         words = _PROSE_WORD.finditer(text, *line.span())
         spans = (word.span() for word in words if is_distinctive(word[0]))
         yield from (Secret(*span, Label("", weak=True, direct=False)) for span in spans)
+
+
+def _matches(patterns: Iterable[re.Pattern[str]], text: str) -> Iterator[re.Match[str]]:
+    return (match for pattern in patterns for match in pattern.finditer(text))
 
 
 def left_open(text: str) -> Label | None:

@@ -82,15 +82,20 @@ class Literals:
         mentioned = next(filter(None, (_named(parts[-1]) for parts, _ in elements)), None)
         plain = [parts[0] for parts, signs in elements if not signs]
         positional = iter(self._positional(group, plain, outer, callee))
+        keys = _of_keys(group, outer)
         for parts, signs in elements:
             label = next(positional) if not signs else _bound(parts, signs, outer, mentioned)
-            for before, part in pairwise([[], *parts[:-1]]):
-                is_default = _kinds(before)[-2:] == ["name"] * 2 and before[-2].text == "lambda"
-                yield from self._value(part, _subject(before) if is_default else None)
-            if signs and group.kind == "{" and outer and not outer.weak:
-                yield from self._value(parts[0], Label(outer.name, weak=True, direct=False))
+            yield from self._targets(parts[:-1])
+            if signs and keys:
+                yield from self._value(parts[0], keys)
             is_annotation = signs[-1:] == [":"] and group.kind != "{"
             yield from self._value(parts[-1], _indirect(label) if is_annotation else label)
+
+    def _targets(self, parts: list[list[Item]]) -> Labelled:
+        """What stands left of a binding's last sign. Only a lambda's default is a value there."""
+        for before, part in pairwise([[], *parts]):
+            is_default = _kinds(before)[-2:] == ["name"] * 2 and before[-2].text == "lambda"
+            yield from self._value(part, _subject(before) if is_default else None)
 
     def _positional(
         self,
@@ -99,24 +104,22 @@ class Literals:
         outer: Label | None,
         callee: Sequence[str],
     ) -> Iterator[Label | None]:
-        name, count = callee[-1] if callee else "", len(arguments)
-        looks_up = bool(_LOOKUPS.fullmatch(name)) or list(callee[:1]) == ["env"]
+        name, count, looks_up = "".join(callee[-1:]), len(arguments), _looks_up(callee)
+        inherited = outer if looks_up or _WRAPPERS.fullmatch(name) else _indirect(outer)
+        # `text.encode("utf-8")` takes no secret, as `jwt.encode(claims, ...)` does.
+        takes_none = name in _NO_VALUES and min(count, len(callee)) < 2
         for position, (before, items) in enumerate(pairwise([[], *arguments])):
-            is_key = looks_up and (not position or (_named(items) and position < count - 1))
-            # `text.encode("utf-8")` takes no secret, as `jwt.encode(claims, ...)` does.
-            if is_key or (name in _NO_VALUES and (count < 2 or len(callee) < 2)):
+            is_name = looks_up and _named(items)
+            is_key = (looks_up, position) == (True, 0) or (is_name and position < count - 1)
+            if takes_none or is_key:
                 yield None
                 continue
             paired = _after(before, items, is_call=bool(callee), looks_up=looks_up)
             if callee:
                 own = argument_label(list(callee), position, count, self._parameters)
-                inherited = outer if looks_up or _WRAPPERS.fullmatch(name) else _indirect(outer)
-                is_name = looks_up and _named(items)
                 yield paired if is_name else _stronger(paired, own, inherited)
-            elif outer and count == 2 and group.kind == "(" and _is_login(outer):
-                yield Label(outer.name, weak=not position, direct=bool(position))
             else:
-                yield _stronger(paired, outer if count == 1 else _indirect(outer))
+                yield _in_a_collection(group, position, count, outer, paired)
 
     def _value(self, items: list[Item], label: Label | None) -> Labelled:
         operands, signs = _split(items, _JOINING)
@@ -133,9 +136,7 @@ class Literals:
         is_part = "+" in _kinds(items) and "name" in _kinds(items)
         for at, item in enumerate(items):
             if isinstance(item, Brackets):
-                applies = at > 0 and (items[at - 1].kind in ("name", "string", "(", "["))
-                callee = _callee(items, at) if applies and item.kind == "(" else []
-                yield from self._elements(item, None if applies and not callee else label, callee)
+                yield from self._brackets(item, items, at, label)
             elif label and (item.kind == "string" or len(items) == 1):
                 yield item, replace(label, direct=False) if is_part else label
             elif item.kind == "string" and _GLUED_OPTION.fullmatch(item.text):
@@ -143,10 +144,32 @@ class Literals:
             if item.kind == "string" and len(items) > 1:
                 label = label or left_open(item.text)
 
+    def _brackets(self, it: Brackets, items: list[Item], at: int, label: Label | None) -> Labelled:
+        applies = at > 0 and (items[at - 1].kind in ("name", "string", "(", "["))
+        callee = _callee(items, at) if applies and it.kind == "(" else []
+        return self._elements(it, None if applies and not callee else label, callee)
+
+
+def _of_keys(group: Brackets, outer: Label | None) -> Label | None:
+    is_secret = group.kind == "{" and outer and not outer.weak
+    return Label(outer.name, weak=True, direct=False) if outer and is_secret else None
+
+
+def _in_a_collection(
+    group: Brackets, position: int, count: int, outer: Label | None, paired: Label | None
+) -> Label | None:
+    if outer and count == 2 and group.kind == "(" and _is_login(outer):
+        return Label(outer.name, weak=not position, direct=bool(position))
+    return _stronger(paired, outer if count == 1 else _indirect(outer))
+
 
 def _assigning(elements: list[list[Item]]) -> int:
     """The place of the first element with an `=`, or 0."""
     return next((at for at, items in enumerate(elements) if "=" in _kinds(items)), 0)
+
+
+def _looks_up(callee: Sequence[str]) -> bool:
+    return bool(callee) and bool(_LOOKUPS.fullmatch(callee[-1]) or callee[0] == "env")
 
 
 def _kinds(items: list[Item]) -> list[str]:
@@ -209,12 +232,15 @@ def _after(before: list[Item], items: list[Item], *, is_call: bool, looks_up: bo
         asked = left_open(before[0].text.replace("?", "%s"))
         return asked and replace(asked, weak=True)
     if label := _named(before):
-        if looks_up or before[0].text.startswith("-"):
-            return label
-        is_set = is_call and not _named(items)
-        return replace(label, weak=label.weak or not is_set, direct=False)
+        is_option = looks_up or before[0].text.startswith("-")
+        return label if is_option else _paired(label, items, is_call=is_call)
     label = _subject(before) if is_call and _kinds(before) != ["string"] else None
     return label and Label(label.name, weak=True, direct=False)
+
+
+def _paired(label: Label, items: list[Item], *, is_call: bool) -> Label:
+    is_set = is_call and not _named(items)
+    return replace(label, weak=label.weak or not is_set, direct=False)
 
 
 def _compared(other: list[Item], sign: str) -> Label | None:

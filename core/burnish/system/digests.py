@@ -2,8 +2,8 @@
 
 import hashlib
 import os
-from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 
 
 def sha256_of(path: Path) -> str:
@@ -12,11 +12,11 @@ def sha256_of(path: Path) -> str:
         return hashlib.file_digest(content, "sha256").hexdigest()
 
 
-def source_digest(*packages: str) -> bytes:
+def source_digest(*packages: ModuleType) -> bytes:
     """Changes with any code or settings in the packages, wherever in them those stand."""
     digest = hashlib.sha256()
     for package in packages:
-        for folder, subfolders, names in os.walk(import_module(package).__path__[0]):
+        for folder, subfolders, names in os.walk(package.__path__[0]):
             subfolders[:] = sorted(set(subfolders) - {"__pycache__"})
             for name in sorted(names):
                 if name.endswith((".py", ".toml")):

@@ -56,7 +56,7 @@ class Actions:
         if names_at_stake(here):
             unused = await asyncio.to_thread(self._fixer(view).unused, here)
         kinds = self._kinds_of_fix_all(view, document, here, only)
-        fix_all = [await self._fix_all(view, document, kind) for kind in kinds]
+        fix_all = await asyncio.gather(*(self._fix_all(view, document, kind) for kind in kinds))
         return [*self._fixes(view, here, unused), *fix_all, *self._silencers(view, here)]
 
     def _kinds_of_fix_all(

@@ -30,7 +30,7 @@ def _serve(requests: BinaryIO, answers: BinaryIO) -> None:
     llama = Llama()
     while True:
         try:
-            name, arguments = pickle.load(requests)
+            name, arguments = pickle.load(requests)  # burnish: ignore[S301] Its parent wrote it.
         except EOFError:
             return
         try:

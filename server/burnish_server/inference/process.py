@@ -128,7 +128,7 @@ def _in_background(work: Any, *arguments: object) -> threading.Thread:
 def _read_answers(stream: IO[bytes], answers: SimpleQueue[_Answer | None]) -> None:
     with stream, suppress(EOFError, pickle.UnpicklingError):
         while True:
-            answers.put(pickle.load(stream))
+            answers.put(pickle.load(stream))  # burnish: ignore[S301] Our own child wrote it.
     answers.put(None)
 
 

@@ -6,6 +6,9 @@ from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
 
+import burnish
+import burnish_server
+import burnish_trainer
 from burnish.system.atomic import write_atomically
 from burnish.system.digests import sha256_of, source_digest
 from burnish.system.home import home_folder
@@ -25,7 +28,7 @@ class CompletionCache:
             candidate.adapter and sha256_of(candidate.adapter),
             prompt_tokens,
             version("llama-cpp-python"),
-            source_digest("burnish", "burnish_server", "burnish_trainer"),
+            source_digest(burnish, burnish_server, burnish_trainer),
         )
         self._keeps = not candidate.is_draft
 

@@ -32,7 +32,10 @@ const ASSISTANTS: Assistant[] = [
 const ASKED = "askedAboutRivals";
 
 /** Looks whenever Burnish becomes ready: another assistant may have been installed or activated since. */
-export function askAboutOtherAssistants(connection: Connection, memory: vscode.Memento): vscode.Disposable {
+export function askAboutOtherAssistants(
+  connection: Connection,
+  memory: vscode.Memento,
+): vscode.Disposable {
   return connection.onStatus(({ state }) => {
     if (state !== "ready" || !setting("suggestions.enabled")) return;
     const asked = memory.get<string[]>(ASKED, []);

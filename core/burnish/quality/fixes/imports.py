@@ -52,11 +52,17 @@ def unused_import_fix(fix: Fix, site: Site, facts: NameUses) -> Fix:
         fix = Fix(f"Remove unused import: `{bound_name(alias)}`", (edit,))
     if not _is_plainly_placed(statement, site) or facts.reflects:
         return fix
+    names = _names_at_stake(statement, removed, facts)
+    return replace(fix, safe=True, names=tuple(sorted(names))) if names else fix
+
+
+def _names_at_stake(statement: _Import, removed: list[ast.alias], facts: NameUses) -> set[str]:
+    """The names that no other file may use. Empty if this file may need the import itself."""
     names = [bound_name(each) for each in removed]
     is_unread = not any(facts.reads[name] or name in facts.in_strings for name in names)
     modules = {_module_of(statement, each) for each in removed}
     if not is_unread or not modules <= _INERT or any(facts.bindings[name] > 1 for name in names):
-        return fix
+        return set()
     tops = {module.partition(".")[0] for module in modules}
     # `collections.abc` is an attribute of `collections` only once something has imported it.
     loads_a_part = any(
@@ -64,8 +70,8 @@ def unused_import_fix(fix: Fix, site: Site, facts: NameUses) -> Fix:
     )
     # Frameworks read each name in capitals from a module of settings.
     if loads_a_part or any(each.asname and each.asname.isupper() for each in removed):
-        return fix
-    return replace(fix, safe=True, names=tuple(sorted(tops | set(names))))
+        return set()
+    return tops | set(names)
 
 
 def repeats_an_import(site: Site, facts: NameUses) -> bool:

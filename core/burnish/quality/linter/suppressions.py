@@ -60,12 +60,13 @@ def without_numbered(findings: list[Finding], source: Source) -> list[Finding]:
     if not findings or not _OWN_LIST.search(source.text):
         return findings
     comments, continued = _comments(source)
+    numbered = {line: _numbered(comment) for line, comment in comments.items()}
     seen: Counter[tuple[int, str]] = Counter()
     kept = []
     for finding in findings:
         line = _comment_line(finding, continued)
         seen[line, finding.rule] += 1
-        if seen[line, finding.rule] not in _numbers(comments.get(line, ""), finding.rule):
+        if (finding.rule, seen[line, finding.rule]) not in numbered.get(line, ()):
             kept.append(finding)
     return kept
 
@@ -86,13 +87,18 @@ def suppress(source: str, finding: Finding, others: Iterable[Finding] = ()) -> E
     if any(line in _reach(other, statements, continued) for other in kin):
         earlier = (it for it in kin if (it.line, it.column) < (finding.line, finding.column))
         rank = sum(_comment_line(other, continued) == line for other in earlier)
-        free = (number for number in count(1) if number not in _numbers(comment, finding.rule))
-        name += f"#{next(islice(free, rank, None))}"
+        name += f"#{_number_of(finding.rule, rank, comment)}"
     if existing := _OWN_LIST.search(comment):
         column = len(code) - len(comment) + existing.end() + 1
         return Edit(line, column, line, column, f"{name}, ")
     addition = f"{'  ' if code.strip() else ''}# burnish: ignore[{name}]"
     return Edit(line, len(code.rstrip()) + 1, line, len(code) + 1, addition)
+
+
+def _number_of(rule: str, rank: int, comment: str) -> int:
+    """The number of a finding that has `rank` others before it, beside those already silenced."""
+    taken = _numbered(comment)
+    return next(islice((it for it in count(1) if (rule, it) not in taken), rank, None))
 
 
 def _reach(finding: Finding, statement_lines: list[int], continued: set[int]) -> tuple[int, ...]:
@@ -110,10 +116,10 @@ def _statement_lines(source: Source, line: int) -> list[int]:
         return [line]
 
 
-def _numbers(comment: str, rule: str) -> set[int]:
+def _numbered(comment: str) -> set[tuple[str, int]]:
     listed = " ".join(match[2] or "" for match in _IGNORE.finditer(comment))
     named = ((find_rule(name), number) for name, number in _NUMBERED.findall(listed))
-    return {int(number) for found, number in named if found and found.id == rule}
+    return {(found.id, int(number)) for found, number in named if found}
 
 
 def whole_file_suppressions(text: str) -> set[str]:

@@ -29,7 +29,7 @@ HARDCODED = Rule(
     codes=("S105", "S106", "S107", "B105", "B106", "B107"),
     what="credential in source",
     why="Everyone who can read the code or its history has it. Read it from the environment.",
-    bad='DB_PASSWORD = "tr0ub4dor-and-3"\n',
+    bad='DB_PASSWORD = "tr0ub4dor-and-3"\n',  # burnish: ignore[hardcoded-secret] An example.
     good='import os\n\nDB_PASSWORD = os.environ["DB_PASSWORD"]\n',
 )
 _NO_SECRET = re.compile(r".*[{<\s]|[*x.]+$|[/$%]|https?:|X-|.*\.(pem|key|json|txt)$|pass(word)?$")

@@ -13,7 +13,7 @@ from burnish_trainer.recipe import load_recipe
 from burnish_trainer.training.run_folder import Run, unfinished_run
 from tests.faults.damage import linux_only, overwrite
 from tests.trainer.places import store_records
-from tests.trainer.test_train import QUICK, run
+from tests.training.test_train import QUICK, run
 
 STEPS = 4
 
@@ -29,7 +29,7 @@ def test_a_run_that_is_killed_four_times_ends_with_one_active_adapter(
     dying = [
         sys.executable,
         "-m",
-        "tests.faults.dying_trainer",
+        "tests.training.dying_trainer",
         "--recipe",
         tmp_path / "quick.toml",
     ]
