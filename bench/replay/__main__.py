@@ -1,6 +1,6 @@
 """Type real files with Burnish, then with `llama-server`, and compare.
 
-python -m bench.replay PATH/TO/llama-server [--model NAME] [--characters N]
+python -m bench.replay [PATH/TO/llama-server] [--model NAME] [--characters N]
 """
 
 import argparse
@@ -47,7 +47,9 @@ def figures(tally):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("peer", help="llama-server, built from the binding's own llama.cpp")
+    parser.add_argument(
+        "peer", nargs="?", help="llama-server, built from the binding's own llama.cpp"
+    )
     parser.add_argument("--packages", nargs="+", default=["rich", "httpx"])
     parser.add_argument("--characters", type=int, default=1500)
     add_model_option(parser)
@@ -60,6 +62,9 @@ def main():
         editor.open("untitled:start", "")
         editor.until(lambda: any(s["state"] == "ready" for s in editor.received("burnish/status")))
         ours = figures(replay(Burnish(editor), server.process.pid, options))
+    if options.peer is None:
+        print(*(f"{name:<38}{value:>9.0f}" for name, value in ours.items()), sep="\n")
+        return
     with llama_server(options.peer, model, tuning) as (process, url), Editor() as editor:
         # Random weights are never sure, so Burnish stops at the first token. So must the peer.
         limit = {"tokens": 1} if options.model == RANDOM else {}
