@@ -4,9 +4,8 @@ from dataclasses import replace
 import pytest
 
 from burnish.prompt.filters import fit
-from burnish.quality import score_many
+from burnish.quality import score
 from burnish.quality.model.finding import DIMENSIONS
-from burnish.quality.model.options import Options
 from burnish_trainer.data.problems import (
     builtin_problems,
     held_out_problems,
@@ -69,9 +68,7 @@ def test_both_solutions_pass_and_an_empty_body_fails(problems, sandbox):
 @pytest.mark.slow
 def test_clean_solutions_have_no_finding_and_tempting_ones_score_lower(problems):
     def reports(side):
-        return score_many(
-            [(p.prompt + getattr(p, side), "solution.py", Options()) for p in problems]
-        )
+        return [score(p.prompt + getattr(p, side), "solution.py") for p in problems]
 
     scored = list(zip(problems, reports("clean"), reports("tempting"), strict=True))
     assert {p.id: clean.findings for p, clean, _ in scored if clean.penalty != 0} == {}

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import burnish
-from burnish.quality import score, score_many
+from burnish.quality import score
 from burnish.quality.model.figures import combined_score
 from burnish.quality.model.finding import WEIGHTS
 from burnish.quality.model.options import Options, Thresholds
@@ -165,11 +165,6 @@ def test_options_turn_rules_off_and_change_severities_and_limits():
     branching = "def pick(a, b):\n    return a if a and b else b\n"
     assert rules(branching, thresholds=Thresholds(complexity=2)) == ["complex-function"]
     assert rules(branching, thresholds=Thresholds(complexity=3)) == []
-
-
-def test_a_batch_gives_the_same_reports():
-    files = [(WEAK, "a.py", Options()), ("x = (", "b.py", Options()), ("", "c.py", Options())]
-    assert score_many(files) == [score(*file) for file in files]
 
 
 SCRAPS = [

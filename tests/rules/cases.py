@@ -10,11 +10,7 @@ import re
 
 import pytest
 
-from burnish.quality.linter.own import own_findings
-from burnish.quality.model.options import Options
-from burnish.quality.syntax.parsing import parse_module
-from burnish.quality.syntax.source import Source
-from tests.rules.snippets import check
+from tests.rules.snippets import check, hits
 
 
 def cases(table):
@@ -44,7 +40,7 @@ def shown(source, findings):
 
 def check_case(rule, weak, fixed, snapshot):
     if weak:
-        found = own_findings(parse_module(Source(weak)), Options(), None, whole_file=True)
+        found = hits(weak)
         assert rule in {it.rule for it in found}
         assert shown(weak, found) == snapshot
     for source in fixed:

@@ -1,11 +1,7 @@
-import ast
-
-import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from burnish.quality.linter.checks import CheckCache, run_checks
-from burnish.quality.model.options import Thresholds
+from burnish.quality.linter.checks import CheckCache
 from burnish.quality.rules.catalogue import all_rules
 from tests.rules.snippets import hits
 
@@ -20,7 +16,6 @@ PARTS = [
 ]
 
 
-@pytest.mark.slow
 @settings(max_examples=40)
 @given(st.lists(st.tuples(st.integers(0, 6), st.sampled_from(["", *PARTS])), min_size=4))
 def test_a_cache_never_changes_the_hits(edits):
@@ -50,6 +45,6 @@ def test_a_changed_import_reaches_an_unchanged_function():
 
 def test_checks_of_the_whole_file_can_be_left_out():
     source = "def _old(x):\n    eval(x)\ndef new():\n    return 1\n"
-    own = run_checks(ast.parse(source), source.split("\n"), Thresholds(), whole_file=False)
+    own = hits(source, whole_file=False)
     assert [hit.rule for hit in own] == ["code-injection"]
     assert [hit.rule for hit in hits(source)] == ["unused-private", "code-injection"]

@@ -8,7 +8,6 @@ from burnish.quality.rules.catalogue import all_rules, defined, find_rule
 from tests.rules.cases import shown
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("rule", all_rules().values(), ids=lambda rule: rule.id)
 def test_the_bad_example_shows_the_rule_and_the_good_one_outscores_it(rule, snapshot):
     bad, good = score(rule.bad), score(rule.good)

@@ -1,5 +1,6 @@
 import pytest
 
+from burnish.quality.fixes.applying import apply_edits
 from tests.rules.snippets import check, hits
 
 
@@ -80,11 +81,9 @@ def test_another_thing_of_the_same_name_is_not_flagged(source):
     ],
 )
 def test_a_mechanical_fix_comes_as_an_edit(source, text):
-    (edit,) = [edit for hit in hits(source) for edit in hit.edits]
-    line = source.split("\n")[edit.line - 1].encode()
-    fixed = (line[: edit.column] + edit.text.encode() + line[edit.end_column :]).decode()
+    (edit,) = [edit for hit in hits(source) if hit.fix for edit in hit.fix.edits]
     assert edit.text == text
-    assert check(source.replace(line.decode(), fixed)) == set()
+    assert check(apply_edits(source, [edit])) == set()
 
 
 @pytest.mark.parametrize(

@@ -71,7 +71,7 @@ def test_only_what_the_change_added_is_listed(tmp_path):
 
 
 @pytest.mark.slow
-def test_a_branch_answers_only_for_its_own_findings(tmp_path):
+def test_a_branch_answers_only_for_its_run_checks(tmp_path):
     write(tmp_path, {"a.py": WEAK})
     commit(tmp_path)
     git(tmp_path, "branch", "work")

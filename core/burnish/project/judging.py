@@ -12,7 +12,7 @@ from burnish.project.notebook import Joined
 from burnish.project.scored import CellFinding, CellFunction, Scored
 from burnish.project.sources import SourceFile, parse_source
 from burnish.prompt.context import with_lf
-from burnish.quality import score_many
+from burnish.quality import score
 from burnish.quality.model.finding import Finding
 from burnish.quality.model.report import FunctionScore, Report
 
@@ -30,8 +30,8 @@ def judge(contents: Sequence[Content]) -> list[Scored]:
             results[index] = Scored(
                 Report(content.name, error=str(error)), content.data.count(b"\n")
             )
-    files = [(source.code, contents[i].name, contents[i].options) for i, source in sources.items()]
-    for (index, source), report in zip(sources.items(), score_many(files), strict=True):
+    for index, source in sources.items():
+        report = score(source.code, contents[index].name, contents[index].options)
         if source.joined and source.cells:
             report = _by_cell(report, source.joined, source.cells)
         report = replace(report, findings=list(map(_without_code, report.findings)))

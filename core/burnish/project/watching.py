@@ -4,49 +4,33 @@ import threading
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from watchdog import events
 from watchdog.observers import Observer
 
 from burnish.errors import BurnishError
 from burnish.project.discovery import SUFFIXES
 from burnish.project.paths import absolute
 from burnish.project.settings import OWN_FILE, PYPROJECT
+from burnish.system.watching import watch
 
 _SETTINGS = (OWN_FILE, PYPROJECT, ".gitignore")
 # An editor's save and a checkout are bursts of events.
 _QUIET_SECONDS = 0.15
 _MAX_WAITS = 10
-# Opening a file is an event too, and scoring opens files.
-_WRITES: list[type[events.FileSystemEvent]] = [
-    events.FileCreatedEvent,
-    events.FileModifiedEvent,
-    events.FileDeletedEvent,
-    events.FileMovedEvent,
-    events.DirCreatedEvent,
-    events.DirDeletedEvent,
-    events.DirMovedEvent,
-]
-
-
-class _Alarm(events.FileSystemEventHandler):
-    def __init__(self, named: Sequence[Path]) -> None:
-        self.rung = threading.Event()
-        self._names = {*_SETTINGS, *(path.name for path in named)}
-
-    def on_any_event(self, event: events.FileSystemEvent) -> None:
-        paths = [Path(str(path)) for path in (event.src_path, event.dest_path) if path]
-        if event.is_directory or any(p.suffix in SUFFIXES or p.name in self._names for p in paths):
-            self.rung.set()
 
 
 def changes(paths: Sequence[Path]) -> Iterator[None]:
     """Yields once the paths are watched, and then after each burst of changes, without end."""
-    alarm = _Alarm(paths)
+    rung, names = threading.Event(), {*_SETTINGS, *(path.name for path in paths)}
+
+    def ring(changed: list[Path], is_folder: bool) -> None:
+        if is_folder or any(it.suffix in SUFFIXES or it.name in names for it in changed):
+            rung.set()
+
     observer = Observer()
     try:
         try:
             for folder, recursive in _folders(paths).items():
-                observer.schedule(alarm, str(folder), recursive=recursive, event_filter=_WRITES)
+                watch(observer, folder, ring, recursive=recursive)
             observer.start()
         except OSError as error:
             raise BurnishError(
@@ -54,7 +38,7 @@ def changes(paths: Sequence[Path]) -> Iterator[None]:
             ) from error
         while True:
             yield
-            _await_burst(alarm.rung)
+            _await_burst(rung)
     finally:
         observer.stop()
 

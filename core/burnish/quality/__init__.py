@@ -7,10 +7,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from burnish.quality.linter.pipeline import score, score_many
+    from burnish.quality.linter.pipeline import score
     from burnish.quality.reward.function import quality_reward
 
-__all__ = ["quality_reward", "score", "score_many"]
+__all__ = ["quality_reward", "score"]
 
 
 def __getattr__(name: str) -> Any:

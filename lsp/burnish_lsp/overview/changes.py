@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import os
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cache
@@ -57,23 +56,18 @@ class ChangeWatcher:
 
     def watch_home(self) -> None:
         """Start to watch, once an editor has shown that it has a use for the overview."""
-        from watchdog.events import FileSystemEventHandler
         from watchdog.observers import Observer
 
-        from burnish_lsp.scores.watch import WRITES
+        from burnish.system.watching import watch
 
         if self._observer:
             return
-        handler: Any = FileSystemEventHandler()
-        handler.on_any_event = self._state_changed
         self._observer = Observer()
         self._observer.start()
         try:
             for name in ("", "adapters", "runs"):
-                folder = str(home_folder(name))
-                self._observer.schedule(
-                    handler, folder, recursive=name == "runs", event_filter=WRITES
-                )
+                folder = home_folder(name)
+                watch(self._observer, folder, self._state_changed, recursive=name == "runs")
         except (OSError, BurnishError) as error:
             log.warning("Cannot watch the home folder: %s", error)
 
@@ -96,10 +90,10 @@ class ChangeWatcher:
         del self._due[part]
         self._server.protocol.notify(CHANGED, {"part": part})
 
-    def _state_changed(self, event: Any) -> None:
+    def _state_changed(self, paths: list[Path], is_folder: bool) -> None:
         """On the observer's thread. An adapter is a folder, which comes and goes by a rename."""
-        path = Path(os.fsdecode(event.dest_path or event.src_path))
-        is_adapter = event.is_directory and path.parent.name in ("adapters", "runs")
+        path = paths[-1]
+        is_adapter = is_folder and path.parent.name in ("adapters", "runs")
         if delay := _SOON if is_adapter else _STATE_FILES.get(path.name):
             with suppress(RuntimeError):  # the loop has closed
                 self._loop.call_soon_threadsafe(self.announce, "learning", delay)

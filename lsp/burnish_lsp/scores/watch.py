@@ -1,33 +1,23 @@
 """Notices, without polling, a changed configuration file and a new commit."""
 
 import logging
-import os
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
-from watchdog import events
 from watchdog.observers import Observer
 from watchdog.observers.api import ObservedWatch
 
 from burnish.system.git import git_folders
+from burnish.system.watching import watch
 
 log = logging.getLogger(__name__)
 
 Cause = Literal["configuration", "commit", "folders"]
 
 CONFIGURATION_FILES = frozenset(("burnish.toml", "pyproject.toml", "ruff.toml", ".ruff.toml"))
-# Reading a file is an event too, and would wake this process for nothing.
-WRITES: list[type[events.FileSystemEvent]] = [
-    events.FileCreatedEvent,
-    events.FileModifiedEvent,
-    events.FileMovedEvent,
-    events.FileDeletedEvent,
-    events.DirCreatedEvent,
-    events.DirDeletedEvent,
-    events.DirMovedEvent,
-]
 
 
 @dataclass(frozen=True)
@@ -70,8 +60,8 @@ class Watcher:
     def watch_only(self, places: set[WatchedFolder]) -> None:
         """Watch these places and no others."""
         for place in self._watches.keys() - places:
-            if watch := self._watches.pop(place):
-                self._observer.unschedule(watch)
+            if ended := self._watches.pop(place):
+                self._observer.unschedule(ended)
         for place in places - self._watches.keys():
             self._watches[place] = self._start(place)
 
@@ -80,26 +70,18 @@ class Watcher:
         self._observer.stop()
 
     def _start(self, place: WatchedFolder) -> ObservedWatch | None:
-        handler = _Handler(place, self._notice)
         try:
-            return self._observer.schedule(
-                handler, str(place.folder), recursive=place.refs, event_filter=WRITES
-            )
+            listener = partial(self._changed, place)
+            return watch(self._observer, place.folder, listener, recursive=place.refs)
         except OSError as error:
             log.warning("Cannot watch %s, so changes apply on saving: %s", place.folder, error)
             return None
 
-
-class _Handler(events.FileSystemEventHandler):
-    def __init__(self, place: WatchedFolder, notice: Callable[[Cause, set[str]], None]) -> None:
-        self._place = place
-        self._notice = notice
-
-    def on_any_event(self, event: events.FileSystemEvent) -> None:
-        names = {Path(os.fsdecode(path)).name for path in (event.src_path, event.dest_path)}
-        if self._place.refs or names & {"HEAD", ".git"}:
+    def _changed(self, place: WatchedFolder, paths: list[Path], is_folder: bool) -> None:
+        names = {path.name for path in paths}
+        if place.refs or names & {"HEAD", ".git"}:
             self._notice("commit", names)
-        elif event.is_directory:
+        elif is_folder:
             self._notice("folders", names)
         elif names & CONFIGURATION_FILES:
             self._notice("configuration", names)

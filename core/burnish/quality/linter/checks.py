@@ -7,8 +7,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeVar
 
 from burnish.quality.linter.dispatch import dispatch
-from burnish.quality.linter.hit import Hit, hit_of
-from burnish.quality.model.options import Thresholds
+from burnish.quality.linter.flags import finding_of
+from burnish.quality.model.finding import Finding
+from burnish.quality.model.options import Options, Thresholds
+from burnish.quality.model.rule import Rule
 from burnish.quality.rules.check import Flag
 from burnish.quality.semantic.calls import calls_of, indirect_call
 from burnish.quality.semantic.flow import Graph
@@ -16,9 +18,10 @@ from burnish.quality.semantic.module import Recorded, SemanticModel
 from burnish.quality.semantic.scope import Scope, with_nested
 from burnish.quality.semantic.units import Unit, pieces_of
 from burnish.quality.syntax.budget import check_budget
+from burnish.quality.syntax.parsing import ParsedModule
 
 T = TypeVar("T")
-_Found = list[tuple[str, Flag]]
+_Found = list[tuple[Rule, Flag]]
 
 
 class CheckCache:
@@ -32,24 +35,18 @@ class CheckCache:
 
 
 def run_checks(
-    tree: ast.Module,
-    lines: Sequence[str],
-    thresholds: Thresholds,
-    cache: CheckCache | None = None,
-    *,
-    whole_file: bool = True,
-    waivers: bool = True,
-) -> list[Hit]:
-    """The hits in a file, in source order. `lines` are the lines that `tree` was parsed from.
+    parsed: ParsedModule, options: Options, cache: CheckCache | None, *, whole_file: bool
+) -> list[Finding]:
+    """The findings of Burnish's own checks, in source order.
 
     Without `whole_file`, the checks that compare one function with others are left out.
-    Without `waivers`, code cannot opt out of a finding.
     """
+    source, thresholds, waivers = parsed.source, options.thresholds, options.suppressions
     cache = cache or CheckCache()
     with cache.lock:
-        module = _load(tree, lines, thresholds, cache)
+        module = _load(parsed.tree, source.lines, thresholds, cache)
         earlier, cache.found = cache.found, {}
-        hits = []
+        findings = []
         for unit in _within_budget(module.units):
             kept = earlier.get(unit)
             if kept is None or not kept[0].carry_over(module):
@@ -59,10 +56,10 @@ def run_checks(
                 unit.tree.forget(Graph)
             cache.found[unit] = kept
             standing = [(rule, flag) for rule, flag in kept[1] if not (waivers and flag.waived)]
-            hits += [hit_of(unit, rule, flag) for rule, flag in standing]
+            findings += [finding_of(rule, flag, unit, source) for rule, flag in standing]
         for check in dispatch().modules if whole_file else ():
-            hits += [hit_of(unit, check.rule.id, flag) for unit, flag in check.run(module)]
-    distinct = {(hit.line, hit.column, hit.rule): hit for hit in reversed(hits)}
+            findings += [finding_of(check.rule, it, unit, source) for unit, it in check.run(module)]
+    distinct = {(it.line, it.column, it.rule): it for it in reversed(findings)}
     return [distinct[key] for key in sorted(distinct)]
 
 
@@ -82,21 +79,21 @@ def _load(
     return cache.module
 
 
-def _check(scope: Scope) -> Iterator[tuple[str, Flag]]:
+def _check(scope: Scope) -> Iterator[tuple[Rule, Flag]]:
     checks = dispatch()
     for check in checks.scopes:
         for flag in check.run(scope):
-            yield check.rule.id, flag
+            yield check.rule, flag
     for kind, node_checks in checks.nodes.items():
         for node in _within_budget(scope.tree.all(kind)):
             for check in node_checks:
                 for flag in check.run(scope, node):
-                    yield check.rule.id, flag
+                    yield check.rule, flag
     for written in _within_budget(scope.get(calls_of).values()):
         for call in filter(None, (written, indirect_call(scope, written))):
             for check in checks.for_call(call):
                 for flag in check.run(scope, call):
-                    yield check.rule.id, flag
+                    yield check.rule, flag
 
 
 def _within_budget(items: Iterable[T]) -> Iterator[T]:

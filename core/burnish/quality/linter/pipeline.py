@@ -2,15 +2,13 @@
 
 import logging
 import sys
-from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field
 
 from burnish.quality.fixes.comments import Comments
 from burnish.quality.linter import relevance
-from burnish.quality.linter.checks import CheckCache
+from burnish.quality.linter.checks import CheckCache, run_checks
 from burnish.quality.linter.merging import merge, once_per_function
-from burnish.quality.linter.own import own_findings
 from burnish.quality.linter.quoting import without_secrets
 from burnish.quality.linter.suppressions import unsuppressed, without_numbered
 from burnish.quality.model import figures
@@ -58,11 +56,6 @@ def score(source: str, path: str = "<string>", options: Options = DEFAULT_OPTION
     if not isinstance(source, str):
         raise TypeError(f"source must be text, not {type(source).__name__}; decode it first")
     return build_report(analyse(source, path, options), path, options)
-
-
-def score_many(files: Sequence[tuple[str, str, Options]]) -> list[Report]:
-    """The report of each (source, path, options), in order."""
-    return [score(source, path, options) for source, path, options in files]
 
 
 def analyse(
@@ -179,7 +172,7 @@ class _Run:
     def _own(self, module: ParsedModule) -> list[Finding]:
         if self.is_stub:
             return []
-        found = own_findings(module, self.options, self.cache, whole_file=self.whole_file)
+        found = run_checks(module, self.options, self.cache, whole_file=self.whole_file)
         return found + complex_functions(module, self.options.thresholds.complexity)
 
     def _broken(self, source: Source, error: SyntaxError) -> Analysis:
