@@ -28,8 +28,9 @@ own-score:
 quick-tests:
 	$(BIN)/pytest -q -n 2 -m "not model and not editor and not slow" $(NEED_A_MODEL:%=--ignore tests/%)
 
+# Many wait for a process, so three keep two cores busy.
 python-tests:
-	$(BIN)/pytest -q -n 2 --dist loadfile
+	$(BIN)/pytest -q -n 3 --dist loadfile
 
 # These mostly wait, so they run beside the others.
 extension-tests:

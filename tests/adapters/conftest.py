@@ -11,7 +11,6 @@ from tokenizers import Tokenizer
 from burnish.registry.adapters import Registry
 from burnish_server.convert.adapter import convert_adapter
 from burnish_server.models.choice import resolve_model
-from burnish_trainer.data.split import Split
 from burnish_trainer.recipe import load_recipe
 from tests.trainer.places import task
 
@@ -73,7 +72,7 @@ def prepared(model, steerable, tmp_path_factory):
 @pytest.fixture
 def few_problems(monkeypatch):
     """Twelve held-out tasks that `[]` fills, in place of the built-in problems."""
-    monkeypatch.setattr("burnish_trainer.kinds.quality.problem_split", lambda *_: Split([], TASKS))
+    monkeypatch.setattr("burnish_trainer.kinds.quality.held_out_tasks", lambda: TASKS)
 
 
 @pytest.fixture

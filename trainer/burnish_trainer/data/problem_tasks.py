@@ -52,6 +52,11 @@ def problem_split(recipe: Recipe, sandbox: Sandbox | None, progress: Progress) -
     return _split(tuple(own), *kept)
 
 
+def held_out_tasks() -> list[Task]:
+    """The held-out side of the built-in problems, which takes less time than both."""
+    return _fill_ins(problems.split(problems.builtin_problems())[1] + problems.held_out_problems())
+
+
 @lru_cache(maxsize=1)
 def _split(
     own: _Problems,
@@ -59,7 +64,6 @@ def _split(
     train_only_problems: _Problems,
     held_out_problems: _Problems,
 ) -> Split:
-    """A personal run asks twice: for what it replays, and for the gate's check of its skills."""
     train, held_out = problems.split([*built_in, *own])
     train = train + problems.unlike(train_only_problems, held_out)
     held_out = held_out + problems.unlike(held_out_problems, own)

@@ -5,14 +5,14 @@ from pathlib import Path
 
 from burnish.registry.adapters import Adapter
 from burnish_trainer.data import problems
-from burnish_trainer.data.problem_tasks import problem_split, sandbox_if_safe
+from burnish_trainer.data.problem_tasks import held_out_tasks, problem_split, sandbox_if_safe
 from burnish_trainer.data.split import Split
 from burnish_trainer.data.tasks import Task, problem_of
 from burnish_trainer.evaluation.evaluator import Evaluator
 from burnish_trainer.evaluation.gate import Decision, decide_on_problems
 from burnish_trainer.kinds.kind import NewAdapter, RunKind
 from burnish_trainer.progress import Progress
-from burnish_trainer.recipe import Recipe, load_recipe
+from burnish_trainer.recipe import Recipe
 from burnish_trainer.rewards.functions import Rewards, passes, reward_tested_group
 from burnish_trainer.sandbox import Limits, Sandbox
 
@@ -36,8 +36,7 @@ class QualityRun(RunKind):
     def held_out_from(self, seen: Set[str], progress: Progress) -> list[Task]:
         """The other machine may have split the problems differently."""
         names = set(map(problem_of, seen))
-        held_out = problem_split(load_recipe("quality"), None, progress).held_out
-        return [task for task in held_out if task.problem not in names]
+        return [task for task in held_out_tasks() if task.problem not in names]
 
     def rewards(self, task: Task, texts: Sequence[str], sandbox: Sandbox | None) -> list[Rewards]:
         return reward_tested_group(task, texts, passes(task, texts, sandbox))
