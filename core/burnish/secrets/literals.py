@@ -151,8 +151,9 @@ class Literals:
 
 
 def _of_keys(group: Brackets, outer: Label | None) -> Label | None:
-    is_secret = group.kind == "{" and outer and not outer.weak
-    return Label(outer.name, weak=True, direct=False) if outer and is_secret else None
+    if group.kind == "{" and outer and not outer.weak:
+        return Label(outer.name, weak=True, direct=False)
+    return None
 
 
 def _in_a_collection(

@@ -42,8 +42,8 @@ def _span(module: ParsedModule, node: ast.stmt | ast.ExceptHandler) -> _Span:
     source, last = module.source, node.end_lineno or node.lineno
     first = (getattr(node, "decorator_list", None) or [node])[0]
     return (
-        source.offset(first.lineno, source.column(first.lineno, first.col_offset)),
-        source.offset(last, source.column(last, node.end_col_offset or 0)),
+        source.byte_offset(first.lineno, first.col_offset),
+        source.byte_offset(last, node.end_col_offset or 0),
     )
 
 

@@ -127,13 +127,11 @@ def _unconditional_bindings(module: ParsedModule) -> Iterator[tuple[int, int]]:
             if isinstance(node, FunctionNode | ast.ClassDef):
                 yield _start(module, node), _start(module, node.body[0])
             elif isinstance(node, _BINDING) and getattr(node, "value", True):
-                last = _offset(module, node.end_lineno or node.lineno, node.end_col_offset or 0)
+                last = module.source.byte_offset(
+                    node.end_lineno or node.lineno, node.end_col_offset or 0
+                )
                 yield _start(module, node), last
 
 
 def _start(module: ParsedModule, node: ast.stmt | ast.expr | ast.arg) -> int:
-    return _offset(module, node.lineno, node.col_offset)
-
-
-def _offset(module: ParsedModule, line: int, byte: int) -> int:
-    return module.source.offset(line, module.source.column(line, byte))
+    return module.source.byte_offset(node.lineno, node.col_offset)

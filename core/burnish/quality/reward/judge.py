@@ -8,7 +8,7 @@ from burnish.quality.model.finding import GRAVE, Edit
 from burnish.quality.model.options import DEFAULT_OPTIONS, Options
 from burnish.quality.reward.added import Cursor, repair_around
 from burnish.quality.reward.effect import has_effect
-from burnish.quality.reward.verdict import BROKEN, UNJUDGED, Verdict
+from burnish.quality.reward.verdict import BROKEN, INERT, UNJUDGED, Verdict
 from burnish.quality.syntax.excerpt import Excerpt, isolate
 from burnish.quality.syntax.parsing import NotJudgedError, check_limits, parse_module
 from burnish.quality.syntax.repair import Repaired
@@ -51,16 +51,29 @@ def judge_completions(
 
     verdicts = {text: judge(_inserted(text)) for text in dict.fromkeys(completions)}
     if finished:
-        inert = (text for text in verdicts if not judge_finished(prefix, suffix, text).has_effect)
+        inert = (text for text in verdicts if _without_analysis(prefix, suffix, text) is INERT)
         verdicts |= {text: replace(verdicts[text], has_effect=False) for text in inert}
     return [verdicts[text] for text in completions]
 
 
 def judge_finished(prefix: str, suffix: str, completion: str) -> Verdict:
     """Judge a completion in its whole file, which must then parse as it stands."""
+    if verdict := _without_analysis(prefix, suffix, completion):
+        return verdict
+    prefix, suffix, completion = _normalized(prefix, suffix, completion)
+    cursor = Cursor(Excerpt(prefix, suffix), "<string>", Options(suppressions=False))
+    return cursor.judge(completion, Repaired(prefix + completion + suffix))
+
+
+def _normalized(prefix: str, suffix: str, completion: str) -> tuple[str, str, str]:
     # Only at the very start of the file is U+FEFF a byte order mark.
     completion = _inserted(completion) if prefix else normalize(completion)
-    prefix, suffix = normalize(prefix), normalize(suffix)
+    return normalize(prefix), normalize(suffix), completion
+
+
+def _without_analysis(prefix: str, suffix: str, completion: str) -> Verdict | None:
+    """The verdict on finished code that is too large, does not parse or has no effect."""
+    prefix, suffix, completion = _normalized(prefix, suffix, completion)
     text = prefix + completion + suffix
     try:
         check_limits(text)
@@ -69,10 +82,7 @@ def judge_finished(prefix: str, suffix: str, completion: str) -> Verdict:
         return BROKEN
     except NotJudgedError:
         return UNJUDGED
-    if not has_effect(module, len(prefix), len(prefix) + len(completion)):
-        return Verdict(judged=True, has_effect=False)
-    cursor = Cursor(Excerpt(prefix, suffix), "<string>", Options(suppressions=False))
-    return cursor.judge(completion, Repaired(text))
+    return None if has_effect(module, len(prefix), len(prefix) + len(completion)) else INERT
 
 
 def fix_completion(prefix: str, suffix: str, completion: str, verdict: Verdict) -> str | None:

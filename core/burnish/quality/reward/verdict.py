@@ -33,3 +33,4 @@ class Verdict:
 
 UNJUDGED = Verdict(judged=False)
 BROKEN = Verdict(judged=True, breaks_syntax=True)
+INERT = Verdict(judged=True, has_effect=False)

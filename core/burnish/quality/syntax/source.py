@@ -43,6 +43,10 @@ class Source:
     def _starts(self) -> list[int]:
         return [0, *accumulate(len(line) + 1 for line in self.lines[:-1])]
 
+    def byte_offset(self, line: int, byte: int) -> int:
+        """The offset of a position as `ast` gives it."""
+        return self.offset(line, self.column(line, byte))
+
     def offset(self, line: int, column: int) -> int:
         """The offset of a position. One past the end of its line or of the text is clamped."""
         if line > len(self.lines):
