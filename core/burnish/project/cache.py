@@ -16,14 +16,14 @@ import burnish
 from burnish.errors import BurnishError
 from burnish.project.content import Content
 from burnish.project.scored import CellFinding, CellFunction, Scored
-from burnish.quality.model.finding import Finding, Fix
+from burnish.quality.model.finding import Finding, Fix, Step
 from burnish.quality.model.report import FunctionScore, Report
 from burnish.system.digests import source_digest
 from burnish.system.home import home_folder
 
 MAX_BYTES = 64 * 1024 * 1024
 _ANALYZERS = ("bandit", "radon", "ruff", "ty")
-_TYPES = (Scored, Report, FunctionScore, CellFunction, Finding, CellFinding, Fix)
+_TYPES = (Scored, Report, FunctionScore, CellFunction, Finding, CellFinding, Fix, Step)
 _BY_NAME = {kind.__name__: kind for kind in _TYPES}
 _SECONDS_A_DAY = 86_400
 _SCHEMA = """
@@ -153,6 +153,8 @@ def _flatten(value: object) -> dict[str, Any]:
 
 
 def _revive(fields: dict[str, Any]) -> object:
+    if "flow" in fields:
+        fields["flow"] = tuple(fields["flow"])
     if "edits" in fields:
         fields |= {"edits": (), "names": tuple(fields["names"])}
     return _BY_NAME[fields.pop("@")](**fields) if "@" in fields else fields

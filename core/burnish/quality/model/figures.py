@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from burnish.quality.model.finding import DIMENSIONS, WEIGHTS, Dimension, Finding
+from burnish.quality.model.finding import DIMENSIONS, Dimension, Finding
 from burnish.quality.model.report import FunctionScore, Report
 
 _TOP_LEVEL = -1
@@ -15,7 +15,7 @@ _NEXT_WORST_SHARE = 1 / 3
 
 def penalty(findings: Iterable[Finding]) -> float:
     """The sum of the findings' weights."""
-    return sum((WEIGHTS[finding.severity] for finding in findings), 0.0)
+    return sum((finding.weight for finding in findings), 0.0)
 
 
 def reward(weight: float) -> float:

@@ -48,8 +48,21 @@ class Fix:
 
 
 @dataclass(frozen=True)
+class Step:
+    """A line that data passes on its way. `path` is from the project's folder; "" is this file."""
+
+    path: str
+    line: int
+    message: str
+
+
+@dataclass(frozen=True)
 class Finding:
-    """Lines and columns count from 1, in characters. The end is exclusive."""
+    """Lines and columns count from 1, in characters. The end is exclusive.
+
+    `degree` multiplies the severity's weight: it grows with how far a size is over its limit.
+    `flow` leads from where outside data comes in to where it does harm.
+    """
 
     rule: str
     dimension: Dimension
@@ -61,6 +74,13 @@ class Finding:
     end_column: int
     message: str
     fix: Fix | None = None
+    degree: float = 1.0
+    flow: tuple[Step, ...] = ()
+
+    @property
+    def weight(self) -> float:
+        """What the finding adds to the penalty."""
+        return WEIGHTS[self.severity] * self.degree
 
     def moved(self, lines: int) -> "Finding":
         """The finding further down its file. It keeps a fix only if that lies on its own lines."""
@@ -85,4 +105,4 @@ def names_at_stake(findings: Iterable[Finding]) -> frozenset[str]:
 
 def worst_first(findings: Iterable[Finding]) -> list[Finding]:
     """By weight. Those that weigh the same keep their order."""
-    return sorted(findings, key=lambda finding: -WEIGHTS[finding.severity])
+    return sorted(findings, key=lambda finding: -finding.weight)
