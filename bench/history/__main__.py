@@ -2,6 +2,8 @@
 
 python -m bench.history type REPOSITORY -o new.jsonl [--python OTHER_RELEASE/bin/python]
 python -m bench.history compare old.jsonl new.jsonl
+python -m bench.history record REPOSITORY -o steps.jsonl [--context TOKENS] [--without PART]
+python -m bench.history sweep steps.jsonl
 """
 
 import argparse
@@ -11,11 +13,15 @@ import sys
 from dataclasses import asdict
 from pathlib import Path
 
-from bench.history.commits import add_history_options, hunks, scratch_clone
+from bench.history.commits import Hunk, add_history_options, hunks, scratch_clone
 from bench.history.editor import Page, started
 from bench.history.figures import HEADING, gain, row
-from bench.models import add_model_option
+from bench.history.sweep import PARTS, THRESHOLDS, record, replayed
+from bench.models import add_model_option, model_named
 from burnish.errors import BurnishError
+from burnish.registry.adapters import Registry
+from burnish_server.inference.engine import Engine
+from burnish_server.inference.tuning import untuned, with_overrides
 
 
 def run_type(options):
@@ -31,6 +37,28 @@ def run_compare(options):
     print(HEADING, *map(row, (file.stem for file in options.files), runs), sep="\n")
     for file, run in zip(options.files[1:], others, strict=True):
         print(f"{file.stem} saves {gain(first, run)} times as much as {options.files[0].stem}")
+
+
+def run_record(options):
+    model = model_named(options.model)
+
+    def tune(loaded):
+        return with_overrides(untuned(loaded), threads=None, budget=options.context)
+
+    with scratch_clone(options.repository) as root, Engine(model.gguf, tune) as engine:
+        if adapter := Registry().active(model.name):
+            engine.use_adapter(adapter.gguf)
+        found = hunks(root, options.cut, options.lines)
+        write(options.output, (record(engine, root, hunk, options.without) for hunk in found))
+
+
+def run_sweep(options):
+    print(HEADING)
+    for file in options.files:
+        rows = [(Hunk(it["commit"], file, "", it["added"], ""), it["steps"]) for it in read(file)]
+        for threshold in THRESHOLDS:
+            tallies = [replayed(*each, threshold, whole_lines=options.lines) for each in rows]
+            print(row(f"{file.stem} at {threshold}", tallies))
 
 
 def write(file, rows):
@@ -58,6 +86,16 @@ def parser():
     comparing = commands.add_parser("compare", help="runs of `type`, each against the first")
     comparing.add_argument("files", nargs="+", type=Path)
     comparing.set_defaults(run=run_compare)
+
+    recording = commands.add_parser("record", parents=[replaying], help="for `sweep`")
+    recording.add_argument("--context", type=int, default=1152, help="tokens in a prompt")
+    recording.add_argument("--without", nargs="+", choices=PARTS, default=())
+    recording.set_defaults(run=run_record)
+
+    sweeping = commands.add_parser("sweep", help="runs of `record`, at each threshold")
+    sweeping.add_argument("files", nargs="+", type=Path)
+    sweeping.add_argument("--whole-lines", dest="lines", action="store_true", help="or nothing")
+    sweeping.set_defaults(run=run_sweep)
     return main
 
 

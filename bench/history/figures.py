@@ -22,10 +22,6 @@ def gain(before, after):
     return _ratio(shared, "saved", [earlier[it["commit"]] for it in shared], "saved", ".2f")
 
 
-def noise_of(tallies):
-    return _column(tallies, "wrong").sum() / max(1, _column(tallies, "saved").sum())
-
-
 def _column(tallies, key):
     return np.array([tally[key] for tally in tallies], dtype=int)
 

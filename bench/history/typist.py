@@ -23,7 +23,7 @@ class Tally:
 
 
 def looks(hunk):
-    """Where the typist looks: before each word or sign, after a word's first letter, at line ends."""
+    """The typist looks before each word or sign, after a word's first letter, and at line ends."""
     text, offsets = hunk.added[: hunk.size], set()
     for found in _WORD_OR_SIGNS.finditer(text):
         offsets.add(found.start())

@@ -21,11 +21,11 @@ from bench.personal.shuffle import shuffled
 from burnish.errors import BurnishError
 from burnish.feedback.exchange import to_line
 from burnish.feedback.store import FeedbackStore
+from burnish.prompt.calibration import MIN_THRESHOLD
 from burnish.registry.model_choice import choose_model, current_model
 from burnish.system.home import home_folder
 from burnish_server.inference.engine import Engine
 from burnish_server.inference.tuning import untuned, with_overrides
-from burnish_server.suggest.suggester import DEFAULT_THRESHOLD
 from tests.serving import BURNISH
 
 
@@ -125,7 +125,7 @@ def parser():
     judging = commands.add_parser("judge", parents=[serving], help="compare with the first named")
     judging.add_argument("candidates", nargs="+", metavar="base|ADAPTER_ID|FOLDER")
     judging.add_argument("--places", type=int, default=1000)
-    judging.add_argument("--threshold", type=float, default=DEFAULT_THRESHOLD)
+    judging.add_argument("--threshold", type=float, default=MIN_THRESHOLD)
     judging.add_argument("--cache", type=Path, help="default: HOME/judged")
     judging.add_argument("--json", action="store_true")
     judging.set_defaults(run=run_judge)

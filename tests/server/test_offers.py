@@ -27,8 +27,9 @@ def test_the_offers_are_what_the_server_shows_at_each_threshold(smollm):
             found = offers(engine, build_prompt(context, engine.vocabulary, 384), 0.02, whole=False)
             edges = [step.threshold * side for step in found.steps for side in (0.999, 1.001)]
             for threshold in [*np.geomspace(0.02, 0.95, 6), *edges]:
-                served = Suggester(engine, threshold).answer(Question(context)).suggestions
+                question = Question(context, threshold=threshold)
+                served = Suggester(engine).answer(question).suggestions
                 assert found.at(threshold) == "".join(s.text for s in served), (source, threshold)
             counts.append(len(found.steps))
     assert counts[2] == 0, "nothing is offered inside a line"
-    assert counts[3] >= 3, "a block is offered line by line"
+    assert counts[3] >= 3, "a block is offered word by word"

@@ -7,7 +7,7 @@ import pytest
 from burnish.prompt.context import Context
 from burnish_server.inference.engine import Engine
 from burnish_server.suggest import suggester
-from burnish_server.suggest.generate import Candidate
+from burnish_server.suggest.generate import Candidate, Step
 from tests.serving import BURNISH, until
 
 pytestmark = pytest.mark.model
@@ -29,7 +29,17 @@ def texts(answer):
     ],
 )
 def test_the_real_model_completes(server, source, expected):
-    assert texts(server.suggest(source)) == [expected]
+    assert texts(server.suggest(source, threshold=0.1)) == [expected]
+
+
+def test_the_sure_part_of_a_line_is_offered(server):
+    source = (
+        "class Point:\n    def __init__(self, x, y):\n        self.x = x\n        self.y = y\n\n"
+    )
+    source += "    def __repr__(self):\n        ¦\n"
+    [sure], [bold] = (server.suggest(source, threshold=it)["suggestions"] for it in (0.9, 0.05))
+    assert (sure["text"], sure["ends_line"], sure["confidence"] >= 0.9) == ("return", False, True)
+    assert bold["text"].startswith("return ")
 
 
 def test_unsure_means_silence_unless_asked_by_hand(server):
@@ -58,13 +68,20 @@ def scripted(tiny_qwen_gguf, monkeypatch):
     """The real guard, with a model that writes the given texts in turn."""
 
     def ask(source, *written, by_hand=False):
-        queue = [Candidate(text, 0.9) for text in [*written, *[""] * 5]]
+        given = [*written, *[""] * 5]
+        queue = [it if isinstance(it, Candidate) else Candidate(it, 0.9) for it in given]
         monkeypatch.setattr(suggester, "generate", lambda *_, **__: queue.pop(0))
         question = suggester.Question(Context("a.py", *source.split("¦")), by_hand)
         return suggester.Suggester(engine).answer(question).as_json()
 
     with Engine(tiny_qwen_gguf) as engine:
         yield ask
+
+
+def in_parts(sure, line=None):
+    """A run that the model is sure of, and the whole line, of which it is not."""
+    steps = [Step(0.9, sure), *[Step(0.01, line, ends_line=True)] * bool(line)]
+    return Candidate(steps[-1].text, 0.01, tuple(steps))
 
 
 FUNCTION = "import requests\n\n\ndef run(x):\n    ¦\n\n\nprint(requests)\n"
@@ -80,6 +97,23 @@ def test_the_guard_takes_another_sample_or_withholds(scripted):
 def test_an_unfinished_block_or_bracket_is_fine(scripted):
     assert texts(scripted(FUNCTION, "if x:")) == ["if x:"]
     assert texts(scripted(FUNCTION, "return sorted(")) == ["return sorted("]
+
+
+@pytest.mark.parametrize(
+    "run", ["y =", "for a in", "if not", "def g", 'y = f"{x', "y = x.", "with x as", "y = 1 if x"]
+)
+def test_a_run_of_words_may_end_anywhere(scripted, run):
+    [suggestion] = scripted(FUNCTION, in_parts(run))["suggestions"]
+    assert (suggestion["text"], suggestion["judged"], suggestion["hint"]) == (run, True, "")
+    assert "syntax" in scripted(FUNCTION, in_parts(f"in {run}"))["silence"]
+
+
+def test_a_run_with_a_finding_goes_by_the_line_that_it_starts(scripted):
+    harmful = in_parts("return eval(", "return eval(x)")
+    assert "withheld" in scripted(FUNCTION, harmful, harmful)["silence"]
+    fine = in_parts("return requests.get(", "return requests.get(x, timeout=5)")
+    [suggestion] = scripted(FUNCTION, fine, fine)["suggestions"]
+    assert (suggestion["text"], suggestion["hint"]) == ("return requests.get(", "")
 
 
 def test_no_long_string_is_left_open(scripted):
@@ -108,8 +142,8 @@ def test_by_hand_the_harmful_comes_last_and_the_broken_never(scripted):
 
 
 def test_in_code_too_broken_to_judge_a_suggestion_is_unjudged(scripted):
-    [suggestion] = scripted("def f(x):\n    = = ) (\n    y ]= ¦\n    $ ?", "x")["suggestions"]
-    assert (suggestion["text"], suggestion["judged"]) == ("x", False)
+    [suggestion] = scripted("def f(x):\n    = = ) (\n    y ]= ¦\n    $ ?", "xs")["suggestions"]
+    assert (suggestion["text"], suggestion["judged"]) == ("xs", False)
 
 
 def complete(*arguments, model="smollm2-135m", monkeypatch):

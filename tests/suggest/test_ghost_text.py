@@ -17,7 +17,7 @@ from tests.serving import BURNISH, serving, until
 
 pytestmark = pytest.mark.model
 
-ON = {"suggestions": {"enabled": True}}
+ON = {"suggestions": {"enabled": True, "confidence": 0.2}}
 ADD = "def add(a, b):\n    return \n"
 AUTOMATIC, BY_HAND = 2, 1
 
@@ -91,6 +91,18 @@ def test_an_accepted_suggestion_is_recorded_with_what_was_kept(editor, tmp_path)
     assert (record["prefix"] + record["suffix"], record["path"]) == (ADD, str(tmp_path / "a.py"))
     assert record["model"] == "smollm2-135m"
     assert any("feedback.db" in message for message in messages(editor))
+
+
+def test_the_setting_and_the_users_outcomes_move_the_threshold(editor, home):
+    uri = editor.open("untitled:a", "def is_even(n):\n")
+    assert texts(editor, uri, 0, 15) == ["\n    return n % 2 == 0"]
+    editor.change(uri, edit(" ...", 0, 15))
+    until(lambda: (home / "calibration.json").exists())
+    [(probability, was_right)] = json.loads((home / "calibration.json").read_text())["smollm2-135m"]
+    assert (0.2 < probability < 0.7, was_right) == (True, False)
+    editor.configure({"suggestions": {"confidence": None}})
+    editor.change(uri, edit("", 0, 15, 0, 19))
+    assert (texts(editor, uri, 0, 15), "unsure" in why(editor)) == ([], True)
 
 
 def test_a_line_written_where_the_model_was_silent_is_recorded(editor, tmp_path):

@@ -53,6 +53,10 @@ def test_the_next_place_is_on_the_following_line(source, text, expected):
     assert next_place(Offer("id", text, "", at(source))) == (expected and at(expected))
 
 
+def test_the_next_place_is_right_after_a_part_of_a_line():
+    assert next_place(Offer("id", "f(", "", at("x = ¦\nz"), ends_line=False)) == at("x = f(¦\nz")
+
+
 def waits(gaps):
     debounce, now, found = Debounce(), 0.0, []
     for gap in gaps:

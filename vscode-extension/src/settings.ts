@@ -15,6 +15,7 @@ interface Settings {
   "server.url": string;
   "server.token": string;
   "suggestions.enabled": boolean;
+  "suggestions.confidence": number;
   "diagnostics.enabled": boolean;
   "diagnostics.changedOnly": boolean;
   "diagnostics.hideRuff": "auto" | "always" | "never";
@@ -81,6 +82,7 @@ export function serverSettings(engineIsChanging: boolean): object {
       server: { url: setting("server.url"), token: setting("server.token") },
       suggestions: {
         enabled: !engineIsChanging && setting("suggestions.enabled"),
+        confidence: setting("suggestions.confidence"),
         // The last pattern that matches decides, so no workspace can lift one of the user's.
         exclude: [...exclusionsIn(Workspace), ...exclusionsIn(Global)],
       },

@@ -187,6 +187,7 @@ class FeedbackStore:
         with suppress(OSError):
             self._forget_marker.touch(mode=0o600)
         if selection == RecordFilter():
+            self.path.with_name("calibration.json").unlink(missing_ok=True)
             for damaged in self.database.set_aside_files():
                 damaged.unlink(missing_ok=True)
             if not is_training():

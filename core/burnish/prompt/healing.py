@@ -16,7 +16,7 @@ def heal(text: str, vocabulary: Vocabulary, *, word_follows: bool) -> tuple[list
     """
     if word_follows:
         *tokens, last = vocabulary.encode(text + "x")
-        return tokens, vocabulary.pieces[last][:-1]
+        return tokens, vocabulary.piece(last)[:-1]
     tokens = vocabulary.encode(text)
     for start in range(max(0, len(tokens) - _MAX_TOKENS_TAKEN), len(tokens)):
         stump = vocabulary.decode(tokens[start:])

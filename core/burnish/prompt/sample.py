@@ -45,12 +45,15 @@ class Sample:
 
     def push(self, token: int) -> None:
         """Add the next token."""
-        pieces = self._vocabulary.pieces
-        piece = pieces[token] if token < len(pieces) else b""
+        piece = self._vocabulary.piece(token)
         self.tokens.append(token)
         self._written += piece
         self._ended = not piece or cut_at(self.place, self.text).done
         self.done = self._ended or len(self.tokens) >= self._limit
+
+    def so_far(self, more: str = "") -> str:
+        """The text to insert if the sample is left in the midst of a line, with `more` after it."""
+        return fit_at(self.place, (self.text + more).rstrip())
 
     def fitted(self) -> str:
         """The text to insert. A block that was broken off keeps its whole lines."""

@@ -29,9 +29,13 @@ class Vocabulary(ABC):
     def encode(self, text: str) -> list[int]:
         """Tokenise plain text. The name of a control token in it stays text."""
 
+    def piece(self, token: int) -> bytes:
+        """A token's bytes. A model may have more rows than its vocabulary has tokens."""
+        return self.pieces[token] if token < len(self.pieces) else b""
+
     def decode(self, tokens: Iterable[int]) -> bytes:
         """The bytes of tokens, which may end inside a character."""
-        return b"".join(self.pieces[token] for token in tokens)
+        return b"".join(map(self.piece, tokens))
 
     def starting_with(self, start: bytes) -> list[int]:
         """Every token whose bytes begin with `start`."""

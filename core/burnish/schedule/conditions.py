@@ -7,6 +7,7 @@ import psutil
 
 from burnish.feedback.store import FeedbackStore
 from burnish.registry.runs import NEW_RECORDS_NEEDED, RunResult, is_training, last_result
+from burnish.system.resources import on_battery
 
 QUIET_MINUTES = 15
 BUSY_PERCENT = 30
@@ -32,10 +33,8 @@ def observe(sample_seconds: float) -> Situation:
     with FeedbackStore() as store:
         new_records = store.count_since(last.mark if last else 0)
         newest = store.newest_until(time.time())
-    battery = psutil.sensors_battery() if hasattr(psutil, "sensors_battery") else None
-    on_battery = battery is not None and battery.power_plugged is False
     cpu = psutil.cpu_percent(sample_seconds) if new_records >= NEW_RECORDS_NEEDED else 0
-    return Situation(time.time(), new_records, newest, last, is_training(), on_battery, cpu)
+    return Situation(time.time(), new_records, newest, last, is_training(), on_battery(), cpu)
 
 
 def waiting_for(situation: Situation) -> list[str]:

@@ -49,6 +49,14 @@ def physical_cores() -> int:
     return min(usable, psutil.cpu_count(logical=False) or usable)
 
 
+def on_battery() -> bool:
+    """Whether the machine is known to be unplugged."""
+    import psutil
+
+    battery = psutil.sensors_battery() if hasattr(psutil, "sensors_battery") else None
+    return battery is not None and battery.power_plugged is False
+
+
 def _control_groups(root: Path, controller: str) -> Iterator[Path]:
     """This process's group and those above it, in version 1 and 2. Any of them may set a limit."""
     try:

@@ -39,6 +39,13 @@ class Recorder:
         self._timer: asyncio.TimerHandle | None = None
         self._warned = False
 
+    @property
+    def is_paused(self) -> bool:
+        """Whether the user has paused recording."""
+        with self._guard():
+            return self._store.paused
+        return True
+
     def offered(self, uri: str, record: Record, *alternatives: Record) -> None:
         """A suggestion was sent. `record.prefix + record.suffix` is the document.
 

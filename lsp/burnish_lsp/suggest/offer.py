@@ -19,6 +19,7 @@ class Offer:
     context: Context
     by_hand: bool = False
     harmful: bool = False
+    ends_line: bool = True
 
 
 def rest_of(offer: Offer, context: Context) -> Offer | None:
@@ -40,8 +41,10 @@ def rest_of(offer: Offer, context: Context) -> Offer | None:
 
 
 def next_place(offer: Offer) -> Context | None:
-    """Where the cursor will be after Tab and Enter, if this offer finishes its line."""
+    """Where the cursor will be after Tab and, if this offer finishes its line, Enter."""
     context = offer.context
+    if not offer.ends_line:
+        return replace(context, prefix=context.prefix + offer.text)
     after, newline, below = context.suffix.partition("\n")
     prefix = context.prefix + offer.text + after
     place = place_at(prefix, newline + below)

@@ -12,6 +12,7 @@ from burnish.feedback.record import Record
 from burnish.project.privacy import may_record
 from burnish.prompt.context import Context, Piece, Window, with_lf
 from burnish.prompt.place import place_at
+from burnish_lsp.outcomes.calibration import Calibration, Prediction
 from burnish_lsp.outcomes.recorder import Recorder
 from burnish_lsp.suggest.debounce import Debounce
 from burnish_lsp.suggest.link import Json
@@ -43,6 +44,8 @@ class Suggestions:
         self._asking: dict[str, asyncio.Task[Json]] = {}
         self._resting: asyncio.TimerHandle | None = None
         self._offer: Offer | None = None
+        self._calibration = Calibration()
+        self._prediction: Prediction | None = None
         self._offered_in: tuple[str, object, object] = ("", None, None)
 
     async def at(
@@ -89,8 +92,9 @@ class Suggestions:
         self._end_request(document.uri)
         self._stop_resting()
         if self._server.settings.suggestions_enabled:
-            texts = (document.before + with_lf(t) + document.after for t in (before, document.text))
+            texts = [document.before + with_lf(t) + document.after for t in (before, document.text)]
             self.recorder.changed(document.uri, *texts)
+            self._check_prediction(texts[1])
 
     def accepted(self, record_id: str) -> None:
         """The editor says that the user took an offer."""
@@ -135,9 +139,21 @@ class Suggestions:
             raise Silence(self.why_not_ready())
         if not by_hand:
             await asyncio.sleep(self._debounce.delay(time.monotonic()))
-        body = await self.places.body(document, context)
+        body = await self._body(document, context)
         with self._model.thinking():
             return await link.post("/burnish/suggest", body | {"by_hand": by_hand})
+
+    async def _body(self, document: Document, context: Context) -> Json:
+        confidence = self._server.settings.suggestions_confidence
+        threshold = self._calibration.threshold(_writer(self._model.status), confidence)
+        return await self.places.body(document, context) | {"threshold": threshold}
+
+    def _check_prediction(self, text: str) -> None:
+        if (made := self._prediction) and (is_right := made.verdict(text)) is not None:
+            self._prediction = None
+            if not self.recorder.is_paused:
+                learning = asyncio.to_thread(self._calibration.learn, made, is_right)
+                self._model.in_background(learning)
 
     def _offers(
         self, document: Document, context: Context, lead: str, answer: Json, *, by_hand: bool
@@ -146,10 +162,9 @@ class Suggestions:
             if not lead and place_at(context.prefix, context.suffix).at_line_end:
                 self._record(document, [_blank_record(context, answer)])
             raise Silence(answer["silence"])
-        offers = [
-            Offer(uuid.uuid4().hex, lead + s["text"], s["hint"], context, by_hand, s["harmful"])
-            for s in found
-        ]
+        offers = [_offer(suggestion, context, lead, by_hand=by_hand) for suggestion in found]
+        prediction = Prediction(_writer(answer), context, offers[0].text, found[0]["confidence"])
+        self._prediction = None if by_hand or lead else prediction
         self._offer = offers[0]
         self._offered_in = (document.uri, answer["model"], answer["adapter"])
         blank = _blank_record(context, answer)
@@ -185,7 +200,7 @@ class Suggestions:
 
     async def _prepare(self, document: Document, context: Context, *, imagined: bool) -> None:
         if (link := self._model.link) and self._model.is_ready:
-            body = await self.places.body(document, context)
+            body = await self._body(document, context)
             await link.post("/burnish/prepare", body | {"imagined": imagined})
 
     def _stop_resting(self) -> None:
@@ -196,6 +211,24 @@ class Suggestions:
     def _end_request(self, uri: str) -> None:
         if task := self._asking.pop(uri, None):
             task.cancel()
+
+
+def _writer(source: Json) -> str:
+    """The model and adapter of a status or an answer, as one name."""
+    return " ".join(filter(None, (source["model"], source["adapter"])))
+
+
+def _offer(suggestion: Json, context: Context, lead: str, *, by_hand: bool) -> Offer:
+    return Offer(
+        id=uuid.uuid4().hex,
+        text=lead + suggestion["text"],
+        hint=suggestion["hint"],
+        context=context,
+        by_hand=by_hand,
+        harmful=suggestion["harmful"],
+        # A team's server may be of a release that offers only whole lines.
+        ends_line=suggestion.get("ends_line", True),
+    )
 
 
 def _blank_record(context: Context, answer: Json) -> Record:

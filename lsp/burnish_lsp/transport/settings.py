@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, TypeVar
 
+from burnish.prompt.calibration import DEFAULT_CONFIDENCE
 from burnish.spelling import nearest
 
 T = TypeVar("T")
@@ -29,6 +30,11 @@ class EditorSettings:
     server_token: str = _setting("server.token", "", "That server's token.", secret=True)
     suggestions_enabled: bool = _setting(
         "suggestions.enabled", True, "If false, no model is loaded and nothing is recorded."
+    )
+    suggestions_confidence: float = _setting(
+        "suggestions.confidence",
+        DEFAULT_CONFIDENCE,
+        "The chance of being right that a suggestion needs, from 0.1 (bold) to 0.95 (quiet).",
     )
     suggestions_exclude: tuple[str, ...] = _setting(
         "suggestions.exclude", (), "Globs of files that get no suggestions."
@@ -60,7 +66,12 @@ class EditorSettings:
 
 
 FIELDS = {entry.metadata["key"]: entry for entry in fields(EditorSettings)}
-_EXPECTED = {bool: "true or false", str: "a string", tuple: "a list of strings"}
+_EXPECTED = {
+    bool: "true or false",
+    str: "a string",
+    tuple: "a list of strings",
+    float: "a number from 0.1 to 0.95",
+}
 
 
 def updated(settings: EditorSettings, section: object) -> tuple[EditorSettings, list[str]]:
@@ -106,7 +117,7 @@ def _flattened(section: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[s
 def _fits(value: object, kind: type) -> bool:
     if isinstance(value, tuple) and not all(isinstance(item, str) for item in value):
         return False
-    return isinstance(value, kind)
+    return isinstance(value, kind) and not (isinstance(value, float) and not 0.1 <= value <= 0.95)
 
 
 def _misspelt(key: str) -> list[str]:

@@ -11,7 +11,7 @@ import numpy as np
 
 from burnish_server.inference.model import LoadedModel
 from burnish_server.inference.options import Scores
-from burnish_server.inference.slots import plan_slot
+from burnish_server.inference.slots import plan_slot, shared_length
 from burnish_server.inference.tuning import Tuning, untuned
 from burnish_server.inference.vocabulary import LlamaVocabulary
 
@@ -23,6 +23,7 @@ MAX_LENGTH = 4096
 _MEMO_BYTES = 32 * 2**20
 _MAX_MEMOS = 256
 _MAX_OUTPUTS = 8
+_GENTLE_BATCH = 16
 
 
 class Cancelled(Exception):
@@ -68,9 +69,22 @@ class Engine:
             self._memo.popitem(last=False)
         return self._memo[key]
 
-    def read_ahead(self, tokens: Sequence[int]) -> None:
-        """Put tokens into a KV cache, for a prediction that is likely to come."""
-        self._read(tokens, 0)
+    def read_ahead(self, tokens: Sequence[int], *, gently: bool = False) -> None:
+        """Put tokens into a KV cache, for a prediction that is likely to come.
+
+        A request waits for the batch that is under way, so a CPU reads `gently` in small ones.
+        """
+        self._read(tokens, 0, _GENTLE_BATCH if gently and not self.model.on_gpu else None)
+
+    def unread(self, tokens: Sequence[int]) -> int:
+        """How many of the tokens a prediction would have to read."""
+        return len(tokens) - max(shared_length(cached, tokens) for cached in self._held.values())
+
+    def release(self, tokens: Sequence[int], keep: Sequence[int]) -> None:
+        """The KV cache of these tokens is the next to be reused, unless it is that of `keep`."""
+        slot = plan_slot(self._held, tokens).source
+        if slot != plan_slot(self._held, keep).source:
+            self._held = {slot: self._held[slot]} | self._held
 
     def log_probabilities(self, prompt: Sequence[int], tokens: Sequence[int]) -> list[float]:
         """The log-probability of each of `tokens`, written after `prompt`."""
@@ -100,10 +114,13 @@ class Engine:
             cached.clear()
         llama.use_adapter(adapter)
 
-    def _read(self, tokens: Sequence[int], outputs: int) -> list[Scores]:
-        return self.model.run(partial(self._decode, tokens, outputs))
+    def _read(self, tokens: Sequence[int], outputs: int, size: int | None = None) -> list[Scores]:
+        most = self.tuning.options.batch
+        return self.model.run(partial(self._decode, tokens, outputs, min(size or most, most)))
 
-    def _decode(self, tokens: Sequence[int], outputs: int, llama: "Llama") -> list[Scores]:
+    def _decode(
+        self, tokens: Sequence[int], outputs: int, size: int, llama: "Llama"
+    ) -> list[Scores]:
         plan = plan_slot(self._held, tokens)
         if plan.source != plan.target:
             llama.copy(plan.source, plan.target)
@@ -114,7 +131,7 @@ class Engine:
         while len(cached) < len(tokens):
             if self.is_cancelled():
                 raise Cancelled
-            end = len(cached) + self.tuning.options.batch
+            end = len(cached) + size
             # The outputs of one batch are overwritten by the next, so they all go into the last.
             end = len(tokens) if end >= len(tokens) else min(end, len(tokens) - outputs)
             batch = tokens[len(cached) : end]

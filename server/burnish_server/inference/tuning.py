@@ -35,11 +35,15 @@ _DRAFT_PAYS_BELOW = 2.2
 
 @dataclass(frozen=True)
 class Tuning:
-    """`budget` is the most tokens in a suggestion's prompt; `draft` how many to guess ahead."""
+    """A suggestion's prompt has up to `budget` tokens at first, and `max_budget` after pauses.
+
+    `draft` is how many tokens to guess ahead.
+    """
 
     options: ContextOptions
     budget: int = MIN_BUDGET
     draft: int = 0
+    max_budget: int = MAX_BUDGET
 
 
 @dataclass(frozen=True)
@@ -128,7 +132,8 @@ def _time(token_count: int, options: ContextOptions, llama: "Llama") -> Timing:
 def with_overrides(tuning: Tuning, *, threads: int | None, budget: int | None) -> Tuning:
     """The tuning, but with what the user set."""
     options = replace(tuning.options, threads=threads or tuning.options.threads)
-    return replace(tuning, options=options, budget=budget or tuning.budget)
+    sizes = (budget, budget) if budget else (tuning.budget, tuning.max_budget)
+    return replace(tuning, options=options, budget=sizes[0], max_budget=sizes[1])
 
 
 def _machine_is_busy() -> bool:

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Annotated
 
 from pydantic import Field
@@ -10,6 +10,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response, StreamingResponse
 
 from burnish.errors import BurnishError
+from burnish.prompt.calibration import DEFAULT_CONFIDENCE
 from burnish.prompt.context import Context, Piece, with_lf
 from burnish.quality.model.options import Options
 from burnish.registry.model_choice import choose_model
@@ -22,10 +23,10 @@ from burnish_server.suggest.suggester import Question
 MAX_PIECES = 64
 MAX_PATH = 4096
 MAX_DOCUMENT = 256
-# Moving the window holds a key up for one batch, so it waits for a pause in the typing.
+# Reading on holds a key up for one batch, so it waits for a pause in the typing.
 _PAUSE_SECONDS = 0.4
 _IMAGINED = "fetch the next suggestion"
-_MOVE = "move the window"
+_READ_ON = "read a longer window"
 
 
 class PlaceBody(Body):
@@ -34,16 +35,20 @@ class PlaceBody(Body):
     suffix: str = ""
     pieces: Annotated[tuple[Piece, ...], Field(max_length=MAX_PIECES, fail_fast=True)] = ()
     document: Annotated[str, Field(max_length=MAX_DOCUMENT)] = ""
+    options: Options = Options()
+    threshold: Annotated[float, Field(ge=0, le=1)] = DEFAULT_CONFIDENCE
 
-    def context(self) -> Context:
-        """The place, with LF line ends."""
-        return Context(self.path, with_lf(self.prefix), with_lf(self.suffix), self.pieces)
+    def question(self) -> Question:
+        """What is asked, with LF line ends."""
+        context = Context(self.path, with_lf(self.prefix), with_lf(self.suffix), self.pieces)
+        return Question(
+            context, options=self.options, document=self.document, threshold=self.threshold
+        )
 
 
 class SuggestBody(PlaceBody):
     by_hand: bool = False
     guard: bool = True
-    options: Options = Options()
 
 
 class PrepareBody(PlaceBody):
@@ -58,12 +63,11 @@ class ModelBody(Body):
 async def suggest(request: Request) -> Response:
     """Checked suggestions for a cursor."""
     body, host = await read_body(request, SuggestBody), host_of(request)
-    context = body.context()
     host.worker.drop_chore(_IMAGINED)
-    host.worker.drop_chore(_MOVE)
-    question = Question(context, body.by_hand, body.guard, body.options, body.document)
+    host.worker.drop_chore(_READ_ON)
+    question = replace(body.question(), by_hand=body.by_hand, guard=body.guard)
     answer = await on_model(request, lambda suggester: host.answer(suggester, question))
-    host.when_idle(_MOVE, lambda s: s.windows.move_on(context, body.document), _PAUSE_SECONDS)
+    host.when_idle(_READ_ON, lambda s: s.read_on(question), _PAUSE_SECONDS)
     return JSONResponse(answer)
 
 
@@ -71,8 +75,10 @@ async def prepare(request: Request) -> Response:
     """Read a place ahead of time, whenever no request is waiting."""
     body, host = await read_body(request, PrepareBody), host_of(request)
     if host.model:
-        context, name = body.context(), _IMAGINED if body.imagined else "read ahead"
-        host.when_idle(name, lambda s: s.prepare(context, body.document, imagined=body.imagined))
+        question, name = body.question(), _IMAGINED if body.imagined else "read ahead"
+        host.when_idle(name, lambda s: s.prepare(question, imagined=body.imagined))
+        if not body.imagined:
+            host.when_idle(_READ_ON, lambda s: s.read_on(question), _PAUSE_SECONDS)
     return JSONResponse({}, 202)
 
 

@@ -17,7 +17,7 @@ from burnish_server.inference.tuning import Tuning, tuned, with_overrides
 from burnish_server.models.choice import Model, offer_quality_run, resolve_model
 from burnish_server.service.status import StatusBoard
 from burnish_server.service.worker import Job, Worker
-from burnish_server.suggest.suggester import DEFAULT_THRESHOLD, Question, Suggester
+from burnish_server.suggest.suggester import Question, Suggester
 
 T = TypeVar("T")
 
@@ -120,7 +120,8 @@ class ModelHost:
         self._unload()
         self._suggester = suggester = Suggester(engine)
         tuning = engine.tuning
-        self.tuning = asdict(tuning.options) | {"budget": tuning.budget, "draft": tuning.draft}
+        sizes = {"budget": tuning.budget, "max_budget": tuning.max_budget, "draft": tuning.draft}
+        self.tuning = asdict(tuning.options) | sizes
         last_good = self.adapter if model == self.model else None
         self.model, self.adapter, self._refused = model, None, None
         if last_good:
@@ -161,8 +162,7 @@ class ModelHost:
         if adapter:
             adapter.verify()
         suggester.engine.use_adapter(adapter.gguf if adapter else None)
-        fitted = adapter.threshold if adapter else None
-        suggester.threshold = DEFAULT_THRESHOLD if fitted is None else fitted
+        suggester.min_threshold = (adapter.threshold if adapter else None) or 0.0
         self.adapter = adapter
 
     def _loaded(self) -> Suggester:

@@ -1,50 +1,54 @@
-"""One completion for a prompt, and how sure the model is of it."""
+"""One completion for a prompt, and how sure the model is of each run of words at its start."""
 
-import math
-import random
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
-
-import numpy as np
 
 from burnish.prompt.build import Prompt
 from burnish.prompt.sample import Sample
-from burnish_server.inference.decoding import decode
 from burnish_server.inference.engine import Engine
-from burnish_server.inference.options import Scores
-from burnish_server.inference.sampling import Sampling, draw_index
+from burnish_server.suggest.choices import Choice, choices
 
-_VARIED = Sampling(temperature=0.8, top_k=20)
+_WORD = re.compile(r"\w")
+_STRING_PREFIX = re.compile(r"\b[bfr]{1,2}$")
 
 
 @dataclass(frozen=True)
 class Step:
-    """A text, and the highest threshold at which it is shown."""
+    """A text, and its probability, which is the highest threshold at which it is shown."""
 
     threshold: float
     text: str
+    ends_line: bool = False
 
 
 @dataclass(frozen=True)
 class Candidate:
-    """`confidence` is the probability that the model gives to the whole of the first line.
+    """`confidence` is the probability of the whole first line or, once it is `cut`, of the text.
 
-    `steps` is how the text grew, line by line, each with the probability of all up to its end.
+    `steps` is how the text grew, word by word.
     """
 
     text: str
     confidence: float
     steps: tuple[Step, ...] = ()
+    ends_line: bool = True
 
     def cut(self, threshold: float) -> "Candidate":
-        """What would have been written at a higher threshold."""
-        return replace(self, text=text_at(self.steps, threshold))
+        """The longest run of words that reaches the threshold."""
+        if step := step_at(self.steps, threshold):
+            return Candidate(step.text, step.threshold, self.steps, step.ends_line)
+        return replace(self, text="") if self.steps else self
+
+
+def step_at(steps: Sequence[Step], threshold: float) -> Step | None:
+    """The last step that reaches the threshold. The steps' own thresholds fall."""
+    return next((step for step in reversed(steps) if step.threshold >= threshold), None)
 
 
 def text_at(steps: Sequence[Step], threshold: float) -> str:
-    """The text of the last step that reaches the threshold. The steps' own thresholds fall."""
-    return next((step.text for step in reversed(steps) if step.threshold >= threshold), "")
+    """The text of that step, if there is one."""
+    return step.text if (step := step_at(steps, threshold)) else ""
 
 
 def generate(
@@ -53,32 +57,46 @@ def generate(
     """The likeliest completion or, with a seed, a varied one.
 
     Probability only falls as a text grows, so writing stops as soon as it is under `threshold`.
-    The lines before that one are kept; if there are none, the text is empty.
     """
     sample = Sample(prompt, engine.vocabulary)
-    chance = None if seed is None else random.Random(seed)
     probability = confidence = 1.0
     steps: list[Step] = []
-    for token, likelihood in decode(engine, prompt.tokens, partial(next_token, sample, chance)):
-        probability *= likelihood
+    for choice in choices(engine, prompt, sample, seed):
+        _add(steps, _finished_word(sample, choice, probability), threshold)
+        probability *= choice.probability
         if not sample.has_whole_line:
             confidence = probability
         if probability < threshold:
             break
-        sample.push(token)
-        is_full = len(prompt.tokens) + len(sample.tokens) == engine.length
-        could_end = sample.has_whole_line or sample.done or is_full
-        if could_end and (text := sample.fitted()) != text_at(steps, 0):
-            steps.append(Step(probability, text))
+        sample.push(choice.token)
+        if sample.done or (b"\n" in choice.piece and sample.has_whole_line):
+            _add(steps, Step(probability, sample.fitted(), ends_line=True), threshold)
+        elif not _WORD.match(sample.text[-1:]):
+            _add(steps, _unfinished(sample, probability), threshold)
         if sample.done:
             break
     return Candidate(text_at(steps, 0), confidence, tuple(steps))
 
 
-def next_token(sample: Sample, chance: random.Random | None, scores: Scores) -> tuple[int, float]:
-    """The likeliest token that the sample allows or, by `chance`, another, with its probability."""
-    allowed = sample.allowed()
-    if allowed is not None:
-        scores = scores[allowed] - np.logaddexp.reduce(scores[allowed])
-    index = int(scores.argmax()) if chance is None else draw_index(scores, _VARIED, chance)
-    return index if allowed is None else allowed[index], math.exp(scores[index])
+def _finished_word(sample: Sample, choice: Choice, probability: float) -> Step | None:
+    """A name that is called comes with its bracket, so that the guard sees a call."""
+    if not _WORD.match(sample.text[-1:]) or choice.continues_word:
+        return None
+    if choice.piece.startswith((b'"', b"'")) and _STRING_PREFIX.search(sample.text):
+        return None
+    bracket = "(" if choice.piece.startswith(b"(") else ""
+    return _unfinished(sample, probability * choice.word_ends, bracket)
+
+
+def _unfinished(sample: Sample, probability: float, more: str = "") -> Step | None:
+    """A long string that is left open would swallow the rest of the file."""
+    text = sample.so_far(more)
+    is_open = text.count('"""') % 2 or text.count("'''") % 2
+    return Step(probability, text) if text and not is_open else None
+
+
+def _add(steps: list[Step], step: Step | None, threshold: float) -> None:
+    last = steps[-1] if steps else Step(1, "", ends_line=True)
+    is_new = step and (step.text != last.text or step.ends_line > last.ends_line)
+    if step and is_new and step.threshold >= threshold:
+        steps.append(replace(step, threshold=min(step.threshold, last.threshold)))

@@ -12,7 +12,13 @@ from burnish.quality.model.options import Options
 from burnish.quality.reward.judge import fix_completion, judge_completions
 from burnish.quality.reward.verdict import Verdict
 from burnish.quality.rules.catalogue import all_rules
+from burnish.quality.syntax.excerpt import isolate
+from burnish.quality.syntax.repair import repair
+from burnish.quality.syntax.source import Source
 from burnish_server.suggest.generate import Candidate
+
+# The repair knows the rest, but not `def name` or an open field of an f-string.
+_PLACEHOLDER_STARTS = ("", "()", "}", "_}")
 
 
 @dataclass(frozen=True)
@@ -25,6 +31,7 @@ class Suggestion:
     breaks_syntax: bool = False
     findings: tuple[Finding, ...] = ()
     fixed: tuple[Finding, ...] = ()
+    ends_line: bool = True
 
     @property
     def is_harmful(self) -> bool:
@@ -48,6 +55,7 @@ class Suggestion:
         return {
             "text": self.text,
             "confidence": self.confidence,
+            "ends_line": self.ends_line,
             "judged": self.judged,
             "harmful": self.is_harmful,
             "hint": self.hint,
@@ -59,15 +67,40 @@ class Suggestion:
 def check(context: Context, candidates: Sequence[Candidate], options: Options) -> list[Suggestion]:
     """Judge each candidate, and fix a harmful one where a fix can."""
     candidates = [replace(c, text=_with_string_closed(context, c.text)) for c in candidates]
-    texts = [candidate.text for candidate in candidates]
-    verdicts = judge_completions(context.prefix, context.suffix, texts, context.path, options)
-    pairs = zip(candidates, verdicts, strict=True)
-    return [_fixed(context, candidate, verdict, options) for candidate, verdict in pairs]
+    return [_fixed(context, it, _verdict(context, it, options), options) for it in candidates]
+
+
+def unjudged(candidate: Candidate) -> Suggestion:
+    """The candidate as it was written."""
+    return Suggestion(candidate.text, candidate.confidence, ends_line=candidate.ends_line)
 
 
 def warm_up() -> None:
     """Start the analyzers, so that the first suggestion does not wait for them."""
     judge_completions("def f(x):\n    return ", "\n", ["x"])
+
+
+def _verdict(context: Context, candidate: Candidate, options: Options) -> Verdict:
+    """A run of words may stop anywhere, as in `x =`. It is judged with a placeholder after it."""
+    prefix, suffix, text = context.prefix, context.suffix, candidate.text
+    [verdict] = judge_completions(prefix, suffix, [text], context.path, options)
+    if candidate.ends_line or not verdict.breaks_syntax:
+        return verdict
+    ending = _placeholder(prefix + text, suffix)
+    [verdict] = judge_completions(prefix, suffix, [text + ending], context.path, options)
+    end = Source(prefix + text).position(len(prefix + text))
+    own = (replace(it, fix=None) for it in verdict.added if (it.line, it.column) < end)
+    return replace(verdict, added=tuple(own))
+
+
+def _placeholder(prefix: str, suffix: str) -> str:
+    """What finishes the statement at the cursor, or nothing if it is broken already."""
+    around = isolate(prefix, suffix)
+    for start in _PLACEHOLDER_STARTS:
+        head, indented = around.head + start, bool(around.class_header)
+        if found := repair(head + around.tail, len(head), fill_gap=True, indented=indented):
+            return start + "".join(added for at, added in found.insertions if at == len(head))
+    return ""
 
 
 def _left_open(context: Context, text: str) -> str:
@@ -108,8 +141,11 @@ def _fixed(
 
 
 def _with_verdict(candidate: Candidate, verdict: Verdict) -> Suggestion:
-    return Suggestion(
-        candidate.text, candidate.confidence, verdict.judged, verdict.breaks_syntax, verdict.added
+    return replace(
+        unjudged(candidate),
+        judged=verdict.judged,
+        breaks_syntax=verdict.breaks_syntax,
+        findings=verdict.added,
     )
 
 

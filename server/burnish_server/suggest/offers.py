@@ -29,17 +29,19 @@ def offers(engine: Engine, prompt: Prompt, lowest: float, *, whole: bool = True)
     """
     first = generate(engine, prompt, threshold=0.0 if whole else lowest)
     written: dict[int | None, Candidate] = {None: first}
-    guarded: dict[str, Suggestion] = {}
+    guarded: dict[tuple[str, bool], Suggestion] = {}
 
     def write(threshold: float, seed: int | None) -> Candidate:
+        if not threshold:
+            return generate(engine, prompt, seed=seed)
         if seed not in written:
             written[seed] = generate(engine, prompt, threshold=lowest * SECOND_TRY_SHARE, seed=seed)
         return written[seed].cut(threshold)
 
     def guard(candidate: Candidate) -> Suggestion:
-        if candidate.text not in guarded:
-            [guarded[candidate.text]] = check(prompt.context, [candidate], Options())
-        return guarded[candidate.text]
+        if (key := (candidate.text, candidate.ends_line)) not in guarded:
+            [guarded[key]] = check(prompt.context, [candidate], Options())
+        return guarded[key]
 
     shown: dict[float, str] = {}
     # A second try, where the guard asks for one, brings thresholds of its own.

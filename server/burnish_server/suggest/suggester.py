@@ -5,24 +5,27 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from burnish.prompt.build import Prompt
+from burnish.prompt.calibration import DEFAULT_CONFIDENCE
 from burnish.prompt.context import Context
 from burnish.quality.model.options import Options
+from burnish.system.resources import on_battery
 from burnish_server.inference.engine import Engine
 from burnish_server.suggest.generate import Candidate, generate
-from burnish_server.suggest.guard import Suggestion, check
+from burnish_server.suggest.guard import Suggestion, check, unjudged
 from burnish_server.suggest.unasked import BREAKS, NOTHING, unasked
 from burnish_server.suggest.windows import Windows
 
-DEFAULT_THRESHOLD = 0.1
 MAX_BY_HAND = 3
 _SAMPLES_BY_HAND = 4
+THRIFTY_BUDGET = 1152
 
 
 @dataclass(frozen=True)
 class Question:
     """`options` are the project's rule settings. `guard` is off only to measure its effect.
 
-    Questions that name the same `document` share a window.
+    Questions that name the same `document` share a window. `threshold` is the least probability of
+    what is offered unasked.
     """
 
     context: Context
@@ -30,6 +33,7 @@ class Question:
     guard: bool = True
     options: Options = field(default_factory=Options)
     document: str = ""
+    threshold: float = DEFAULT_CONFIDENCE
 
 
 @dataclass(frozen=True)
@@ -54,17 +58,18 @@ class Answer:
 
 
 class Suggester:
-    """Suggestions from one engine, on that engine's thread."""
+    """Suggestions from one engine, on that engine's thread. `min_threshold` is its adapter's."""
 
-    def __init__(self, engine: Engine, threshold: float | None = None) -> None:
+    def __init__(self, engine: Engine) -> None:
         self.engine = engine
         self.windows = Windows(engine)
-        self.threshold = DEFAULT_THRESHOLD if threshold is None else threshold
+        self.min_threshold = 0.0
         self._guard_seconds = 0.0
+        self._asked_in: str | None = None
 
     def answer(self, question: Question) -> Answer:
         """Suggest, or say why not."""
-        self._guard_seconds = 0.0
+        self._guard_seconds, self._asked_in = 0.0, question.context.path
         prompt = self.windows.prompt_for(question.context, question.document)
         suggest = self._by_hand if question.by_hand else self._unasked
         suggestions, silence = suggest(question, prompt)
@@ -72,22 +77,32 @@ class Suggester:
             suggestions, "" if suggestions else silence, prompt.context, self._guard_seconds
         )
 
-    def prepare(self, context: Context, document: str, *, imagined: bool) -> None:
+    def prepare(self, question: Question, *, imagined: bool) -> None:
         """Do ahead of time the work that a question about this place would take.
 
         An imagined place is where the cursor will be if the user takes the present suggestion.
         """
-        prompt = self.windows.prompt_for(context, document, hold=not imagined)
+        prompt = self.windows.prompt_for(question.context, question.document, hold=not imagined)
         if imagined:
-            generate(self.engine, prompt, threshold=self.threshold)
+            self._unasked(question, prompt)
         elif 0 < len(prompt.tokens) < self.engine.length:
             self.engine.predict(prompt.tokens)
 
+    def read_on(self, question: Question) -> None:
+        """Use a pause to read more: less on battery, and in a file that is only looked at."""
+        limit = self.engine.tuning.max_budget
+        if question.context.path != self._asked_in or on_battery():
+            limit = min(limit, THRIFTY_BUDGET)
+        self.windows.read_on(question.context, question.document, limit)
+
     def _unasked(self, question: Question, prompt: Prompt) -> tuple[list[Suggestion], str]:
+        def write(threshold: float, seed: int | None) -> Candidate:
+            return generate(self.engine, prompt, threshold=threshold, seed=seed).cut(threshold)
+
         return unasked(
             prompt.context,
-            self.threshold,
-            write=lambda least, seed: generate(self.engine, prompt, threshold=least, seed=seed),
+            max(question.threshold, self.min_threshold),
+            write,
             guard=lambda candidate: self._checked(question, [candidate])[0],
         )
 
@@ -106,7 +121,7 @@ class Suggester:
 
     def _checked(self, question: Question, candidates: list[Candidate]) -> list[Suggestion]:
         if not question.guard or not candidates:
-            return [Suggestion(c.text, c.confidence) for c in candidates]
+            return list(map(unjudged, candidates))
         started = time.perf_counter()
         checked = check(question.context, candidates, question.options)
         self._guard_seconds += time.perf_counter() - started

@@ -1,6 +1,8 @@
 """The rule for what is offered unasked. Serving applies it, and the gate replays it."""
 
 from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 
 from burnish.prompt.context import Context
 from burnish.prompt.place import place_at
@@ -11,6 +13,8 @@ NOTHING = "The model had nothing to add here."
 BREAKS = "A suggestion was withheld. It would have broken the syntax."
 # The harmful line took much of the probability, so a harmless one is held to less.
 SECOND_TRY_SHARE = 0.25
+# Accepting costs a key, so one character would save nothing.
+MIN_CHARACTERS = 2
 
 _SECOND_TRIES = 2
 _UNSURE = "The model was unsure. Ask by hand to see its best guesses."
@@ -27,13 +31,32 @@ def unasked(
     if not place_at(context.prefix, context.suffix).at_line_end:
         return [], _INSIDE_A_LINE
     candidate = write(threshold, None)
-    if not candidate.text:
-        return [], _UNSURE if candidate.confidence < threshold else NOTHING
-    first = guard(candidate)
+    if len(candidate.text) < MIN_CHARACTERS:
+        return [], NOTHING if candidate.ends_line and candidate.confidence >= threshold else _UNSURE
+    first = _with_its_line(candidate, partial(write, 0.0, None), guard)
     if not first.is_harmful:
         return [first], ""
-    others = (write(threshold * SECOND_TRY_SHARE, seed) for seed in range(_SECOND_TRIES))
-    for second in (guard(other) for other in others if other.text not in ("", candidate.text)):
-        if second.judged and not second.is_harmful:
-            return [second], ""
+    for seed in range(_SECOND_TRIES):
+        other = write(threshold * SECOND_TRY_SHARE, seed)
+        if len(other.text) >= MIN_CHARACTERS and other.text != candidate.text:
+            second = _with_its_line(other, partial(write, 0.0, seed), guard)
+            if second.judged and not second.is_harmful:
+                return [second], ""
     return [], BREAKS if first.breaks_syntax else f"A suggestion was withheld. It {first.hint}."
+
+
+def _with_its_line(
+    run: Candidate, write_all: Callable[[], Candidate], guard: Callable[[Candidate], Suggestion]
+) -> Suggestion:
+    """How grave `eval(` is depends on what follows, so a run with a finding goes by its line."""
+    alone = guard(run)
+    if run.ends_line or alone.is_harmful or not alone.findings:
+        return alone
+    lines = (s for s in write_all().steps if s.ends_line and s.text.startswith(run.text))
+    if (line := next(lines, None)) is None:
+        return alone
+    whole = guard(Candidate(line.text, line.threshold))
+    if whole.fixed or (whole.is_harmful and not whole.breaks_syntax):
+        return whole
+    lasting = {finding.rule for finding in whole.findings}
+    return replace(alone, findings=tuple(it for it in alone.findings if it.rule in lasting))

@@ -1,4 +1,10 @@
-"""The windows whose tokens the engine is likely to hold, so that prompts can reuse them."""
+"""The windows whose tokens the engine is likely to hold, so that prompts can reuse them.
+
+A place is first answered from a short window, which is quick to read. In the user's pauses a longer
+one is read beside it, and takes its place once it is in the KV cache.
+"""
+
+from dataclasses import dataclass, replace
 
 from burnish.prompt.build import Prompt, build_prompt
 from burnish.prompt.context import Context, Piece
@@ -6,12 +12,22 @@ from burnish.prompt.window import with_held_window
 from burnish_server.inference.engine import SLOTS, Engine
 
 _NEARLY_FULL = 0.92
+# A longer window starts with other tokens, so it is read whole. Few steps waste little.
+_GROWTH = 3
+_WORTH_READING = 1.2
 
 _Owner = tuple[str, str | tuple[Piece, ...]]
 
 
+@dataclass(frozen=True)
+class _Held:
+    owner: _Owner
+    prompt: Prompt
+    budget: int
+
+
 class Windows:
-    """The latest context of each of a few windows, newest first.
+    """The latest prompt of each of a few windows, newest first.
 
     A held window keeps its pieces, and files of other projects or users may have the same path. So
     it serves only the `document` that it was made for or, if none is named, the same pieces.
@@ -19,44 +35,69 @@ class Windows:
 
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
-        self._recent: list[tuple[_Owner, Context]] = []
+        self._recent: list[_Held] = []
+        self._coming: _Held | None = None
 
     def prompt_for(self, context: Context, document: str = "", *, hold: bool = True) -> Prompt:
         """The prompt through a window that is held already, if one reaches the cursor."""
-        owner = _owner(context, document)
-        held = (
-            (earlier, with_held_window(earlier, context))
-            for its_owner, earlier in self._recent
-            if its_owner == owner
-        )
-        for earlier, later in held:
-            if later and (prompt := self._build(later)).context is later:
-                if hold:
-                    self._hold(owner, later, replacing=earlier)
-                return prompt
-        prompt = self._build(context)
+        earlier, window = self._window_for(context, document)
         if hold:
-            self._hold(owner, prompt.context)
-        return prompt
+            self._hold(window, replacing=earlier)
+        return window.prompt
 
-    def move_on(self, context: Context, document: str = "") -> None:
-        """Read the next window before the present one is full, so that typing never waits."""
-        if len(self.prompt_for(context, document, hold=False).tokens) > _NEARLY_FULL * self._budget:
-            fresh = self._build(context)
-            self._engine.read_ahead(fresh.tokens)
-            self._hold(_owner(context, document), fresh.context)
+    def read_on(self, context: Context, document: str, limit: int) -> None:
+        """Grow the window to `limit` tokens, and move it before it is full.
+
+        If this is cancelled, the next call goes on from the tokens that were read.
+        """
+        earlier, window = self._window_for(context, document)
+        while budget := self._next_budget(window, self._within_length(limit)):
+            coming = self._coming and self._coming.budget == budget and self._coming
+            moved = coming and coming.owner == window.owner and self._moved(coming, context)
+            self._coming = following = moved or self._fresh(window.owner, context, budget)
+            is_longer = len(following.prompt.tokens) >= _WORTH_READING * len(window.prompt.tokens)
+            if budget > window.budget and not is_longer:
+                following = replace(window, budget=budget)
+            else:
+                self._engine.read_ahead(following.prompt.tokens, gently=True)
+                self._engine.release(window.prompt.tokens, keep=following.prompt.tokens)
+            self._hold(following, replacing=earlier)
+            self._coming = None
+            if budget <= window.budget:
+                return
+            earlier = window = following
 
     @property
-    def _budget(self) -> int:
-        return min(self._engine.tuning.budget, self._engine.length * 3 // 4)
+    def _first_budget(self) -> int:
+        return self._within_length(self._engine.tuning.budget)
 
-    def _build(self, context: Context) -> Prompt:
-        return build_prompt(context, self._engine.vocabulary, self._budget)
+    def _within_length(self, budget: int) -> int:
+        return min(budget, self._engine.length * 3 // 4)
 
-    def _hold(self, owner: _Owner, context: Context, replacing: Context | None = None) -> None:
-        others = [held for held in self._recent if held[1] is not replacing]
-        self._recent = [(owner, context), *others][:SLOTS]
+    def _next_budget(self, window: _Held, limit: int) -> int | None:
+        if window.budget < limit:
+            return min(limit, _GROWTH * window.budget)
+        is_full = len(window.prompt.tokens) > _NEARLY_FULL * window.budget
+        return max(limit, self._first_budget) if is_full else None
 
+    def _window_for(self, context: Context, document: str) -> tuple[_Held | None, _Held]:
+        """The window that serves the place, as it was held and as it is now."""
+        owner = (context.path, document or context.pieces)
+        for earlier in (held for held in self._recent if held.owner == owner):
+            later = self._moved(earlier, context)
+            # After a jump, or an edit near its top, much of a long window would be read again.
+            if later and self._engine.unread(later.prompt.tokens) <= self._first_budget:
+                return earlier, later
+        return None, self._fresh(owner, context, self._first_budget)
 
-def _owner(context: Context, document: str) -> _Owner:
-    return context.path, document or context.pieces
+    def _moved(self, earlier: _Held, context: Context) -> _Held | None:
+        if later := with_held_window(earlier.prompt.context, context):
+            prompt = build_prompt(later, self._engine.vocabulary, earlier.budget)
+            return replace(earlier, prompt=prompt) if prompt.context is later else None
+        return None
+
+    def _fresh(self, owner: _Owner, context: Context, budget: int) -> _Held:
+        return _Held(owner, build_prompt(context, self._engine.vocabulary, budget), budget)
+
+    def _hold(self, window: _Held, replacing: _Held | None) -> None:
+        self._recent = [window, *(held for held in self._recent if held is not replacing)][:SLOTS]

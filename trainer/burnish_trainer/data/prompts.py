@@ -1,19 +1,22 @@
 """A task's prompt, the same in training and at the gate."""
 
 from collections.abc import Sequence
+from functools import cache
 
 from burnish.prompt.build import Prompt, build_prompt
 from burnish.prompt.context import Context
 from burnish.prompt.vocabulary import Vocabulary
 from burnish.prompt.window import with_held_window
+from burnish.system.gpu import gpu_memory
 from burnish_server.inference.tuning import MAX_BUDGET, MIN_BUDGET
 from burnish_trainer.data.tasks import Task
 
 _NEAR_CHARACTERS = 400
+_CPU_BUDGET = 512
 
 
 def prompt_for(task: Task, vocabulary: Vocabulary, limit: int | None) -> Prompt:
-    """The prompt that was served at this place or, if none was, the one that a CPU would get."""
+    """The prompt that was served at this place, unless there was none or it is too long."""
     return build_prompt(task.context, vocabulary, _budget(task, limit))
 
 
@@ -38,5 +41,11 @@ def _follows(earlier: Context, later: Context) -> bool:
 
 
 def _budget(task: Task, limit: int | None) -> int:
-    usual = MAX_BUDGET if task.context.window else MIN_BUDGET
+    usual = _longest_affordable() if task.context.window else MIN_BUDGET
     return min(limit or usual, MAX_BUDGET)
+
+
+@cache
+def _longest_affordable() -> int:
+    """The editor reads a long window once, in pauses. Here each record would pay for its own."""
+    return MAX_BUDGET if gpu_memory() else _CPU_BUDGET

@@ -10,7 +10,7 @@ from burnish.prompt.place import indent_width
 from burnish.prompt.sample import Sample
 from burnish_server.inference.decoding import decode
 from burnish_server.inference.engine import Engine
-from burnish_server.suggest.generate import next_token
+from burnish_server.suggest.choices import next_token
 
 MAX_BODY_TOKENS = 320
 

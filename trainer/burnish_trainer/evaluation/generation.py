@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from burnish.prompt.build import Prompt
+from burnish.prompt.calibration import MIN_THRESHOLD
 from burnish_server.inference.engine import Engine
 from burnish_server.inference.model import LoadedModel
 from burnish_server.inference.tuning import Tuning, untuned, with_overrides
 from burnish_server.suggest.generate import generate
 from burnish_server.suggest.offers import Offers, offers
-from burnish_server.suggest.suggester import DEFAULT_THRESHOLD
 from burnish_trainer.data.prompts import prompts_for
 from burnish_trainer.data.tasks import Task
 from burnish_trainer.evaluation.bodies import write_body
@@ -56,15 +56,15 @@ class Completer:
             prompts = zip(tasks, prompts_for(tasks, engine.vocabulary, limit), strict=True)
             # Sorted, each prompt follows the one that leaves it the most in the KV cache.
             for task, prompt in sorted(prompts, key=lambda pair: pair[1].tokens):
-                yield task, _write(engine, task, prompt, candidate.threshold)
+                yield task, _write(engine, task, prompt)
 
     def _tune(self, model: LoadedModel) -> Tuning:
         return with_overrides(untuned(model), threads=self.threads, budget=None)
 
 
-def _write(engine: Engine, task: Task, prompt: Prompt, threshold: float) -> Offers:
+def _write(engine: Engine, task: Task, prompt: Prompt) -> Offers:
     if not task.tests:
-        return offers(engine, prompt, min(threshold, DEFAULT_THRESHOLD))
+        return offers(engine, prompt, MIN_THRESHOLD)
     return Offers(write_body(engine, prompt) if task.is_whole else generate(engine, prompt).text)
 
 

@@ -1,4 +1,4 @@
-"""Fit the threshold for showing a suggestion: as high as costs few of the characters saved.
+"""Fit an adapter's lowest threshold: as high as costs few of the characters saved.
 
 A few hundred places hold only a handful of unsure suggestions that were right, so counting those
 would put the threshold wherever chance left a gap. A calibration curve through all suggestions
@@ -11,8 +11,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from burnish.prompt.calibration import MIN_THRESHOLD, Observation, fit_curve
 from burnish_server.suggest.offers import Offers
-from burnish_server.suggest.suggester import DEFAULT_THRESHOLD
 from burnish_trainer.rewards.keystrokes import keystrokes
 
 SAVINGS_GIVEN_UP = 0.035
@@ -20,10 +20,8 @@ MIN_SHOWN = 30
 MIN_RIGHT = 10
 
 _FOLDS = 10
-_SUREST = 0.99
-_NEWTON_STEPS = 50
-# How firmly the curve's height and slope are held to those of a confidence that is true.
-_PULL = (0.25, 4.0)
+# Just enough to keep the curve finite where all sure lines were right and all others wrong.
+_PRIOR = (0.25, 4.0)
 
 Numbers = NDArray[np.float64]
 # What an adapter offers at a place, and what the user kept there.
@@ -40,7 +38,7 @@ class _Line:
 
 
 def fit_threshold(outcomes: Sequence[Outcome]) -> float | None:
-    """The threshold, never under the default. None if the places are too few to tell."""
+    """The threshold, never under the boldest setting's. None if the places are too few to tell."""
     lines = sorted(
         (line for outcome in outcomes for line in _lines(*outcome)),
         key=lambda line: line.confidence,
@@ -54,7 +52,7 @@ def fit_threshold(outcomes: Sequence[Outcome]) -> float | None:
     must_show = (lost > SAVINGS_GIVEN_UP) | (chance > 0.5)
     first_shown = int(must_show.argmax())
     if first_shown == 0:
-        return DEFAULT_THRESHOLD
+        return MIN_THRESHOLD
     return (lines[first_shown - 1].confidence + lines[first_shown].confidence) / 2
 
 
@@ -72,7 +70,7 @@ def _lines(offers: Offers, kept: str) -> list[_Line]:
     lines, before = [], 0
     for step in offers.steps:
         saved = keystrokes(step.text, step.text).saved
-        if step.threshold >= DEFAULT_THRESHOLD and saved > before:
+        if step.threshold >= MIN_THRESHOLD and saved > before:
             is_right = not keystrokes(step.text, kept).wrong
             lines.append(_Line(step.threshold, saved - before, is_right))
         before = saved
@@ -80,21 +78,8 @@ def _lines(offers: Offers, kept: str) -> list[_Line]:
 
 
 def _calibrated(lines: Sequence[_Line], worth: Numbers) -> Numbers:
-    """The chance that each line is right: a logistic curve over the log-odds of its confidence.
-
-    Lines count by their worth. A light pull toward "the confidence is the chance" keeps the curve
-    finite where all sure lines were right and all others wrong.
-    """
-    confidence = np.minimum([line.confidence for line in lines], _SUREST)
-    inputs = np.column_stack([np.ones(len(lines)), np.log(confidence / (1 - confidence))])
-    right = np.array([line.is_right for line in lines], dtype=float)
+    """The chance that each line is right. Lines count by their worth."""
     weights = worth / worth.mean()
-    prior, pull = np.array([0.0, 1.0]), np.diag(_PULL)
-    curve = np.zeros(2)
-    chance: Numbers = np.full(len(lines), 0.5)
-    for _ in range(_NEWTON_STEPS):
-        slope = inputs.T @ (weights * (chance - right)) + pull @ (curve - prior)
-        bend = inputs.T * (weights * chance * (1 - chance)) @ inputs + pull
-        curve -= np.linalg.solve(bend, slope) / 2
-        chance = 1 / (1 + np.exp(-inputs @ curve))
-    return chance
+    pairs = zip(lines, weights, strict=True)
+    curve = fit_curve([Observation(it.confidence, it.is_right, w) for it, w in pairs], _PRIOR)
+    return np.array([curve.chance(line.confidence) for line in lines])

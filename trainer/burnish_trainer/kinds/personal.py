@@ -3,6 +3,7 @@
 from collections.abc import Sequence, Set
 from dataclasses import replace
 
+from burnish.prompt.calibration import DEFAULT_CONFIDENCE
 from burnish.registry.adapters import Adapter, Registry, records_among
 from burnish_trainer.data.problem_tasks import sandbox_if_safe
 from burnish_trainer.data.records import NEWEST_USED, feedback_split, feedback_tasks
@@ -65,7 +66,8 @@ class PersonalRun(RunKind):
         both = new.beside(baseline, f"{len(tasks)} held-out places")
         written, present = new.completer.complete(both, tasks), both[0].threshold
         outcomes = [(its, task.kept) for its, task in zip(written[1], tasks, strict=True)]
-        thresholds = [[present] * len(tasks), cross_fitted(outcomes, present)]
+        fitted = [max(DEFAULT_CONFIDENCE, it) for it in cross_fitted(outcomes, present)]
+        thresholds = [[present] * len(tasks), fitted]
         rows = Evaluator(new.completer, None).measure(tasks, written, thresholds)
         threshold = fit_threshold(outcomes) or (baseline.threshold if baseline else None)
         decision = replace(decide_on_feedback(rows, both[0].name), threshold=threshold)

@@ -1,0 +1,43 @@
+"""The replay at every threshold at once, through the serving code in this process.
+
+The window has a fixed size, the guard is off, and the threshold is not fitted to the outcomes.
+"""
+
+from dataclasses import asdict, replace
+
+from bench.history.typist import looks, type_hunk
+from burnish.project.privacy import Exclusions
+from burnish.prompt.context import Context
+from burnish.prompt.place import place_at
+from burnish_lsp.suggest.pieces import choose_pieces
+from burnish_server.suggest.generate import Step, generate, text_at
+from burnish_server.suggest.unasked import MIN_CHARACTERS
+from burnish_server.suggest.windows import Windows
+
+THRESHOLDS = (0.3, 0.4, 0.5, 0.6, 0.65, 0.7, 0.75, 0.8, 0.85, 0.9, 0.95)
+PARTS = ("pieces",)
+
+
+def record(engine, root, hunk, without):
+    """The hunk, with the steps of the model's text wherever the typist may look."""
+    windows, steps = Windows(engine), {}
+    first = Context(hunk.path.name, hunk.before, hunk.after)
+    excerpts = choose_pieces(first, hunk.path, [], Exclusions((), [root]))
+    pieces = () if "pieces" in without else tuple(piece for piece, _ in excerpts)
+    for offset in looks(hunk):
+        context = replace(first, prefix=hunk.before + hunk.added[:offset], pieces=pieces)
+        if place_at(context.prefix, context.suffix).at_line_end:
+            written = generate(engine, windows.prompt_for(context), threshold=THRESHOLDS[0])
+            steps[offset] = list(map(asdict, written.steps))
+    return {"commit": hunk.commit, "added": hunk.added, "steps": steps}
+
+
+def replayed(hunk, steps, threshold, *, whole_lines=False):
+    """The typist's counts at one threshold."""
+
+    def shown_at(offset):
+        found = [Step(**step) for step in steps.get(str(offset), ())]
+        text = text_at([it for it in found if it.ends_line or not whole_lines], threshold)
+        return text if len(text) >= MIN_CHARACTERS else ""
+
+    return asdict(type_hunk(hunk, shown_at, lambda *_: None))

@@ -1,0 +1,79 @@
+"""The tokens of a sample, each with its probability."""
+
+import math
+import random
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache, partial
+
+import numpy as np
+from numpy.typing import NDArray
+
+from burnish.prompt.build import Prompt
+from burnish.prompt.sample import Sample
+from burnish.prompt.vocabulary import Vocabulary
+from burnish_server.inference.decoding import decode
+from burnish_server.inference.engine import Engine
+from burnish_server.inference.options import Scores
+from burnish_server.inference.sampling import Sampling, draw_index
+
+_VARIED = Sampling(temperature=0.8, top_k=20)
+_WORD, _CALL, _OTHER = range(3)
+
+
+@dataclass(frozen=True)
+class Choice:
+    """`word_ends` is the probability of all tokens that would end a word here as this one does.
+
+    For an opening bracket those are the other opening brackets, and else all that start no word.
+    """
+
+    token: int
+    piece: bytes
+    probability: float
+    word_ends: float
+
+    @property
+    def continues_word(self) -> bool:
+        """Whether it starts with a letter, a digit or an underscore."""
+        return _kind(self.piece) == _WORD
+
+
+def choices(engine: Engine, prompt: Prompt, sample: Sample, seed: int | None) -> Iterator[Choice]:
+    """The likeliest tokens or, with a seed, varied ones. Push each before taking the next."""
+    chance = None if seed is None else random.Random(seed)
+    choose = partial(_choose, engine.vocabulary, sample, chance)
+    return (choice for _, choice in decode(engine, prompt.tokens, choose))
+
+
+def next_token(sample: Sample, chance: random.Random | None, scores: Scores) -> tuple[int, float]:
+    """The likeliest token that the sample allows or, by `chance`, another, with its probability."""
+    allowed = sample.allowed()
+    if allowed is not None:
+        scores = scores[allowed] - np.logaddexp.reduce(scores[allowed])
+    index = int(scores.argmax()) if chance is None else draw_index(scores, _VARIED, chance)
+    return index if allowed is None else allowed[index], math.exp(scores[index])
+
+
+def _choose(
+    vocabulary: Vocabulary, sample: Sample, chance: random.Random | None, scores: Scores
+) -> tuple[int, Choice]:
+    token, probability = next_token(sample, chance, scores)
+    piece, word_ends = vocabulary.piece(token), probability
+    if sample.text and (kind := _kind(piece)) != _WORD:
+        alike = _endings(vocabulary)[kind]
+        word_ends = max(probability, float(np.exp(scores[alike]).sum()))
+    return token, Choice(token, piece, probability, word_ends)
+
+
+@lru_cache(maxsize=1)
+def _endings(vocabulary: Vocabulary) -> dict[int, NDArray[np.intp]]:
+    kinds = np.array([_kind(piece) for piece in vocabulary.pieces])
+    return {_CALL: np.flatnonzero(kinds == _CALL), _OTHER: np.flatnonzero(kinds != _WORD)}
+
+
+def _kind(piece: bytes) -> int:
+    first = piece[:1]
+    if first.isalnum() or first == b"_" or not first.isascii():
+        return _WORD
+    return _CALL if first == b"(" else _OTHER
