@@ -143,3 +143,9 @@ def test_kept_text_becomes_the_sample_that_would_give_it(vocabulary, source, tex
         assert token in (sample.allowed() or [token])
         sample.push(token)
     assert (sample.done, sample.fitted()) == (True, text)
+
+
+def test_a_fill_in_model_is_taught_to_end_where_the_suffix_begins(fill_in):
+    prompt = build_prompt(at("total = ¦ + tax\n"), fill_in, 384)
+    *written, last = tokens_for(prompt, fill_in, "price")
+    assert (fill_in.decode(written), last) == (b" price", fill_in.end)

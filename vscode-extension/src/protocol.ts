@@ -23,6 +23,7 @@ export interface ModelStatus {
   model: string | null;
   adapter: string | null;
   device: string | null;
+  limits: string | null;
   remote: boolean;
   missingExtra: boolean;
   snoozedUntil: number | null;

@@ -7,6 +7,7 @@ import * as vscode from "vscode";
 import { expandPath } from "./setup/locate";
 
 const RUFF_EXTENSION = "charliermarsh.ruff";
+const ADDRESS = /^\s*https?:\/\//i;
 
 interface Settings {
   path: string;
@@ -39,6 +40,11 @@ export function trustedFolder(): string | undefined {
 export function pathSetting(key: "path" | "model" | "setup.python"): string {
   const value: unknown = setting(key);
   if (typeof value !== "string") return "";
+  if (key === "model" && ADDRESS.test(value)) {
+    // All windows share the model, so no workspace may send the others' code away.
+    const own = vscode.workspace.getConfiguration("burnish").inspect(key)?.globalValue;
+    return own === value ? value.trim() : "";
+  }
   return expandPath(value.trim(), { home: homedir(), workspace: trustedFolder() }, key !== "model");
 }
 

@@ -23,6 +23,7 @@ const READY: ModelStatus = {
   adapter: null,
   device: null,
   snoozedUntil: null,
+  limits: null,
   remote: false,
   missingExtra: false,
 };
@@ -53,6 +54,7 @@ it("shows how far a download has come, and why the model failed", () => {
 it("says when code leaves the machine", () => {
   assert.match(model({ remote: true }).text, /code leaves this machine/);
   assert.doesNotMatch(model({}).text, /leaves/);
+  assert.match(model({ limits: "It has no adapters." }).tooltip, /no adapters/);
 });
 
 it("reads training's progress, and passes over other lines", () => {

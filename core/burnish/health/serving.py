@@ -5,6 +5,7 @@ from pathlib import Path
 
 from burnish.extras import Extra, has_cpu_torch, install_line, missing_modules
 from burnish.health.part import Part
+from burnish.registry.endpoint_name import is_endpoint
 from burnish.registry.model_catalogue import CATALOGUE, too_large_to_train
 from burnish.registry.model_choice import AUTO, current_model, read_choice, requested_model
 from burnish.registry.server_file import running_server, server_log
@@ -40,7 +41,7 @@ def model() -> Part:
     name, choice = current_model(), read_choice()
     if name is None:
         return Part("warning", "none yet; one is chosen and downloaded on first use", _PULL)
-    if Path(name).exists():
+    if is_endpoint(name) or Path(name).exists():
         return Part("ok", name)
     if name not in CATALOGUE and (name.endswith(".gguf") or name.count("/") != 1):
         detail = f"{name} is not a file, a folder, a hub id or a catalogue name"
@@ -58,7 +59,7 @@ def model() -> Part:
 def has_model() -> bool:
     """Whether the chosen model can be loaded with no download."""
     name = current_model()
-    return name is not None and (Path(name).exists() or _is_downloaded(name))
+    return name is not None and (is_endpoint(name) or Path(name).exists() or _is_downloaded(name))
 
 
 def server() -> Part:

@@ -2,10 +2,12 @@
 
 from burnish.prompt.build import Prompt, word_follows
 from burnish.prompt.filters import fit_at
+from burnish.prompt.formats import format_for
 from burnish.prompt.healing import tokens_that_restore
 from burnish.prompt.place import place_at
 from burnish.prompt.stop import cut_at
 from burnish.prompt.vocabulary import Vocabulary
+from burnish.prompt.window import hidden_closers
 
 MAX_LINE_TOKENS = 48
 MAX_BLOCK_TOKENS = 96
@@ -67,6 +69,9 @@ def tokens_for(prompt: Prompt, vocabulary: Vocabulary, text: str) -> list[int]:
     """The tokens of the sample that inserts `text`, up to the one that stops it."""
     sample = Sample(prompt, vocabulary)
     ending = "\n\n" if sample.place.block_header else f"{sample.place.after}\n"
+    if format_for(vocabulary).reads_suffix:
+        # The model has read the suffix, so it ends with its own token where that begins.
+        ending = prompt.context.suffix[: hidden_closers(prompt.context)]
     rest = prompt.typed + (text + ending).encode(errors="replace")
     while not sample.done and (allowed := sample.allowed()):
         fitting = [token for token in allowed if rest.startswith(vocabulary.pieces[token])]

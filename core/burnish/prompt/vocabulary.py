@@ -9,7 +9,7 @@ class Vocabulary(ABC):
     """`pieces[token]` is a token's bytes; a control token has none, and ends a sample.
 
     `special` names the control tokens. `opening` is what the model expects before any text, and
-    `end` the token with which it says that it has finished.
+    `end` the token with which it says that it has finished. `name` has the model's names.
     """
 
     def __init__(
@@ -18,11 +18,13 @@ class Vocabulary(ABC):
         special: Mapping[str, int],
         opening: Sequence[int],
         end: int,
+        name: str = "",
     ) -> None:
         self.pieces = pieces
         self.special = special
         self.opening = tuple(opening)
         self.end = end
+        self.name = name.lower()
         self._sorted = sorted(range(len(pieces)), key=pieces.__getitem__)
 
     @abstractmethod

@@ -1,6 +1,6 @@
 """The base models that Burnish knows by a short name."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,10 @@ LARGE = _qwen("7B", 8100, to_serve=12, to_train=32)
 FALLBACK = Entry(
     "smollm2-135m", "HuggingFaceTB/SmolLM2-135M-Instruct", 271, "reads no text after the cursor"
 )
-CATALOGUE = {entry.name: entry for entry in (SMALL, MEDIUM, LARGE, FALLBACK)}
+SECOND = replace(
+    FALLBACK, name="smollm2-360m", weights="HuggingFaceTB/SmolLM2-360M-Instruct", megabytes=726
+)
+CATALOGUE = {entry.name: entry for entry in (SMALL, MEDIUM, LARGE, FALLBACK, SECOND)}
 
 
 def model_for(gpu_bytes: int) -> Entry:

@@ -187,6 +187,11 @@ def _checked(response: "httpx.Response") -> "httpx.Response":
     message = f"it answered {response.status_code}."
     with suppress(ValueError, LookupError, TypeError):
         message = response.json()["error"]["message"]
+    if response.status_code == 404:
+        message = (
+            "it is no Burnish server. Name Ollama, llama-server or vLLM in the setting "
+            "burnish.model, and clear burnish.server.url."
+        )
     if response.status_code == 401:
         message = "it did not accept the token. Check the setting burnish.server.token."
     raise BurnishError(f"the inference server refused: {message}")

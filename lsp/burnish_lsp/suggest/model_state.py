@@ -19,7 +19,7 @@ log = logging.getLogger(__name__)
 
 _THINKING_AFTER = 0.25
 _BLANK: Json = {"state": "off", "detail": ""} | dict.fromkeys(
-    ("progress", "model", "adapter", "device")
+    ("progress", "model", "adapter", "device", "limits")
 )
 
 
@@ -89,8 +89,9 @@ class ModelState:
         snoozed_until = self.snoozed_until if self._server.settings.suggestions_enabled else None
         if snoozed_until:
             status |= {"state": "off", "detail": "Suggestions are snoozed."}
-        remote = bool(self.link and self.link.target.url)
-        lacking = status["state"] == "failed" and not remote and bool(missing_modules("serve"))
+        is_named = bool(self.link and self.link.target.url)
+        remote = is_named or bool(status.get("remote"))
+        lacking = status["state"] == "failed" and not is_named and bool(missing_modules("serve"))
         status |= {"remote": remote, "missingExtra": lacking, "snoozedUntil": snoozed_until}
         if status != self._shown:
             self._shown = status
@@ -126,6 +127,11 @@ class ModelState:
         if state == "failed" and not self._shown["missingExtra"]:
             self._tell_once(f"No suggestions: {self.status['detail']}")
         elif state == "ready":
+            if self.status.get("remote"):
+                self._tell_once(
+                    f"Suggestions come from {self.status['model']}, so the code that you edit "
+                    "leaves this machine. Choose another model to keep it here."
+                )
             self._tell_of_new_adapter()
             self._ask_for_model()
 

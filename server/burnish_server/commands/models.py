@@ -1,6 +1,7 @@
 """`burnish models`."""
 
 import json
+from contextlib import closing
 from typing import Annotated
 
 import typer
@@ -20,7 +21,7 @@ from burnish.registry.model_choice import (
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, help="List, fetch and choose models.")
 
-_NAME = "A name from the list, auto, a hub id, a GGUF file or a model folder."
+_NAME = "A name from the list, auto, a hub id, a GGUF file, a model folder or a server's address."
 
 
 @app.command("list")
@@ -39,7 +40,7 @@ def list_models(as_json: Annotated[bool, typer.Option("--json")] = False) -> Non
     for row in rows:
         size = f"{row['megabytes']:,} MB" if row["megabytes"] else ""
         mark, held = "*" if row["name"] == current else " ", "downloaded" * bool(row["downloaded"])
-        print(f"{mark} {row['name']:<20}{size:>9}  {held:<12}{row['summary']}")
+        print(f"{mark} {row['name']:<19} {size:>9}  {held:<12}{row['summary']}")
     if (choice := read_choice()).wanted and requested_model() == AUTO:
         print(f"auto fell back: {choice.wanted} could not be downloaded ({choice.reason}).")
 
@@ -60,15 +61,20 @@ def pull(name: Annotated[str | None, typer.Argument(help=_NAME)] = None) -> None
 def use(name: Annotated[str, typer.Argument(help=_NAME)]) -> None:
     """Download a model and make it the one in use. A running server changes to it."""
     require_extra("serve")
-    from burnish_server.inference.model import LoadedModel
-    from burnish_server.models.choice import resolve_model
+    from burnish_server.endpoint.model import Endpoint
+    from burnish_server.inference.engine import Engine
+    from burnish_server.models.choice import Model, resolve_served
+    from burnish_server.suggest.limits import limits_of
 
     if (name := canonical_name(name)) == AUTO:
         write_choice(ModelChoice())
-    model = resolve_model(name)
-    LoadedModel(model.gguf).close()
+    model = resolve_served(name)
+    with closing(Engine(model.gguf) if isinstance(model, Model) else Endpoint(model)) as loaded:
+        limits = limits_of(loaded)
     choose_model(name)
-    print(f"Now using {model.name}.")
+    print(f"Now using {model.name}. {limits}".strip())
+    if not (isinstance(model, Model) or model.is_local):
+        print(f"The code that you edit will leave this machine, for {model.host}.")
     if requested_model() != name:
         typer.echo(f"BURNISH_MODEL is set, and overrides it with {requested_model()}.", err=True)
 

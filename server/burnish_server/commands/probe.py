@@ -2,18 +2,24 @@
 
 import json
 import sys
+from contextlib import closing
 
 from burnish.errors import BurnishError
+from burnish_server.endpoint.client import EndpointClient
 from burnish_server.inference.device import device_of
 from burnish_server.inference.engine import Engine
 from burnish_server.inference.raw import RawOptions, write
 from burnish_server.inference.sampling import Sampling
-from burnish_server.models.choice import resolve_model
+from burnish_server.models.choice import Model, resolve_served
 
 
 def probe(prompt: str, count: int) -> dict[str, object]:
     """How many of `count` tokens the model wrote after the prompt, and where it ran."""
-    model = resolve_model()
+    model = resolve_served()
+    if not isinstance(model, Model):
+        with closing(EndpointClient(model)) as client:
+            written = len(list(client.complete(prompt, count, None)))
+        return {"model": client.model, "tokens": written, "device": f"at {model.url}"}
     with Engine(model.gguf) as engine:
         tokens = [*engine.vocabulary.opening, *engine.vocabulary.encode(prompt)]
         steps = list(write(engine, tokens, RawOptions(count, Sampling(temperature=0))))

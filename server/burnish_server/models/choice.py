@@ -5,7 +5,9 @@ from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
 
+from burnish.errors import BurnishError
 from burnish.registry.adapters import Registry
+from burnish.registry.endpoint_name import EndpointName, is_endpoint, parse_endpoint
 from burnish.registry.model_catalogue import CATALOGUE, FALLBACK, model_for, too_large_to_train
 from burnish.registry.model_choice import AUTO, read_choice, requested_model, write_choice
 from burnish.system.gpu import gpu_memory
@@ -28,12 +30,25 @@ def resolve_model(name: str | None = None, reporter: Reporter | None = None) -> 
     """Get a model ready to load. One that the user named never falls back."""
     reporter = reporter or TerminalReporter()
     name = requested_model(name)
+    if is_endpoint(name):
+        raise BurnishError(
+            f"{parse_endpoint(name).url} is a server, and this needs a model's own files. "
+            "Choose a model from `burnish models list`."
+        )
     if name == AUTO:
         # Once made, the choice stays: the user's adapters fit no other base.
         name = read_choice().auto or _choose(reporter)
     model = Model(name, gguf_file(name, reporter))
     convert_shipped(name, model.gguf, reporter)
     return model
+
+
+def resolve_served(
+    name: str | None = None, reporter: Reporter | None = None
+) -> Model | EndpointName:
+    """As `resolve_model`, where the user's own server will do as well."""
+    name = requested_model(name)
+    return parse_endpoint(name) if is_endpoint(name) else resolve_model(name, reporter)
 
 
 def offer_first_choice(reporter: Reporter) -> None:

@@ -9,14 +9,17 @@ from typing import Any, TypeVar
 
 from burnish.errors import BurnishError
 from burnish.registry.adapters import Adapter, Registry
+from burnish.registry.endpoint_name import EndpointName
+from burnish_server.endpoint.model import Endpoint
 from burnish_server.inference.crashes import EngineError
 from burnish_server.inference.device import device_of
 from burnish_server.inference.engine import Engine
 from burnish_server.inference.model import LoadedModel
 from burnish_server.inference.tuning import Tuning, tuned, with_overrides
-from burnish_server.models.choice import Model, offer_quality_run, resolve_model
+from burnish_server.models.choice import Model, offer_quality_run, resolve_served
 from burnish_server.service.status import StatusBoard
 from burnish_server.service.worker import Job, Worker
+from burnish_server.suggest.limits import limits_of
 from burnish_server.suggest.suggester import Question, Suggester
 
 T = TypeVar("T")
@@ -40,7 +43,7 @@ class ModelHost:
     def __init__(self, options: HostOptions) -> None:
         self.board = StatusBoard()
         self.worker = Worker()
-        self.model: Model | None = None
+        self.model: Model | EndpointName | None = None
         self.adapter: Adapter | None = None
         self.tuning: dict[str, int] = {}
         self.on_crash: Callable[[EngineError], None] = lambda _error: None
@@ -62,11 +65,11 @@ class ModelHost:
 
     def answer(self, suggester: Suggester, question: Question) -> dict[str, Any]:
         """On the worker: the suggestions, with the model and adapter that made them."""
-        read_before = suggester.engine.tokens_read
+        read_before = suggester.model.tokens_read
         return suggester.answer(question).as_json() | {
             "model": self.model and self.model.name,
             "adapter": self.adapter and self.adapter.id,
-            "tokens_read": suggester.engine.tokens_read - read_before,
+            "tokens_read": suggester.model.tokens_read - read_before,
         }
 
     def start_changing_model(self, name: str | None) -> Future[None]:
@@ -99,13 +102,13 @@ class ModelHost:
             self.on_crash(error)
             raise
         # A crash on the way may have moved the model off the GPU.
-        self.board.update(device=device_of(suggester.engine.model))
+        self.board.update(device=_where(suggester.model))
         return result
 
     def _change_model(self, name: str | None) -> None:
         with self._changing:
             try:
-                model = resolve_model(name, self.board)
+                model = resolve_served(name, self.board)
                 if model != self.model:
                     self.worker.submit(lambda: self._load(model), always=True).result.result()
                     offer_quality_run(model.name, self.board)
@@ -113,10 +116,17 @@ class ModelHost:
                 if self.model:
                     self._announce()
 
-    def _load(self, model: Model) -> Suggester:
+    def _load(self, model: Model | EndpointName) -> Suggester:
         self.board.stage("loading", f"Loading {model.name}")
-        engine = Engine(model.gguf, self._tune)
+        engine = (
+            Engine(model.gguf, self._tune)
+            if isinstance(model, Model)
+            else Endpoint(model, self._options.context)
+        )
         engine.is_cancelled = self.worker.should_stop
+        # Said before any code can be sent.
+        remote = isinstance(model, EndpointName) and not model.is_local
+        self.board.update(device=_where(engine), limits=limits_of(engine), remote=remote)
         self._unload()
         self._suggester = suggester = Suggester(engine)
         tuning = engine.tuning
@@ -128,7 +138,6 @@ class ModelHost:
             with suppress(BurnishError):
                 self._use(suggester, last_good)
         self._swap_adapter()
-        self.board.update(device=device_of(engine.model))
         self._announce()
         self._put_off_unloading()
         return suggester
@@ -139,7 +148,7 @@ class ModelHost:
         )
 
     def _swap_adapter(self) -> None:
-        if self.model is None:
+        if not isinstance(self.model, Model):
             return
         try:
             active = _chosen_adapter(self.model.name)
@@ -172,7 +181,7 @@ class ModelHost:
             raise BurnishError("the model is not loaded yet. Wait until /health answers 200.")
         try:
             # Its file may have been damaged or deleted while it was out of memory.
-            return self._load(resolve_model(self.model.name, self.board))
+            return self._load(resolve_served(self.model.name, self.board))
         except BurnishError as error:
             self.board.update(state="failed", detail=str(error))
             raise
@@ -185,13 +194,18 @@ class ModelHost:
         self.worker.when_idle("unload the model", self._rest, self._options.unload_after)
 
     def _rest(self) -> None:
-        self._unload()
-        self.board.update(detail="Unloaded while idle. The next request loads it again.")
+        if isinstance(self.model, Model):
+            self._unload()
+            self.board.update(detail="Unloaded while idle. The next request loads it again.")
 
     def _unload(self) -> None:
         if self._suggester:
-            self._suggester.engine.close()
+            self._suggester.model.close()
             self._suggester = None
+
+
+def _where(model: Engine | Endpoint) -> str:
+    return device_of(model.model) if isinstance(model, Engine) else f"at {model.name.url}"
 
 
 def _chosen_adapter(base: str) -> Adapter | None:

@@ -14,7 +14,10 @@ Listener = Callable[[Event], None]
 
 @dataclass(frozen=True)
 class ServerStatus:
-    """`progress` is that of a download, from 0 to 1. `device` says where the model runs."""
+    """`progress` is that of a download, from 0 to 1. `device` says where the model runs.
+
+    `limits` says what suggestions lack with it, and `remote` whether code leaves this machine.
+    """
 
     state: Literal["downloading", "loading", "ready", "failed"] = "loading"
     detail: str = ""
@@ -22,6 +25,8 @@ class ServerStatus:
     model: str | None = None
     adapter: str | None = None
     device: str | None = None
+    limits: str = ""
+    remote: bool = False
 
 
 class StatusBoard:

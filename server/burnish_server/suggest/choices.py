@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from burnish.prompt.build import Prompt
 from burnish.prompt.sample import Sample
 from burnish.prompt.vocabulary import Vocabulary
+from burnish_server.endpoint.model import Endpoint
 from burnish_server.inference.decoding import decode
 from burnish_server.inference.engine import Engine
 from burnish_server.inference.options import Scores
@@ -39,11 +40,16 @@ class Choice:
         return _kind(self.piece) == _WORD
 
 
-def choices(engine: Engine, prompt: Prompt, sample: Sample, seed: int | None) -> Iterator[Choice]:
+def choices(
+    model: Engine | Endpoint, prompt: Prompt, sample: Sample, seed: int | None
+) -> Iterator[Choice]:
     """The likeliest tokens or, with a seed, varied ones. Push each before taking the next."""
+    if isinstance(model, Endpoint):
+        piece = model.vocabulary.piece
+        return (Choice(token, piece(token), p, p) for token, p in model.write(prompt, seed))
     chance = None if seed is None else random.Random(seed)
-    choose = partial(_choose, engine.vocabulary, sample, chance)
-    return (choice for _, choice in decode(engine, prompt.tokens, choose))
+    choose = partial(_choose, model.vocabulary, sample, chance)
+    return (choice for _, choice in decode(model, prompt.tokens, choose))
 
 
 def next_token(sample: Sample, chance: random.Random | None, scores: Scores) -> tuple[int, float]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from burnish.prompt.build import Prompt
 from burnish.prompt.sample import Sample
+from burnish_server.endpoint.model import Endpoint
 from burnish_server.inference.engine import Engine
 from burnish_server.suggest.choices import Choice, choices
 
@@ -52,16 +53,16 @@ def text_at(steps: Sequence[Step], threshold: float) -> str:
 
 
 def generate(
-    engine: Engine, prompt: Prompt, *, threshold: float = 0.0, seed: int | None = None
+    model: Engine | Endpoint, prompt: Prompt, *, threshold: float = 0.0, seed: int | None = None
 ) -> Candidate:
     """The likeliest completion or, with a seed, a varied one.
 
     Probability only falls as a text grows, so writing stops as soon as it is under `threshold`.
     """
-    sample = Sample(prompt, engine.vocabulary)
+    sample = Sample(prompt, model.vocabulary)
     probability = confidence = 1.0
     steps: list[Step] = []
-    for choice in choices(engine, prompt, sample, seed):
+    for choice in choices(model, prompt, sample, seed):
         _add(steps, _finished_word(sample, choice, probability), threshold)
         probability *= choice.probability
         if not sample.has_whole_line:

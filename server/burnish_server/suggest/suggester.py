@@ -4,14 +4,17 @@ import time
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
+from burnish.errors import BurnishError
 from burnish.prompt.build import Prompt
 from burnish.prompt.calibration import DEFAULT_CONFIDENCE
 from burnish.prompt.context import Context
 from burnish.quality.model.options import Options
 from burnish.system.resources import on_battery
+from burnish_server.endpoint.model import Endpoint
 from burnish_server.inference.engine import Engine
 from burnish_server.suggest.generate import Candidate, generate
 from burnish_server.suggest.guard import Suggestion, check, unjudged
+from burnish_server.suggest.limits import NO_PROBABILITIES
 from burnish_server.suggest.unasked import BREAKS, NOTHING, unasked
 from burnish_server.suggest.windows import Windows
 
@@ -58,14 +61,24 @@ class Answer:
 
 
 class Suggester:
-    """Suggestions from one engine, on that engine's thread. `min_threshold` is its adapter's."""
+    """Suggestions from one model, on that model's thread. `min_threshold` is its adapter's."""
 
-    def __init__(self, engine: Engine) -> None:
-        self.engine = engine
-        self.windows = Windows(engine)
+    def __init__(self, model: Engine | Endpoint) -> None:
+        self.model = model
+        self.windows = Windows(model)
         self.min_threshold = 0.0
         self._guard_seconds = 0.0
         self._asked_in: str | None = None
+
+    @property
+    def engine(self) -> Engine:
+        """The model, for work that only Burnish's own engine does."""
+        if isinstance(self.model, Endpoint):
+            raise BurnishError(
+                f"the model is on another server, which this route does not reach. Ask "
+                f"{self.model.name.url} itself, or choose a model with `burnish models use`."
+            )
+        return self.model
 
     def answer(self, question: Question) -> Answer:
         """Suggest, or say why not."""
@@ -82,6 +95,8 @@ class Suggester:
 
         An imagined place is where the cursor will be if the user takes the present suggestion.
         """
+        if isinstance(self.model, Endpoint):
+            return
         prompt = self.windows.prompt_for(question.context, question.document, hold=not imagined)
         if imagined:
             self._unasked(question, prompt)
@@ -90,14 +105,17 @@ class Suggester:
 
     def read_on(self, question: Question) -> None:
         """Use a pause to read more: less on battery, and in a file that is only looked at."""
-        limit = self.engine.tuning.max_budget
+        limit = self.model.tuning.max_budget
         if question.context.path != self._asked_in or on_battery():
             limit = min(limit, THRIFTY_BUDGET)
         self.windows.read_on(question.context, question.document, limit)
 
     def _unasked(self, question: Question, prompt: Prompt) -> tuple[list[Suggestion], str]:
+        if isinstance(self.model, Endpoint) and not self.model.gives_probabilities:
+            return [], f"The model cannot say how sure it is. {NO_PROBABILITIES}"
+
         def write(threshold: float, seed: int | None) -> Candidate:
-            return generate(self.engine, prompt, threshold=threshold, seed=seed).cut(threshold)
+            return generate(self.model, prompt, threshold=threshold, seed=seed).cut(threshold)
 
         return unasked(
             prompt.context,
@@ -108,7 +126,7 @@ class Suggester:
 
     def _by_hand(self, question: Question, prompt: Prompt) -> tuple[list[Suggestion], str]:
         candidates = [
-            generate(self.engine, prompt, seed=seed) for seed in (None, *range(_SAMPLES_BY_HAND))
+            generate(self.model, prompt, seed=seed) for seed in (None, *range(_SAMPLES_BY_HAND))
         ]
         # A short text is likelier for being short. The greedy one is the model's real first choice.
         surest = max(candidate.confidence for candidate in candidates)

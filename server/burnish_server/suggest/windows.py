@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from burnish.prompt.build import Prompt, build_prompt
 from burnish.prompt.context import Context, Piece
 from burnish.prompt.window import with_held_window
+from burnish_server.endpoint.model import Endpoint
 from burnish_server.inference.engine import SLOTS, Engine
 
 _NEARLY_FULL = 0.92
@@ -33,8 +34,8 @@ class Windows:
     it serves only the `document` that it was made for or, if none is named, the same pieces.
     """
 
-    def __init__(self, engine: Engine) -> None:
-        self._engine = engine
+    def __init__(self, model: Engine | Endpoint) -> None:
+        self._model = model
         self._recent: list[_Held] = []
         self._coming: _Held | None = None
 
@@ -50,6 +51,8 @@ class Windows:
 
         If this is cancelled, the next call goes on from the tokens that were read.
         """
+        if not isinstance(engine := self._model, Engine):
+            return
         earlier, window = self._window_for(context, document)
         while budget := self._next_budget(window, self._within_length(limit)):
             coming = self._coming and self._coming.budget == budget and self._coming
@@ -59,8 +62,8 @@ class Windows:
             if budget > window.budget and not is_longer:
                 following = replace(window, budget=budget)
             else:
-                self._engine.read_ahead(following.prompt.tokens, gently=True)
-                self._engine.release(window.prompt.tokens, keep=following.prompt.tokens)
+                engine.read_ahead(following.prompt.tokens, gently=True)
+                engine.release(window.prompt.tokens, keep=following.prompt.tokens)
             self._hold(following, replacing=earlier)
             self._coming = None
             if budget <= window.budget:
@@ -69,10 +72,10 @@ class Windows:
 
     @property
     def _first_budget(self) -> int:
-        return self._within_length(self._engine.tuning.budget)
+        return self._within_length(self._model.tuning.budget)
 
     def _within_length(self, budget: int) -> int:
-        return min(budget, self._engine.length * 3 // 4)
+        return min(budget, self._model.length * 3 // 4)
 
     def _next_budget(self, window: _Held, limit: int) -> int | None:
         if window.budget < limit:
@@ -85,19 +88,25 @@ class Windows:
         owner = (context.path, document or context.pieces)
         for earlier in (held for held in self._recent if held.owner == owner):
             later = self._moved(earlier, context)
-            # After a jump, or an edit near its top, much of a long window would be read again.
-            if later and self._engine.unread(later.prompt.tokens) <= self._first_budget:
+            if later and self._is_quick(later):
                 return earlier, later
         return None, self._fresh(owner, context, self._first_budget)
 
+    def _is_quick(self, window: _Held) -> bool:
+        """After a jump, or an edit near its top, much of a long window would be read again."""
+        model = self._model
+        return (
+            isinstance(model, Endpoint) or model.unread(window.prompt.tokens) <= self._first_budget
+        )
+
     def _moved(self, earlier: _Held, context: Context) -> _Held | None:
         if later := with_held_window(earlier.prompt.context, context):
-            prompt = build_prompt(later, self._engine.vocabulary, earlier.budget)
+            prompt = build_prompt(later, self._model.vocabulary, earlier.budget)
             return replace(earlier, prompt=prompt) if prompt.context is later else None
         return None
 
     def _fresh(self, owner: _Owner, context: Context, budget: int) -> _Held:
-        return _Held(owner, build_prompt(context, self._engine.vocabulary, budget), budget)
+        return _Held(owner, build_prompt(context, self._model.vocabulary, budget), budget)
 
     def _hold(self, window: _Held, replacing: _Held | None) -> None:
         self._recent = [window, *(held for held in self._recent if held is not replacing)][:SLOTS]
