@@ -77,7 +77,7 @@ def hunks(root, cut, lines):
 
 def _hunks_in(root, commit, name):
     diff = _git(root, "diff", "--unified=0", f"{commit}^", commit, "--", name)
-    is_new = "\n--- /dev/null\n" in diff
+    is_new = "\nnew file mode " in diff
     old = [] if is_new else _lines_of(root, f"{commit}^:{name}")
     new = _lines_of(root, f"{commit}:{name}")
     for header in _HEADER.finditer(diff):
