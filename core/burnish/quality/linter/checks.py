@@ -6,8 +6,10 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeVar
 
+from burnish.index.project import IndexView, Neighbours
 from burnish.quality.linter.dispatch import dispatch
 from burnish.quality.linter.flags import finding_of
+from burnish.quality.linter.summarising import index_parsed
 from burnish.quality.model.finding import Finding
 from burnish.quality.model.options import Options, Thresholds
 from burnish.quality.model.rule import Rule
@@ -35,16 +37,21 @@ class CheckCache:
 
 
 def run_checks(
-    parsed: ParsedModule, options: Options, cache: CheckCache | None, *, whole_file: bool
+    parsed: ParsedModule,
+    options: Options,
+    cache: CheckCache | None,
+    *,
+    whole_file: bool,
+    view: IndexView | None = None,
 ) -> list[Finding]:
     """The findings of Burnish's own checks, in source order.
 
     Without `whole_file`, the checks that compare one function with others are left out.
     """
     source, thresholds, waivers = parsed.source, options.thresholds, options.suppressions
-    cache = cache or CheckCache()
+    cache, neighbours = cache or CheckCache(), Neighbours(view, lambda: index_parsed(parsed))
     with cache.lock:
-        module = _load(parsed.tree, source.lines, thresholds, cache)
+        module = _load(parsed.tree, source.lines, thresholds, cache, neighbours)
         earlier, cache.found = cache.found, {}
         findings = []
         for unit in _within_budget(module.units):
@@ -64,7 +71,11 @@ def run_checks(
 
 
 def _load(
-    tree: ast.Module, lines: Sequence[str], thresholds: Thresholds, cache: CheckCache
+    tree: ast.Module,
+    lines: Sequence[str],
+    thresholds: Thresholds,
+    cache: CheckCache,
+    neighbours: Neighbours,
 ) -> SemanticModel:
     earlier = cache.units if cache.module and cache.module.thresholds == thresholds else {}
     units: dict[object, Unit] = {}
@@ -75,7 +86,9 @@ def _load(
         units[key] = earlier.get(key) or Unit(piece, lines)
         units[key].move_to(piece)
     cache.units = units
-    cache.module = SemanticModel(list(units.values()), thresholds, dispatch().known, cache.module)
+    cache.module = SemanticModel(
+        list(units.values()), thresholds, dispatch().known, cache.module, neighbours
+    )
     return cache.module
 
 

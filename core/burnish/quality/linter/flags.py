@@ -2,7 +2,8 @@
 
 import ast
 
-from burnish.quality.model.finding import Edit, Finding, Fix
+from burnish.index.project import ALONE
+from burnish.quality.model.finding import Edit, Finding, Fix, Step
 from burnish.quality.model.rule import Rule
 from burnish.quality.rules.check import Flag
 from burnish.quality.semantic.tree import FUNCTIONS
@@ -18,7 +19,15 @@ def finding_of(rule: Rule, flag: Flag, unit: Unit, source: Source) -> Finding:
         edit = Edit(*_span(node, unit, source), text)
         fix = Fix(f"Replace with `{text}`", (edit,), flag.rewrite_is_safe)
     severity, where = flag.severity or rule.severity, _span(flag.node, unit, source)
-    return Finding(rule.id, rule.dimension, severity, rule.cwe, *where, flag.message, fix)
+    steps = [
+        Step("" if path == ALONE else path, line if path else unit.line_now(line), message)
+        for path, line, message in flag.flow
+    ]
+    flow = (*steps, Step("", where[0], flag.message)) if steps else ()
+    cwe = flag.cwe or rule.cwe
+    return Finding(
+        rule.id, rule.dimension, severity, cwe, *where, flag.message, fix, flag.degree, flow
+    )
 
 
 def _span(node: ast.AST, unit: Unit, source: Source) -> tuple[int, int, int, int]:

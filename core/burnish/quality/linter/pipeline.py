@@ -5,6 +5,7 @@ import sys
 from contextlib import nullcontext
 from dataclasses import dataclass, field
 
+from burnish.index.project import IndexView
 from burnish.quality.fixes.comments import Comments
 from burnish.quality.linter import relevance
 from burnish.quality.linter.checks import CheckCache, run_checks
@@ -52,10 +53,15 @@ class Analysis:
 
 
 def score(source: str, path: str = "<string>", options: Options = DEFAULT_OPTIONS) -> Report:
-    """Judge Python source. Code that cannot be judged gives a report with an `error`."""
+    """Judge Python source alone. Code that cannot be judged gives a report with an `error`."""
     if not isinstance(source, str):
         raise TypeError(f"source must be text, not {type(source).__name__}; decode it first")
     return build_report(analyse(source, path, options), path, options)
+
+
+def score_in(view: IndexView | None, source: str, path: str, options: Options) -> Report:
+    """Judge a file of a project."""
+    return build_report(analyse(source, path, options, view=view), path, options)
 
 
 def analyse(
@@ -64,6 +70,7 @@ def analyse(
     options: Options,
     cache: CheckCache | None = None,
     *,
+    view: IndexView | None = None,
     slow: bool = True,
     whole_file: bool = True,
 ) -> Analysis:
@@ -71,7 +78,7 @@ def analyse(
     try:
         text = normalize(text)
         check_limits(text)
-        run = _Run(path.endswith(".pyi"), options, cache, slow, whole_file)
+        run = _Run(path.endswith(".pyi"), options, cache, slow, whole_file, view)
         with budget_for(text):
             return run.analyse(Source(text))
     except NotJudgedError as error:
@@ -130,6 +137,7 @@ class _Run:
     cache: CheckCache | None
     slow: bool
     whole_file: bool
+    view: IndexView | None
 
     def analyse(self, source: Source) -> Analysis:
         try:
@@ -172,7 +180,9 @@ class _Run:
     def _own(self, module: ParsedModule) -> list[Finding]:
         if self.is_stub:
             return []
-        found = run_checks(module, self.options, self.cache, whole_file=self.whole_file)
+        found = run_checks(
+            module, self.options, self.cache, whole_file=self.whole_file, view=self.view
+        )
         return found + complex_functions(module, self.options.thresholds.complexity)
 
     def _broken(self, source: Source, error: SyntaxError) -> Analysis:

@@ -94,7 +94,9 @@ class Finding:
             fix = replace(fix, edits=tuple(edits))
         else:
             fix = None
-        return replace(self, line=self.line + lines, end_line=self.end_line + lines, fix=fix)
+        flow = tuple(it if it.path else replace(it, line=it.line + lines) for it in self.flow)
+        line, end_line = self.line + lines, self.end_line + lines
+        return replace(self, line=line, end_line=end_line, fix=fix, flow=flow)
 
 
 def names_at_stake(findings: Iterable[Finding]) -> frozenset[str]:

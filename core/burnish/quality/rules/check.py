@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from burnish.index.tracing import Steps
 from burnish.quality.model.finding import Severity
 from burnish.quality.model.rule import Rule
 from burnish.quality.semantic.calls import Call
@@ -23,6 +24,8 @@ class Flag:
 
     `rewrite_is_safe` says that the check has shown working code to do the same after it.
     `waived` says that the code opts out of it, which counts as a suppression comment does.
+    `flow` leads from a source to this node. `degree` multiplies the weight, and `cwe` is for a
+    rule that covers several weaknesses.
     """
 
     node: ast.AST
@@ -31,6 +34,9 @@ class Flag:
     rewrite: tuple[ast.expr, str] | None = None
     waived: bool = False
     rewrite_is_safe: bool = False
+    flow: Steps = ()
+    degree: float = 1.0
+    cwe: int | None = None
 
 
 Flags = Iterator[Flag]

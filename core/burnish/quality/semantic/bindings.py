@@ -127,7 +127,7 @@ class Bindings:
             if alias.name == "*":
                 self.stars.append(module)
                 return
-            imported = f"{module}.{alias.name}"
+            imported = f"{module}.{alias.name}" if statement.module else module + alias.name
         self._after(Binding(name, "import", alias, imported=imported), alias)
 
     def _definitions(self) -> None:

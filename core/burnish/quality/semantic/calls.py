@@ -3,8 +3,10 @@
 import ast
 from dataclasses import dataclass
 
+from burnish.index import api
+from burnish.index.summary import FunctionSummary
 from burnish.quality.semantic.names import local_part, name_of, symbol_of, text_of
-from burnish.quality.semantic.scope import FunctionSummary, Scope
+from burnish.quality.semantic.scope import Scope
 from burnish.quality.semantic.tree import path_of
 from burnish.quality.semantic.words import table
 
@@ -79,9 +81,17 @@ def method_on(scope: Scope, node: ast.AST) -> Call | None:
 
 
 def summary_of(scope: Scope, call: Call) -> FunctionSummary | None:
-    """What is known of the function called, if this file defines it."""
-    local = local_part(call.name)
-    return scope.facts.summary(local) if local else None
+    """What is known of the function called, if this file or its project defines it."""
+    return scope.ask(_summary, call.name, None) if call.name else None
+
+
+def _summary(scope: Scope, name: str) -> FunctionSummary | None:
+    local = local_part(name)
+    own = scope.facts.summary(local) if local else None
+    indexed = scope.facts.project(api.summary, name)
+    if own and indexed:  # The text in hand may be newer, but only the index sees what it calls.
+        return own._replace(effect=own.effect or indexed.effect)
+    return own or indexed
 
 
 def indirect_call(scope: Scope, call: Call) -> Call | None:
@@ -183,11 +193,10 @@ def only_use(scope: Scope, node: ast.expr) -> ast.expr:
 
 def own_calls(scope: Scope) -> list[Call]:
     """A function's calls to itself."""
-    qualified = f"{scope.owner}.{scope.name}".lstrip(".")
     calls = scope.get(calls_of).values()
     if scope.outer:
         is_method = isinstance(scope.outer.tree.parent(scope.tree.root), ast.ClassDef)
         if is_method or scope.name in scope.bindings.local:
             return []  # The name means something else in there.
         return [call for call in calls if path_of(call.node.func) == scope.name]
-    return [call for call in calls if scope.name and local_part(call.name) == qualified]
+    return [call for call in calls if scope.name and local_part(call.name) == scope.qualified]

@@ -2,6 +2,7 @@
 
 import ast
 
+from burnish.quality.semantic import frameworks
 from burnish.quality.semantic.calls import Call, summary_of
 from burnish.quality.semantic.scope import Scope
 from burnish.quality.semantic.templates import literal_text
@@ -40,7 +41,6 @@ PATH_IO = table("read_text read_bytes write_text write_bytes")
 SQL_RUNNERS = table("execute executemany executescript fetchrow fetchval fetch read_sql raw")
 LOG_LEVELS = table("debug info warning warn error exception critical log")
 
-_ORM_READS = table("get filter count exists first all create get_or_create exclude")
 _STORES = table("db database session conn connection cursor cur collection repo repository dao")
 _STORE_READS = table("query find_one get_by_id find_by_id scalar scalars")
 _LOGGERS = table("log logger logging audit")
@@ -77,7 +77,7 @@ def _database_effect(scope: Scope, call: Call) -> str:
         if verb in {"insert", "update", "delete", "replace"}:
             return "write"
         return "query" if verb in {"select", "with"} else ""
-    if call.method in _ORM_READS and label in {"objects", "query"}:
+    if call.method in frameworks.QUERY_READS and label in frameworks.MANAGERS:
         return "write" if call.method == "create" else "query"
     if call.method == "get" and path_of(call.receiver).endswith("session") and len(call.args) > 1:
         return "query" if label_of(call.args[0])[:1].isupper() else ""

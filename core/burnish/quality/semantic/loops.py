@@ -2,10 +2,11 @@
 
 import ast
 
+from burnish.index.summary import LOCAL
 from burnish.quality.semantic.calls import Call, call_at, calls_in, taker_of
 from burnish.quality.semantic.changes import changes_in, changes_of
 from burnish.quality.semantic.names import constant_of, name_of
-from burnish.quality.semantic.scope import LOCAL, Scope
+from burnish.quality.semantic.scope import Scope
 from burnish.quality.semantic.tree import COMPREHENSIONS, Tree, label_of, path_of
 from burnish.quality.semantic.types import size_of
 from burnish.quality.semantic.words import mentions, table

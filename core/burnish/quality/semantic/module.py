@@ -2,17 +2,19 @@
 
 Facts come in two layers, so that none depends on itself. Module-level names depend on the top
 level alone. Attributes and function summaries depend on one unit and on module-level names. A
-unit's findings depend on both. Each use of a fact is recorded, so a unit whose text and facts are
-unchanged need not be analysed again.
+unit's findings depend on both, and on the project's index. Each use of a fact is recorded, so a unit
+whose text and facts are unchanged need not be analysed again.
 """
 
 import ast
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
 
+from burnish.index.project import Neighbours
+from burnish.index.summary import FunctionSummary
 from burnish.quality.model.options import Thresholds
-from burnish.quality.semantic.scope import UNKNOWN, FunctionSummary, Scope, Symbol
+from burnish.quality.semantic.scope import UNKNOWN, Scope, Symbol
 from burnish.quality.semantic.summaries import attributes_of, merged, summarise, symbol_from
 from burnish.quality.semantic.tree import Tree
 from burnish.quality.semantic.units import Unit
@@ -29,9 +31,9 @@ class Recorded:
         self._module = module
         self._names = names
         self._members = members
-        self._answers: dict[tuple[str, str], Any] = {}
+        self._answers: dict[tuple[str, Hashable], Any] = {}
 
-    def _ask(self, question: str, subject: str) -> Any:
+    def _ask(self, question: str, subject: Hashable) -> Any:
         key = (question, subject)
         if key not in self._answers:
             self._answers[key] = getattr(self._module, question)(subject)
@@ -48,6 +50,15 @@ class Recorded:
 
     def starred(self, name: str) -> str:
         return str(self._ask("starred", name))
+
+    def project(self, query: Callable[..., T], name: str, *args: Hashable) -> T | None:
+        return self._ask("project", (query, name, *args)) if self._members else None
+
+    def flow(self, query: Callable[..., T], name: str, *args: Hashable) -> T | None:
+        return self._ask("flow", (query, name, *args)) if self._members else None
+
+    def has_project(self) -> bool:
+        return self._members and bool(self._ask("has_project", None))
 
     def carry_over(self, module: "SemanticModel") -> bool:
         """Turn to another version of the file, and say whether all answers still hold."""
@@ -82,7 +93,9 @@ class SemanticModel:
         thresholds: Thresholds,
         known: frozenset[str],
         earlier: "SemanticModel | None" = None,
+        neighbours: Neighbours | None = None,
     ) -> None:
+        self._neighbours = neighbours
         self.units = units
         self.top = units[0]
         self.thresholds = thresholds
@@ -152,3 +165,12 @@ class SemanticModel:
     def starred(self, name: str) -> str:
         candidates = (f"{module}.{name}" for module in self.scope(self.top).bindings.stars)
         return next((candidate for candidate in candidates if candidate in self._known), "")
+
+    def project(self, question: tuple[Any, ...]) -> object:
+        return self._neighbours and self._neighbours.project(*question)
+
+    def flow(self, question: tuple[Any, ...]) -> object:
+        return self._neighbours and self._neighbours.flow(*question)
+
+    def has_project(self, _subject: None) -> bool:
+        return bool(self._neighbours and self._neighbours.view)

@@ -7,16 +7,19 @@
 import ast
 import builtins
 import operator
+import re
 import sys
 from collections.abc import Callable
 from typing import Any
 
+from burnish.index.summary import LOCAL, PACKAGE
+from burnish.quality.semantic import frameworks
 from burnish.quality.semantic.bindings import Binding
-from burnish.quality.semantic.scope import LOCAL, UNKNOWN, Scope, Symbol
+from burnish.quality.semantic.scope import UNKNOWN, Scope, Symbol
 from burnish.quality.semantic.tree import is_none, label_of
 from burnish.quality.semantic.words import table
 
-_BUILTINS = frozenset(dir(builtins))
+BUILTINS = frozenset(dir(builtins))
 _SAME_AS = {
     "__builtins__": "builtins",
     "io.open": "open",
@@ -41,6 +44,10 @@ _OPERATORS: dict[type[ast.operator], Callable[[Any, Any], object]] = {
     ast.Mult: operator.mul,
 }
 _MAX_SIZE = 200
+# A model's manager, and any steps after it that still give rows of that model.
+_ROWS = re.compile(
+    rf"([^()]+)\.(?:{'|'.join(frameworks.MANAGERS)})(?:\.(?:{'|'.join(frameworks.QUERY_STEPS)})\(\))*"
+)
 
 
 def name_of(scope: Scope, node: ast.AST | None) -> str:
@@ -73,28 +80,31 @@ def _variable(scope: Scope, node: ast.Name) -> str:
     if symbol := scope.facts.symbol(node.id):
         return symbol.name
     # A fragment of a file may use `os.system` without its import.
-    starred = "" if node.id in _BUILTINS else scope.facts.starred(node.id)
+    starred = "" if node.id in BUILTINS else scope.facts.starred(node.id)
     return starred or _SAME_AS.get(node.id, node.id)
 
 
 def bound_name(scope: Scope, binding: Binding) -> str:
     """The qualified name of what a binding gives its variable."""
     if binding.kind == "import":
-        return _imported(scope, binding.imported)
+        return imported_name(scope, binding.imported)
     if binding.kind == "define":
         return "" if scope.function else LOCAL + binding.name
     if binding.kind == "parameter" and scope.owner and binding.name in {"self", "cls"}:
         return LOCAL + scope.owner + ("()" if binding.name == "self" else "")
     if binding.kind == "item" and isinstance(binding.value, ast.List | ast.Tuple):
         return name_of(scope, next(iter(binding.value.elts), None))
+    if binding.kind == "item" and (rows := _ROWS.fullmatch(name_of(scope, binding.value))):
+        return f"{rows[1]}()"
     if binding.kind not in {"assign", "with", "parameter"}:
         return ""
     return name_of(scope, binding.value) or instance_name(scope, binding.annotation)
 
 
-def _imported(scope: Scope, dotted: str) -> str:
-    first, *rest = dotted.split(".")
-    name = _SAME_AS.get(first, first) or "<package>"
+def imported_name(scope: Scope, dotted: str) -> str:
+    within = dotted.lstrip(".")
+    first, *rest = [PACKAGE] * (len(dotted) - len(within)) + (within.split(".") if within else [])
+    name = _SAME_AS.get(first, first)
     for part in rest:
         name = _member(scope, name, part)
     return name
@@ -118,6 +128,8 @@ def instance_name(scope: Scope, annotation: ast.expr | None) -> str:
     if isinstance(annotation, ast.Subscript):
         annotation = annotation.value
     name = name_of(scope, annotation)
+    if isinstance(annotation, ast.Constant) and isinstance(annotation.value, str):
+        name = (scope.facts.symbol(annotation.value) or Symbol()).name
     return name and name + "()"
 
 
@@ -152,6 +164,10 @@ def _result(scope: Scope, node: ast.Call) -> str:
     if function in _IMPORTERS and isinstance(module := constant_of(scope, first), str):
         whole = function.endswith("module") or len(node.args) > 1 or node.keywords
         return module if whole else module.partition(".")[0]
+    if function.rpartition(".")[2] in frameworks.ROW_OR_404 and (model := name_of(scope, first)):
+        return "" if "()" in model or model.endswith(".objects") else f"{model}()"
+    if function.rpartition(".")[2] in frameworks.ONE_ROW and (row := _ROWS.match(function)):
+        return f"{row[1]}()" if "." not in function[row.end() + 1 :] else function + "()"
     found = _looked_up(scope, node, function) if first else None
     return function and function + "()" if found is None else found
 

@@ -1,20 +1,18 @@
 """A function or a module's top level, with what is known of the rest of the file."""
 
 import ast
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from enum import Enum
 from typing import Any, Protocol, TypeVar
 
+from burnish.index.summary import FunctionSummary
 from burnish.quality.model.options import Thresholds
 from burnish.quality.semantic.bindings import Binding, Bindings
 from burnish.quality.semantic.tree import FUNCTIONS, Function, Tree
 
 T = TypeVar("T")
 K = TypeVar("K")
-
-# Qualified names of what the file itself defines start with this.
-LOCAL = "<file>."
 
 # How many assignments and calls a question about a value is followed through.
 _DEPTH = 60
@@ -43,18 +41,6 @@ class Symbol:
     preset: tuple[tuple[str, Any], ...] = ()
 
 
-@dataclass(frozen=True)
-class FunctionSummary:
-    """What a caller needs to know of a function. `effect` is as in `effects.effect_of`."""
-
-    is_async: bool = False
-    returns: str = ""
-    may_return_none: bool = False
-    effect: str = ""
-    scans: bool = False
-    opens_fixed_file: bool = False
-
-
 class ModuleFacts(Protocol):
     """The only way in which a scope's analysis may depend on text outside it."""
 
@@ -65,6 +51,14 @@ class ModuleFacts(Protocol):
     def summary(self, qualified: str, /) -> FunctionSummary | None: ...
 
     def starred(self, name: str, /) -> str: ...
+
+    def project(self, query: Callable[..., T], name: str, /, *args: Hashable) -> T | None:
+        """The index's answer on a qualified name. None if that cannot be the project's."""
+
+    def flow(self, query: Callable[..., T], name: str, /, *args: Hashable) -> T | None:
+        """The same. A file that is in no index answers for its own functions."""
+
+    def has_project(self) -> bool: ...
 
 
 class Scope:
@@ -86,6 +80,8 @@ class Scope:
         self.outer = outer
         self.function: Function | None = tree.root if isinstance(tree.root, FUNCTIONS) else None
         self.name = self.function.name if self.function else ""
+        around = f"{outer.qualified}.<locals>" if outer else owner
+        self.qualified: str = f"{around}.{self.name}" if around else self.name
         self._memo: dict[object, Any] = {}
         self._depth = 0
 

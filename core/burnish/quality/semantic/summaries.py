@@ -2,20 +2,22 @@
 
 import ast
 
+from burnish.index.summary import FunctionSummary, Trust
 from burnish.quality.semantic.bindings import Binding
-from burnish.quality.semantic.calls import call_at, calls_of
+from burnish.quality.semantic.calls import Call, call_at, calls_of
 from burnish.quality.semantic.changes import changes_of
 from burnish.quality.semantic.conditions import tests_over
 from burnish.quality.semantic.effects import effect_of
 from burnish.quality.semantic.flow import falls_off
 from burnish.quality.semantic.loops import hot_loop, source_of
 from burnish.quality.semantic.names import bound_name, constant_of, instance_name, name_of
-from burnish.quality.semantic.scope import UNKNOWN, FunctionSummary, Scope, Symbol
-from burnish.quality.semantic.taint import Trust, trust_of
+from burnish.quality.semantic.scope import UNKNOWN, Scope, Symbol
+from burnish.quality.semantic.taint.trust import trust_of
 from burnish.quality.semantic.tree import is_none, label_of
 from burnish.quality.semantic.types import agreed, annotated_type, bound_type, size_of, type_of
 
 _PLAIN_DECORATORS = frozenset({"staticmethod", "classmethod"})
+_CONTAINERS = frozenset({"frozenset", "set", "tuple", "list", "dict", "split", "join"})
 _EFFECTS = ("query", "write", "http", "connect", "process", "sleep", "file")
 
 
@@ -34,10 +36,22 @@ def symbol_from(scope: Scope, bindings: tuple[Binding, ...]) -> Symbol:
         name,
         kind,
         constant_of(scope, value),
-        fixed=size != 0 and trust_of(scope, value) is Trust.FIXED,
+        fixed=size != 0 and _is_literal(scope, value),
         size=size,
         preset=tuple((key, ... if known is UNKNOWN else known) for key, known in preset),
     )
+
+
+def _is_literal(scope: Scope, value: ast.expr) -> bool:
+    """Whether it is made of literals alone, directly or through other names."""
+    for node in scope.tree.find(value, ast.Name, ast.Attribute, ast.Lambda):
+        found = scope.bindings.reaching(node) if isinstance(node, ast.Name) else []
+        if len(found) == 1 and found[0].kind == "assign" and found[0].value:
+            if not scope.ask(_is_literal, found[0].value, False):
+                return False
+        elif label_of(node) not in _CONTAINERS or found:
+            return False
+    return True
 
 
 def attributes_of(scope: Scope) -> dict[str, list[Symbol]]:
@@ -85,10 +99,23 @@ def summarise(scope: Scope) -> FunctionSummary:
     )
 
 
+def unconditional_calls(scope: Scope) -> list[Call]:
+    """A call under a condition may be a cache miss, and one in a handler or a lambda is rare."""
+    tree = scope.tree
+    return [
+        call
+        for call in scope.get(calls_of).values()
+        if not tests_over(tree, call.node) and not tree.climb(call.node, _is_put_off)
+    ]
+
+
+def _is_put_off(parent: ast.AST, _field: str) -> bool:
+    return isinstance(parent, ast.Lambda | ast.ExceptHandler)
+
+
 def _effect(scope: Scope) -> tuple[str, bool]:
     """The costliest effect that each call has, and whether it opens a file of a fixed name."""
-    # A call under a condition may be a cache miss, so it does not count.
-    calls = [call for call in scope.get(calls_of).values() if not tests_over(scope.tree, call.node)]
+    calls = scope.get(unconditional_calls)
     effects = {effect_of(scope, call) for call in calls}
     opened = [
         call.receiver or call.argument(0) for call in calls if effect_of(scope, call) == "file"

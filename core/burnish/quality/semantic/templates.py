@@ -10,6 +10,12 @@ from burnish.quality.semantic.scope import Scope
 _PERCENT = re.compile(r"%(?:\((\w+)\))?[-#0 +\d.]{0,12}([a-zA-Z%])")
 _BRACES = re.compile(r"\{(\w*)[^{}]{0,60}\}")
 PLACEHOLDER = "\0"
+_STATEMENT = re.compile(
+    r"(?:[\s(]|/\*.{0,80}?\*/|--[^\n]{0,80}\n){0,80}"
+    r"(select\s.{0,600}?\sfrom\s|insert\s+(or\s+\w+\s+)?into\s|update\s+\S+\s+set\s"
+    r"|delete\s+from\s|(drop|alter|create|truncate)\s+table\s|with\s+\w+\s+as\s*\()",
+    re.IGNORECASE | re.DOTALL,
+)
 
 
 @dataclass(frozen=True)
@@ -23,6 +29,11 @@ class Template:
     def contexts(self) -> list[tuple[str, ast.expr]]:
         """Each placeholder, with the literal text just before it."""
         return list(zip(self.text.split(PLACEHOLDER), self.placeholders, strict=False))
+
+
+def is_statement(text: str) -> bool:
+    """Whether a text starts as a statement of SQL does."""
+    return bool(_STATEMENT.match(text))
 
 
 def _is_sum(node: ast.AST | None) -> bool:

@@ -2,6 +2,7 @@
 
 import ast
 
+from burnish.index.summary import LOCAL
 from burnish.quality.model.rule import Rule
 from burnish.quality.rules.check import Flag, Flags, on_call, on_node
 from burnish.quality.semantic.calls import (
@@ -15,7 +16,7 @@ from burnish.quality.semantic.conditions import WITHS, tests_over
 from burnish.quality.semantic.effects import CONNECTIONS, OPENERS, REQUESTS
 from burnish.quality.semantic.names import constant_of
 from burnish.quality.semantic.releases import Release, release_of
-from burnish.quality.semantic.scope import LOCAL, Scope, captured_names
+from burnish.quality.semantic.scope import Scope, captured_names
 from burnish.quality.semantic.tree import is_none, label_of, path_of
 from burnish.quality.semantic.types import type_of
 from burnish.quality.semantic.words import members, mentions, table

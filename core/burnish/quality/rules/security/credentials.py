@@ -13,7 +13,7 @@ from burnish.quality.semantic.effects import LOG_LEVELS, is_logging
 from burnish.quality.semantic.names import constant_of
 from burnish.quality.semantic.scope import UNKNOWN, Scope
 from burnish.quality.semantic.secrets import about_authentication, secret_kind, secret_label
-from burnish.quality.semantic.taint import is_handler
+from burnish.quality.semantic.taint.sources import is_handler
 from burnish.quality.semantic.tree import Tree, label_of
 from burnish.quality.semantic.words import mentions, table, words_of
 from burnish.quality.syntax.source import Source

@@ -2,15 +2,18 @@
 
 import ast
 import re
+from collections.abc import Sequence
 
+from burnish.index.summary import Danger, Trust
 from burnish.quality.model.rule import Rule
 from burnish.quality.rules.check import Flag, Flags, on_call
-from burnish.quality.rules.security.severity import BY_TRUST
+from burnish.quality.rules.security.severity import severity_of
 from burnish.quality.semantic.calls import Call, call_at
 from burnish.quality.semantic.effects import SHELLS, SUBPROCESS
-from burnish.quality.semantic.names import constant_of, text_of
+from burnish.quality.semantic.names import constant_of
 from burnish.quality.semantic.scope import UNKNOWN, Scope
-from burnish.quality.semantic.taint import Trust, trust_of
+from burnish.quality.semantic.taint.trust import evidence_for, evidence_of, trust_of, value_at
+from burnish.quality.semantic.taint.values import Value
 from burnish.quality.semantic.templates import is_quoted_by_hand, literal_text, template_of
 from burnish.quality.semantic.words import mentions, table
 
@@ -52,33 +55,17 @@ def _is_generator(scope: Scope, call: Call) -> bool:
     return bool(call.args and _DEFINITION.match(literal_text(scope, call.args[0])))
 
 
-def _is_one_of_some_constants(scope: Scope, code: ast.expr | None) -> bool:
-    """Whether a variable is run directly under `if it in (...)`, with only literals to match."""
-    if not isinstance(code, ast.Name):
-        return False
-    statement = scope.tree.statement(code)
-    match scope.tree.parent(statement):
-        case ast.If(ast.Compare(ast.Name(code.id) as tested, [ast.In()], [choices]), body):
-            listed = scope.follow(choices) if isinstance(choices, ast.Name) else choices
-            return (
-                statement in body
-                and isinstance(listed, ast.List | ast.Tuple | ast.Set)
-                and trust_of(scope, choices) is Trust.FIXED
-                and scope.bindings.reaching(tested) == scope.bindings.reaching(code)
-            )
-    return False
-
-
 @on_call(CODE, "eval exec")
 def _evaluated(scope: Scope, call: Call) -> Flags:
     code = call.argument(0, "source")
-    trust = Trust.FIXED if _is_one_of_some_constants(scope, code) else trust_of(scope, code)
-    severity = "high" if trust is Trust.OWN else BY_TRUST[trust]
+    trust, flow = evidence_of(scope, code, Danger.CODE)
+    if trust is Trust.OWN and trust_of(scope, code, 0) is Trust.OWN:
+        trust = Trust.UNKNOWN  # It was not checked, and state or settings can hold anything.
     message = f"`{call.name}` runs its argument as code."
     is_meant = trust < Trust.OUTSIDE and (
         _is_interpreter(scope, call) or _is_generator(scope, call)
     )
-    yield Flag(call.node, message, severity, waived=is_meant)
+    yield Flag(call.node, message, severity_of(scope, trust), waived=is_meant, flow=flow)
     if is_meant:
         yield Flag(call.node, message, "low")
 
@@ -106,33 +93,34 @@ _TAKES_A_SCRIPT = re.compile(r"-[a-z]{0,3}c|/c|-command")
 _TAKE_WORDS = table("os.execl os.execlp asyncio.create_subprocess_exec")
 
 
-def _shell_command(scope: Scope, call: Call) -> ast.expr | None:
+def _shell_command(scope: Scope, call: Call) -> Value | None:
+    """What a shell is given to run."""
     command = call.argument(0, "args", "cmd", "command")
     if call.name in _TAKE_WORDS:
-        return _script(scope, call.args)
-    if call.name not in SUBPROCESS:
-        return command
+        return _script([value_at(scope, word) for word in call.args])
     shell = constant_of(scope, call.keywords.get("shell"))
-    if shell and shell is not UNKNOWN:
-        return command
-    words = scope.follow(command) if command else None
-    return _script(scope, words.elts) if isinstance(words, ast.List | ast.Tuple) else None
+    value = value_at(scope, command)
+    if call.name not in SUBPROCESS or (shell and shell is not UNKNOWN):
+        return value if command else None
+    return _script(value.items) if isinstance(value.items, tuple) else None
 
 
-def _script(scope: Scope, words: list[ast.expr]) -> ast.expr | None:
+def _script(words: Sequence[Value]) -> Value | None:
     """The script in a command line such as `env bash -e -c SCRIPT`."""
-    texts = [text_of(scope, word).lower() for word in words[:8]]
-    if _SHELL_PROGRAMS.isdisjoint(text.rpartition("/")[2] for text in texts[:2]):
+    texts = [[str(it).lower() for it in word.choices] for word in words[:8]]
+    if _SHELL_PROGRAMS.isdisjoint(it.rpartition("/")[2] for text in texts[:2] for it in text):
         return None
     pairs = zip(texts, words[1:], strict=False)
-    return next((word for option, word in pairs if _TAKES_A_SCRIPT.fullmatch(option)), None)
+    return next(
+        (word for option, word in pairs if any(map(_TAKES_A_SCRIPT.fullmatch, option))), None
+    )
 
 
 def _is_quoted(scope: Scope, command: ast.expr) -> bool:
     """Whether all data in a command is quoted by hand, just as `shlex.quote` would do it."""
     template = template_of(scope, scope.follow(command))
     return bool(template.placeholders) and all(
-        trust_of(scope, placeholder, "text") <= Trust.OWN
+        trust_of(scope, placeholder, Danger.SHELL) <= Trust.OWN
         or is_quoted_by_hand(scope, template, index, "'\"'\"'", "'\\''")
         for index, placeholder in enumerate(template.placeholders)
     )
@@ -143,9 +131,13 @@ def _shell(scope: Scope, call: Call) -> Flags:
     command = _shell_command(scope, call)
     if command is None:
         return
-    trust = trust_of(scope, command, "text")
-    if trust > Trust.OWN and not _is_quoted(scope, command):
-        yield Flag(call.node, "A shell interprets the data in this command.", BY_TRUST[trust])
+    trust, flow = evidence_for(scope, command.origins, Danger.SHELL)
+    written = scope.follow(call.arguments[-1 if call.name in _TAKE_WORDS else 0])
+    if trust > Trust.OWN and not _is_quoted(
+        scope, (getattr(written, "elts", None) or [written])[-1]
+    ):
+        message = "A shell interprets the data in this command."
+        yield Flag(call.node, message, severity_of(scope, trust), flow=flow)
     elif call.method != "exec_command":
         yield Flag(call.node, "This command needs no shell; pass a list of arguments.", "low")
 
@@ -159,5 +151,9 @@ def _split_command(scope: Scope, call: Call) -> Flags:
         else None
     )
     template = template_of(scope, scope.follow(text)) if text else None
-    if template and template.text.strip("\0") and trust_of(scope, text, "text") >= Trust.CALLER:
+    if (
+        template
+        and template.text.strip("\0")
+        and trust_of(scope, text, Danger.SHELL) >= Trust.CALLER
+    ):
         yield Flag(call.node, "A space in the data adds arguments to this command.", "low")

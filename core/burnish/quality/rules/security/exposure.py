@@ -3,6 +3,7 @@
 import ast
 import re
 
+from burnish.index.summary import Danger, Trust
 from burnish.quality.model.rule import Rule
 from burnish.quality.rules.check import Flag, Flags, on_call, on_scope
 from burnish.quality.semantic.calls import Call
@@ -10,7 +11,7 @@ from burnish.quality.semantic.effects import SUBPROCESS
 from burnish.quality.semantic.names import constant_of
 from burnish.quality.semantic.scope import Scope
 from burnish.quality.semantic.secrets import secret_kind, secret_label
-from burnish.quality.semantic.taint import Trust, trust_of
+from burnish.quality.semantic.taint.trust import trust_of
 from burnish.quality.semantic.templates import templates_of
 from burnish.quality.semantic.tree import label_of
 from burnish.quality.semantic.types import type_of
@@ -102,7 +103,7 @@ def _by_hand(scope: Scope) -> Flags:
 
 def _is_free_text(scope: Scope, value: ast.expr) -> bool:
     is_number = type_of(scope, value) in {"int", "float"} or label_of(value).endswith("id")
-    return not is_number and trust_of(scope, value, "text") >= Trust.CALLER
+    return not is_number and trust_of(scope, value, Danger.HTML | Danger.LINE) >= Trust.CALLER
 
 
 HIDDEN_CHARACTER = Rule(

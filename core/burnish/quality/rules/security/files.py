@@ -3,6 +3,7 @@
 import ast
 import stat
 
+from burnish.index.summary import Trust
 from burnish.quality.model.rule import Rule
 from burnish.quality.rules.check import Flag, Flags, on_call
 from burnish.quality.semantic.calls import Call, methods_called
@@ -11,7 +12,7 @@ from burnish.quality.semantic.effects import OPENERS
 from burnish.quality.semantic.names import constant_of, text_of
 from burnish.quality.semantic.scope import Scope
 from burnish.quality.semantic.secrets import secret_kind
-from burnish.quality.semantic.taint import Trust, trust_of
+from burnish.quality.semantic.taint.trust import trust_of
 from burnish.quality.semantic.templates import literal_text
 from burnish.quality.semantic.tree import label_of
 
@@ -120,7 +121,7 @@ def store(request, path):
 
 @on_call(UPLOAD, ".save")
 def _upload(scope: Scope, call: Call) -> Flags:
-    if not call.args or trust_of(scope, call.receiver, "text") is not Trust.OUTSIDE:
+    if not call.args or trust_of(scope, call.receiver) is not Trust.OUTSIDE:
         return
     typed = any(p.endswith(("mimetype", "content_type")) for p in scope.tree.get(tested_paths))
     if not typed and not scope.get(methods_called) & {"endswith", "splitext", "rsplit"}:

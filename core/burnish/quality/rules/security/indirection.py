@@ -2,13 +2,14 @@
 
 import ast
 
+from burnish.index.summary import Danger, Trust
 from burnish.quality.model.rule import Rule
 from burnish.quality.rules.check import Flag, Flags, on_call, on_node
-from burnish.quality.rules.security.severity import BY_TRUST
+from burnish.quality.rules.security.severity import severity_of
 from burnish.quality.semantic.calls import Call, call_at
 from burnish.quality.semantic.names import name_of
 from burnish.quality.semantic.scope import Scope
-from burnish.quality.semantic.taint import Trust, trust_of
+from burnish.quality.semantic.taint.trust import evidence_of, trust_of
 from burnish.quality.semantic.templates import template_of
 from burnish.quality.semantic.tree import label_of
 from burnish.quality.semantic.words import table
@@ -44,17 +45,19 @@ def greet(name):
 )
 def _templated(scope: Scope, call: Call) -> Flags:
     source = call.argument(0, "source")
-    trust = trust_of(scope, source, "text")
+    trust, flow = evidence_of(scope, source, Danger.CODE)
     if source and trust >= Trust.CALLER:
         built = template_of(scope, scope.follow(source)).text.strip("\0")
-        severity = BY_TRUST[trust] if built or trust is Trust.OUTSIDE else "low"
-        yield Flag(call.node, "Data becomes part of this template's code.", severity)
+        severity = severity_of(scope, trust) if built or trust is Trust.OUTSIDE else "low"
+        yield Flag(call.node, "Data becomes part of this template's code.", severity, flow=flow)
 
 
 @on_call(TEMPLATE, ".format .format_map")
 def _formatted(scope: Scope, call: Call) -> Flags:
-    if trust_of(scope, call.receiver, "text") is Trust.OUTSIDE:
-        yield Flag(call.node, "A format string from outside can read any attribute.", "medium")
+    trust, flow = evidence_of(scope, call.receiver, Danger.CODE)
+    if trust is Trust.OUTSIDE:
+        message = "A format string from outside can read any attribute."
+        yield Flag(call.node, message, "medium", flow=flow)
 
 
 REFLECTION = Rule(
@@ -83,9 +86,9 @@ _PAYLOADS = table("payload form body data updates changes fields params")
 @on_call(REFLECTION, "getattr setattr __import__ importlib.import_module")
 def _reflected(scope: Scope, call: Call) -> Flags:
     name = call.argument(1 if call.name.endswith("attr") else 0)
-    trust = trust_of(scope, name, "text")
+    trust, flow = evidence_of(scope, name)
     if trust is Trust.OUTSIDE:
-        yield Flag(call.node, f"The request chooses the name given to `{call.method}`.")
+        yield Flag(call.node, f"The request chooses the name given to `{call.method}`.", flow=flow)
     elif trust is Trust.CALLER and isinstance(name, ast.Name) and _is_open(scope, call, name):
         yield Flag(call.node, f"Nothing limits which `{name.id}` reaches `{call.method}`.", "low")
 
@@ -101,5 +104,5 @@ def _is_open(scope: Scope, call: Call, name: ast.Name) -> bool:
 @on_node(REFLECTION, ast.Subscript)
 def _looked_up(scope: Scope, node: ast.Subscript) -> Flags:
     is_global = isinstance(node.value, ast.Call) and name_of(scope, node.value) == "globals()"
-    if is_global and trust_of(scope, node.slice, "text") >= Trust.CALLER:
+    if is_global and trust_of(scope, node.slice) >= Trust.CALLER:
         yield Flag(node, "Data can pick any of this module's names.", "low")

@@ -2,14 +2,16 @@
 
 import ast
 
+from burnish.index.summary import Danger, Trust
+from burnish.index.tracing import Evidence, worst
 from burnish.quality.model.finding import Severity
 from burnish.quality.model.rule import Rule
 from burnish.quality.rules.check import Flag, Flags, on_call
-from burnish.quality.rules.security.severity import BY_TRUST
-from burnish.quality.semantic.calls import Call, call_at
+from burnish.quality.rules.security.severity import presumed, severity_of
+from burnish.quality.semantic.calls import Call, call_at, calls_of
 from burnish.quality.semantic.names import constant_of, name_of
 from burnish.quality.semantic.scope import Scope
-from burnish.quality.semantic.taint import Trust, trust_of
+from burnish.quality.semantic.taint.trust import evidence_of
 from burnish.quality.semantic.tree import label_of
 from burnish.quality.semantic.words import members, table
 
@@ -50,12 +52,13 @@ def _deserialised(scope: Scope, call: Call) -> Flags:
     origin = call_at(scope, scope.follow(source)) if source else None
     if not _loads_objects(scope, call) or (origin and origin.method == "dumps"):
         return
-    trust = trust_of(scope, origin.argument(0) if origin and origin.name == "open" else source)
+    chosen = origin.argument(0) if origin and origin.name == "open" else source
+    trust, flow = evidence_of(scope, chosen)
     if call.name.startswith("marshal.") and trust < Trust.OUTSIDE:
         yield Flag(call.node, f"Bad data can make `{call.name}` crash Python.", "low")
         return
     message = f"`{call.name}` runs code that the data names."
-    yield Flag(call.node, message, BY_TRUST[trust], _safe_load(scope, call))
+    yield Flag(call.node, message, severity_of(scope, trust), _safe_load(scope, call), flow=flow)
 
 
 def _safe_load(scope: Scope, call: Call) -> tuple[ast.expr, str] | None:
@@ -98,6 +101,7 @@ def parse(text):
     return ElementTree.fromstring(text)
 """,
 )
+_PARSING = table("parse parseString fromstring iterparse XML feed")
 
 
 @on_call(
@@ -106,10 +110,12 @@ def parse(text):
     members("xml.dom.minidom xml.dom.pulldom xml.sax xml.dom.expatbuilder", "parse parseString"),
 )
 def _parsed(scope: Scope, call: Call) -> Flags:
-    trust = trust_of(scope, call.argument(0), "text")
-    if trust > Trust.OWN and not (call.name.startswith("lxml") and call.argument(1, "parser")):
+    trust, flow = evidence_of(scope, call.argument(0), Danger.HTML)
+    if trust > Trust.OWN and not call.argument(1, "parser"):
         severity: Severity = "medium" if trust is Trust.OUTSIDE else "low"
-        yield Flag(call.node, f"`{call.name}` expands the document's entities.", severity)
+        yield Flag(
+            call.node, f"`{call.name}` expands the document's entities.", severity, flow=flow
+        )
 
 
 @on_call(XML, "lxml.etree.XMLParser .setFeature")
@@ -117,8 +123,16 @@ def _entities_on(scope: Scope, call: Call) -> Flags:
     switch = call.keywords.get("resolve_entities")
     if label_of(call.argument(0)).startswith("feature_external"):
         switch = call.argument(1)
-    if constant_of(scope, switch) is True:
-        yield Flag(call.node, "External entities let a document read local files.", "high")
+    if constant_of(scope, switch) is not True:
+        return
+    parsing = [it for it in scope.get(calls_of).values() if it.method in _PARSING]
+    documents = [evidence_of(scope, it.argument(0), Danger.HTML) for it in parsing]
+    trust, flow = worst(documents or [Evidence(Trust.CALLER)])
+    if trust > Trust.OWN:
+        severity: Severity = "high" if presumed(scope, trust) >= Trust.CALLER else "low"
+        yield Flag(
+            call.node, "External entities let a document read local files.", severity, flow=flow
+        )
 
 
 UNPINNED_DOWNLOAD = Rule(

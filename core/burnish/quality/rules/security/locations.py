@@ -2,17 +2,19 @@
 
 import ast
 
+from burnish.index.summary import Danger, Trust
 from burnish.quality.model.rule import Rule
 from burnish.quality.rules.check import Flag, Flags, any_receiver, on_call
-from burnish.quality.semantic.calls import Call, call_at
+from burnish.quality.semantic import frameworks
+from burnish.quality.semantic.calls import Call, call_at, methods_called
 from burnish.quality.semantic.effects import ASYNC_HTTP, HTTP, OPENERS, PATH_IO
-from burnish.quality.semantic.guards import checked_values
 from burnish.quality.semantic.names import text_of
 from burnish.quality.semantic.scope import Scope
-from burnish.quality.semantic.taint import Trust, trust_of
+from burnish.quality.semantic.taint.guards import checks_a_path
+from burnish.quality.semantic.taint.trust import evidence_of, trust_of
 from burnish.quality.semantic.templates import PLACEHOLDER, template_of
 from burnish.quality.semantic.tree import is_none, label_of
-from burnish.quality.semantic.words import mentions, table
+from burnish.quality.semantic.words import members, mentions, table
 
 TRAVERSAL = Rule(
     "path-traversal",
@@ -32,6 +34,8 @@ def read(folder, request):
 """,
 )
 _PATH_METHODS = PATH_IO | table("open unlink")
+_PROBING_METHODS = table("exists is_file is_dir")
+_PROBES = members("os.path", "exists isfile isdir getsize")
 _BASES = table("base root upload uploads storage static media")
 
 
@@ -63,25 +67,37 @@ def _formatted_parts(scope: Scope, path: ast.expr) -> list[ast.expr]:
 @on_call(
     TRAVERSAL,
     OPENERS,
-    any_receiver(_PATH_METHODS),
-    "os.remove shutil.rmtree .send_file .FileResponse .save",
+    any_receiver(_PATH_METHODS | _PROBING_METHODS | frameworks.FILE_RESPONSES),
+    _PROBES,
+    "os.remove os.unlink os.listdir os.makedirs shutil.rmtree .save",
 )
 def _traversal(scope: Scope, call: Call) -> Flags:
-    on_path = call.method in _PATH_METHODS and not call.name.startswith(("os.", "open", "gzip."))
-    path = (
-        call.receiver if on_path and call.name not in OPENERS else call.argument(0, "file", "path")
-    )
-    trust = trust_of(scope, path, "path")
+    is_method = call.method in _PATH_METHODS | _PROBING_METHODS and call.name not in OPENERS
+    on_path = is_method and not call.name.startswith("os.")
+    path = call.receiver if on_path else call.argument(0, "file", "path")
+    trust, flow = evidence_of(scope, path, Danger.PATH)
     if path is None or trust < Trust.CALLER:
         return
     parts = _joined(scope, path)
-    if trust is Trust.OUTSIDE and (parts or call.method != "save"):
-        yield Flag(call.node, "The request chooses this path, and nothing confines it.")
-    elif len(parts) > 1 and any(trust_of(scope, p, "path") is Trust.CALLER for p in parts[1:]):
+    if call.name in _PROBES or call.method in _PROBING_METHODS:
+        if trust is Trust.OUTSIDE and (parts or not on_path) and not scope.get(_opens_a_file):
+            yield Flag(call.node, "The request can probe for any file.", "medium", flow=flow)
+    elif trust is Trust.OUTSIDE and (
+        parts or call.method not in {"save", "open"} or not call.receiver
+    ):
+        yield Flag(call.node, "The request chooses this path, and nothing confines it.", flow=flow)
+    elif len(parts) > 1 and any(trust_of(scope, p, Danger.PATH) is Trust.CALLER for p in parts[1:]):
         if trust_of(scope, parts[0]) <= Trust.OWN or mentions(label_of(parts[0]), _BASES):
             yield Flag(call.node, "A name with `..` leads this path out of its folder.", "low")
         else:
             yield Flag(call.node, "Nothing keeps this path inside its folder.", "info")
+
+
+def _opens_a_file(scope: Scope) -> bool:
+    """Then that is reported, and not also the test before it."""
+    return bool(
+        scope.get(methods_called) & (_PATH_METHODS | frameworks.FILE_RESPONSES | {"remove"})
+    )
 
 
 EXTRACTION = Rule(
@@ -119,7 +135,7 @@ _UNFILTERED = _LISTINGS | table("fully_trusted fully_trusted_filter")
 def _extraction(scope: Scope, call: Call) -> Flags:
     chosen = call.argument(None, "filter", "members")
     unfiltered = is_none(chosen) or label_of(chosen and scope.follow(chosen)) in _UNFILTERED
-    if (chosen and not unfiltered) or checked_values(scope, "path"):
+    if (chosen and not unfiltered) or scope.get(checks_a_path):
         return
     if call.name.startswith("tarfile."):
         message = "A member's name can lead outside the target folder."
@@ -144,7 +160,7 @@ def _written_by_name(scope: Scope, call: Call) -> Flags:
         name = part.value if isinstance(part, ast.Attribute) else part
         found = scope.bindings.reaching(name) if isinstance(name, ast.Name) else []
         is_member = any(it.kind == "item" and label_of(it.value) in _LISTINGS for it in found)
-        if is_member and not checked_values(scope, "path"):
+        if is_member and not scope.get(checks_a_path):
             yield Flag(call.node, "A member's name can lead outside the target folder.")
 
 
@@ -176,26 +192,12 @@ def preview(request, allowed):
 )
 
 
-def _host_trust(scope: Scope, url: ast.expr | None) -> Trust:
-    """The trust in the part of an address that decides its host."""
-    if url is None or trust_of(scope, url, "url") <= Trust.OWN:
-        return Trust.OWN
-    template = template_of(scope, scope.follow(url))
-    before = template.text.partition(PLACEHOLDER)[0]
-    starts_open = not before or before.endswith("//")
-    return (
-        trust_of(scope, template.placeholders[0], "url")
-        if template.placeholders and starts_open
-        else Trust.OWN
-    )
-
-
 @on_call(FORGERY, HTTP, ASYNC_HTTP)
 def _forgery(scope: Scope, call: Call) -> Flags:
     url = call.argument(1 if call.method in {"request", "stream"} else 0, "url")
-    trust = _host_trust(scope, url)
+    trust, flow = evidence_of(scope, url, Danger.HOST)
     if trust is Trust.OUTSIDE:
-        yield Flag(call.node, "The request chooses which host this server calls.")
+        yield Flag(call.node, "The request chooses which host this server calls.", flow=flow)
     elif trust is Trust.CALLER and (
         mentions(scope.name, _SUPPLIED) or mentions(label_of(url), _SUPPLIED | {"user"})
     ):
@@ -228,14 +230,13 @@ def leave():
 )
 
 
-@on_call(REDIRECT, ".redirect .HttpResponseRedirect .RedirectResponse .HTTPFound")
+@on_call(REDIRECT, any_receiver(frameworks.REDIRECTS))
 def _redirect(scope: Scope, call: Call) -> Flags:
-    if _host_trust(scope, call.argument(0, "url", "location")) is Trust.OUTSIDE:
-        yield Flag(call.node, "The request chooses where this redirect leads.")
-    elif (
-        mentions(label_of(call.argument(0)), table("next return"))
-        and _host_trust(scope, call.argument(0)) is Trust.CALLER
-    ):
+    target = call.argument(0, "url", "location", "to")
+    trust, flow = evidence_of(scope, target, Danger.HOST)
+    if trust is Trust.OUTSIDE:
+        yield Flag(call.node, "The request chooses where this redirect leads.", flow=flow)
+    elif trust is Trust.CALLER and mentions(label_of(target), table("next return")):
         yield Flag(call.node, "Nothing limits where this redirect leads.", "low")
 
 

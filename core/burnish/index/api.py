@@ -1,0 +1,145 @@
+"""Queries on the project's own functions and classes. What is not certain is unknown."""
+
+import re
+from typing import NamedTuple
+
+from burnish.index.calls import parameters_of
+from burnish.index.lookup import (
+    DEPTH,
+    Definition,
+    ancestors,
+    class_at,
+    function_at,
+    member,
+    module_at,
+    overrides,
+    resolve,
+    subclasses,
+    value_of,
+)
+from burnish.index.modules import INIT
+from burnish.index.project import Index
+from burnish.index.summary import FunctionSummary, IndexedClass, Parameter
+
+_EFFECT_DEPTH = 3
+_TO_BE_EXTENDED = re.compile(r"Mix[iI]n|Base|Abstract")
+# Django makes these for a model's fields.
+_GENERATED = re.compile(r"get_(\w+_(display|order)|(next|previous)_\w+)|set_\w+_order")
+
+
+class Signature(NamedTuple):
+    """The parameters that a call must fit, and the name and file of what has them."""
+
+    name: str
+    path: str
+    parameters: tuple[Parameter, ...]
+
+
+def signature(index: Index, path: str, name: str) -> Signature | None:
+    """That of a function, or of the construction of a class."""
+    found = index.ask(resolve, path, name, DEPTH)
+    title = found.name
+    if found.kind == "class":
+        line = index.ask(ancestors, found, DEPTH)
+        classes = [class_at(index, it) for it in line if it.kind == "class"]
+        if len(classes) < len(line) or any(it.known != "all" for it in classes):
+            return None
+        if any(it.fields is not None for it in classes):
+            return _of_dataclass(index, found, classes)
+        if member(index, found, "__new__"):
+            return None
+        found = member(index, found._replace(kind="instance"), "__init__") or found
+    elif not _is_final(index, found):
+        return None
+    if found.kind != "function" or function_at(index, found).wrapped:
+        return None
+    is_property = function_at(index, found).binding == "property"
+    return None if is_property else Signature(title, found.path, parameters_of(index, found))
+
+
+def summary(
+    index: Index, path: str, name: str, depth: int = _EFFECT_DEPTH
+) -> FunctionSummary | None:
+    """What a call gives and costs, with the effect of what it always calls."""
+    found = index.ask(resolve, path, name, DEPTH)
+    if found.kind != "function" or (function := function_at(index, found)).binding == "property":
+        return None
+    own = function.summary
+    if not _is_final(index, found):
+        others = [it for it in overrides(index, found) if it.kind == "function"]
+        agree = all(function_at(index, it).summary.is_async for it in others)
+        return FunctionSummary(is_async=own.is_async and agree)
+    if own.effect or not depth or function.wrapped:
+        return own
+    inner = (index.ask(summary, found.path, it, depth - 1) for it in function.always)
+    return own._replace(effect=next((it.effect for it in inner if it and it.effect), ""))
+
+
+def lacks(index: Index, path: str, name: str, is_called: bool) -> str:
+    """The module or class that surely has no member of this qualified name, or ""."""
+    owner_name, _, last = name.rpartition(".")
+    owner = value_of(index, path, owner_name)
+    if owner.kind not in ("module", "class", "instance") or last.startswith("__"):
+        return ""
+    if member(index, owner, last) or last in index.ask(_assigned):
+        return ""
+    if owner.kind == "module":
+        module = module_at(index, owner)
+        # A package may have a submodule that is compiled, generated or excluded.
+        is_sure = module.complete and not module.stars and not owner.path.endswith(INIT)
+        return owner.name.rpartition("/")[2] if is_sure else ""
+    base = Definition("class", owner.path, owner.name)
+    derived = index.ask(subclasses).get(base, [])
+    if _TO_BE_EXTENDED.search(base.name) and not derived:
+        return ""
+    is_method = is_called and not _GENERATED.fullmatch(last)
+    for candidate in (base, *derived):
+        if not _is_closed(index, candidate, is_method) or member(index, candidate, last):
+            return ""
+    return base.name
+
+
+def external(index: Index, path: str, name: str) -> str:
+    """The library's name for what the project only passes on, or "" for what is its own."""
+    found = value_of(index, path, name)
+    return found.name if found.kind == "external" else ""
+
+
+def members_made_by(index: Index, path: str, name: str, makers: tuple[str, ...]) -> tuple[str, ...]:
+    """The attributes of a class whose values come from a call to one of some last names."""
+    found = value_of(index, path, name)
+    if found.kind not in ("class", "instance"):
+        return ()
+    line = index.ask(ancestors, Definition("class", found.path, found.name), DEPTH)
+    held = (
+        it for base in line if base.kind == "class" for it in class_at(index, base).members.items()
+    )
+    return tuple(key for key, value in held if value.rpartition(".")[2][:-2] in makers)
+
+
+def _is_final(index: Index, found: Definition) -> bool:
+    """Whether no subclass and no assignment puts something else in a function's place."""
+    is_replaced = found.name.rpartition(".")[2] in index.ask(_assigned)
+    return found.kind == "function" and not is_replaced and not overrides(index, found)
+
+
+def _is_closed(index: Index, start: Definition, is_method: bool) -> bool:
+    needed = ("all", "methods") if is_method else ("all",)
+    line = index.ask(ancestors, start, DEPTH)
+    return all(it.kind == "class" and class_at(index, it).known in needed for it in line)
+
+
+def _of_dataclass(index: Index, found: Definition, classes: list[IndexedClass]) -> Signature | None:
+    if member(index, found, "__init__") or any(it.fields is None for it in classes):
+        return None
+    fields = {it.name: it for base in reversed(classes) for it in base.fields or ()}
+    by_position = [name for name, it in fields.items() if it.kind == "either"]
+    placed = (
+        it._replace(position=by_position.index(name)) if it.kind == "either" else it
+        for name, it in fields.items()
+    )
+    return Signature(found.name, found.path, tuple(placed))
+
+
+def _assigned(index: Index) -> frozenset[str]:
+    return frozenset().union(*(module.assigned for module in index.modules.values()))

@@ -1,0 +1,113 @@
+"""Which functions a call may run, which calls may run a function, and what each passes."""
+
+from typing import NamedTuple
+
+from burnish.index.lookup import (
+    DEPTH,
+    Definition,
+    function_at,
+    member,
+    overrides,
+    owner_of,
+    resolve,
+    subclasses,
+)
+from burnish.index.project import Index
+from burnish.index.summary import LOCAL, CallSite, Origins, Parameter
+
+# With more candidates than this, a method's name says nothing about which one runs.
+_MAX_TARGETS = 6
+# Libraries use these so often that a call on an unknown object is unlikely to be the project's.
+_COMMON = frozenset({*dir(str), *dir(dict), *dir(list), *dir(set)}) | {
+    *("all", "close", "commit", "create", "delete", "execute", "exists", "fetch", "filter"),
+    *("first", "load", "match", "open", "parse", "post", "put", "query", "read", "render"),
+    *("request", "run", "save", "search", "send", "set", "start", "write"),
+}
+
+
+class Caller(NamedTuple):
+    """A call in the file at `path`, among the `calls` of its function. `callee` is as it calls."""
+
+    path: str
+    calls: tuple[CallSite, ...]
+    site: CallSite
+    callee: Definition
+
+
+def targets(index: Index, path: str, name: str) -> tuple[Definition, ...]:
+    """The project's functions or attributes that a name may stand for. A class gives `__init__`."""
+    if (nested := name.removeprefix(LOCAL)) in index.modules[path].functions and "<locals>" in name:
+        return (Definition("function", path, nested),)
+    found = index.ask(resolve, path, name, DEPTH)
+    if found.kind == "class":
+        found = member(index, found._replace(kind="instance"), "__init__") or found
+    if found.kind in ("function", "attribute"):
+        return (found, *overrides(index, found)[:_MAX_TARGETS])
+    last = name.rpartition(".")[2]
+    if found.kind != "variable" or last in _COMMON or not (name[0] == "." or "()." in name):
+        return ()
+    named = index.ask(_methods).get(last, [])
+    return tuple(named) if len(named) <= _MAX_TARGETS else ()
+
+
+def callers(index: Index, function: Definition) -> list[Caller]:
+    """The calls in the project that may run a function."""
+    names = {function.name.rpartition(".")[2]}
+    if names == {"__init__"}:
+        classes = [owner_of(function), *index.ask(subclasses).get(owner_of(function), ())]
+        names |= {it.name.rpartition(".")[2] for it in classes}
+    return [
+        Caller(path, calls, site, target)
+        for name in sorted(names)
+        for path, calls, site in index.ask(_sites).get(name, ())
+        for target in index.ask(targets, path, site.name)
+        if target[:3] == function[:3]
+    ]
+
+
+def parameters_of(index: Index, callee: Definition) -> tuple[Parameter, ...]:
+    """As a call fills them: one on the class itself passes the instance as its first argument."""
+    function = function_at(index, callee)
+    if callee.bound or function.binding != "instance":
+        return function.parameters
+    return tuple(
+        it._replace(kind="either", position=0)
+        if it.kind == "receiver"
+        else it._replace(position=None if it.position is None else it.position + 1)
+        for it in function.parameters
+    )
+
+
+def argument_for(site: CallSite, parameter: Parameter, *, keys: bool = False) -> Origins | None:
+    """What a call passes for a parameter, or only for its `keys`. None if it passes nothing."""
+    spread = site.spread or ()
+    if parameter.kind == "receiver":
+        return site.receiver
+    if parameter.kind == "*":
+        return (*(it for arg in site.args[parameter.position :] for it in arg), *spread)
+    if parameter.kind == "**":
+        return spread if keys else (*(it for _, arg in site.keywords for it in arg), *spread)
+    if parameter.position is not None and parameter.position < len(site.args):
+        return site.args[parameter.position]
+    return dict(site.keywords).get(parameter.name, site.spread)
+
+
+def _methods(index: Index) -> dict[str, list[Definition]]:
+    found: dict[str, list[Definition]] = {}
+    for path in sorted(index.modules):
+        for name, function in index.modules[path].functions.items():
+            if function.binding == "instance":
+                method = Definition("function", path, name, bound=True)
+                found.setdefault(name.rpartition(".")[2], []).append(method)
+    return found
+
+
+def _sites(index: Index) -> dict[str, list[tuple[str, tuple[CallSite, ...], CallSite]]]:
+    """Every call, by the last part of what it calls."""
+    found: dict[str, list[tuple[str, tuple[CallSite, ...], CallSite]]] = {}
+    for path in sorted(index.modules):
+        for name, function in index.modules[path].functions.items():
+            for site in () if "<locals>" in name else function.calls:
+                last = site.name.rpartition(".")[2]
+                found.setdefault(last, []).append((path, function.calls, site))
+    return found

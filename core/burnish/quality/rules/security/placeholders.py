@@ -1,0 +1,36 @@
+"""The data that goes into a text which another language will read."""
+
+import ast
+from typing import NamedTuple
+
+from burnish.index.summary import Trust
+from burnish.index.tracing import Steps
+from burnish.quality.semantic.calls import taker_of
+from burnish.quality.semantic.effects import is_logging
+from burnish.quality.semantic.scope import Scope
+from burnish.quality.semantic.taint.trust import evidence_of
+from burnish.quality.semantic.templates import Template
+from burnish.quality.semantic.types import type_of
+
+
+class Placeholder(NamedTuple):
+    """`before` is the end of the text before it."""
+
+    trust: Trust
+    flow: Steps
+    before: str
+    node: ast.expr
+
+
+def exposed_in(scope: Scope, template: Template, danger: int) -> list[Placeholder]:
+    """The placeholders that may hold any text, least trusted first. A message has none."""
+    taker = taker_of(scope, template.node)
+    is_message = isinstance(scope.tree.statement(template.node), ast.Raise)
+    if is_message or (taker and (is_logging(taker) or taker.name == "print")):
+        return []
+    placeholders = (
+        Placeholder(*evidence_of(scope, node, danger), before[-40:], node)
+        for before, node in template.contexts()
+        if type_of(scope, node) not in {"int", "float", "bool"}
+    )
+    return sorted((it for it in placeholders if it.trust > Trust.OWN), key=lambda it: -it.trust)

@@ -1,0 +1,92 @@
+"""What Burnish knows of Django, Flask, FastAPI and SQLAlchemy. It is all data, and all here."""
+
+from burnish.index.summary import Danger
+from burnish.quality.semantic.words import members, table
+
+# Requests.
+REQUESTS = table("request req self.request self.req")
+REQUEST_OBJECTS = members("flask quart bottle", "request") | table(
+    "fastapi.Request() starlette.requests.Request() django.http.HttpRequest() "
+    "django.http.request.HttpRequest() rest_framework.request.Request() flask.Request()"
+)
+REQUEST_DATA = table(
+    "args form values json data files cookies headers GET POST FILES COOKIES META body "
+    "query_params path_params query params match_info get_json get_data query_string referrer "
+    "stream forms view_args"
+)
+RECEIVING = table("recv recvfrom get_argument get_query_argument get_body_argument receive_text")
+
+# Routes. A value in one segment of a path holds no slash, so it leaves no folder and names no host.
+ROUTE_DECORATORS = table("route get post put patch delete websocket api_route")
+URL_PATTERNS = members("django.urls", "path re_path") | table("django.conf.urls.url")
+ONE_SEGMENT = Danger.PATH | Danger.HOST
+CONVERTERS = {"path": 0} | dict.fromkeys(("int", "float", "uuid", "slug", "any"), Danger.EVERY)
+INJECTED = table("Depends Security")
+INJECTED_TYPES = table("dep deps session db user service request response background settings")
+COMMAND_DECORATORS = table("command option argument")
+
+# Responses.
+HTML_RESPONSES = table("HttpResponse HTMLResponse make_response HttpResponseBadRequest")
+MARKED_SAFE = table("mark_safe Markup SafeString")
+REDIRECTS = table(
+    "redirect HttpResponseRedirect HttpResponsePermanentRedirect RedirectResponse HTTPFound"
+)
+FILE_RESPONSES = table("send_file FileResponse")
+SESSIONS = table("flask.session quart.session request.session self.request.session")
+ACCESS_CHECKS = table(
+    "user owner permission permissions perm perms staff admin superuser access allowed authorize "
+    "authorized can project profile"
+)
+
+CLEANERS = {
+    **dict.fromkeys(
+        table(
+            "escape conditional_escape format_html format_html_join escapejs render_to_string "
+            "render_template jsonify"
+        ),
+        Danger.HTML,
+    ),
+    **dict.fromkeys(
+        table("secure_filename slugify get_valid_filename url_for reverse reverse_lazy"),
+        Danger.EVERY,
+    ),
+    "safe_join": Danger.PATH,
+    "url_has_allowed_host_and_scheme": Danger.HOST,
+}
+
+# Databases.
+RAW_SQL = table("execute executemany executescript exec_driver_sql raw read_sql fetchrow fetchval")
+SQL_TEXT = members("sqlalchemy sqlalchemy.sql sqlalchemy.sql.expression sqlmodel", "text")
+MANAGERS = table("objects query")
+ONE_ROW = table("get first last create latest earliest one one_or_none get_or_404 first_or_404")
+ROW_OR_404 = table("get_object_or_404")
+QUERY_STEPS = table(
+    "all filter filter_by exclude order_by distinct annotate using select_for_update join where "
+    "limit offset select_related prefetch_related options only defer iterator"
+)
+QUERY_READS = table("get filter count exists first all create get_or_create exclude")
+EAGER_LOADING = table("select_related prefetch_related options")
+RELATIONS = ("ForeignKey", "OneToOneField", "relationship", "Relationship")
+# In these, `== None` and `== False` build SQL, which `is` would not.
+CONDITION_TAKERS = table(
+    "where filter having and_ or_ not_ join outerjoin case any has exists filter_by on"
+)
+
+# The base classes that add only these methods. Fields, and attributes made from them, may be more.
+_DJANGO_MODEL = table(
+    "save asave delete adelete refresh_from_db arefresh_from_db full_clean clean clean_fields "
+    "validate_unique validate_constraints get_deferred_fields save_base serializable_value "
+    "prepare_database_save unique_error_message date_error_message get_constraints from_db check "
+    "DoesNotExist MultipleObjectsReturned NotUpdated objects"
+)
+_PYDANTIC_MODEL = table(
+    "model_construct model_copy model_dump model_dump_json model_json_schema model_post_init "
+    "model_parametrized_name model_rebuild model_validate model_validate_json dict json copy "
+    "model_validate_strings parse_obj parse_raw parse_file from_orm construct schema schema_json "
+    "validate update_forward_refs"
+)
+MODEL_METHODS = {
+    "django.db.models.Model": _DJANGO_MODEL,
+    "pydantic.BaseModel": _PYDANTIC_MODEL,
+    "sqlalchemy.orm.DeclarativeBase": table("metadata registry"),
+}

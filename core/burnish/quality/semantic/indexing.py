@@ -1,0 +1,176 @@
+"""A file as the project's index holds it."""
+
+import ast
+from collections.abc import Iterator, Mapping, Sequence
+
+from burnish.index.summary import (
+    CallSite,
+    FunctionSummary,
+    IndexedFunction,
+    IndexedModule,
+    Parameter,
+)
+from burnish.quality.semantic import frameworks
+from burnish.quality.semantic.calls import calls_of, taker_of
+from burnish.quality.semantic.classes import agreed_name, indexed_class
+from burnish.quality.semantic.names import (
+    bound_name,
+    imported_name,
+    instance_name,
+    name_of,
+    text_of,
+)
+from burnish.quality.semantic.scope import Scope, with_nested
+from burnish.quality.semantic.summaries import summarise, unconditional_calls
+from burnish.quality.semantic.taint.state import callee_name, is_library, listed
+from burnish.quality.semantic.taint.statements import data_flow
+from burnish.quality.semantic.tree import Function, is_filler, is_none, label_of, path_of
+from burnish.quality.semantic.words import table
+from burnish.quality.syntax.budget import check_budget
+
+# These leave a function's parameters and its result as they are.
+_TRANSPARENT = table(
+    "staticmethod classmethod property cached_property abstractmethod override final cache "
+    "lru_cache atomic"
+)
+_MAKING_NAMES = table("globals locals vars exec")
+
+
+def indexed_module(scopes: Sequence[Scope], classes: Mapping[str, ast.ClassDef]) -> IndexedModule:
+    """`scopes` starts with the top level. They must know of module-level names only."""
+    top = scopes[0]
+    functions: dict[str, IndexedFunction] = {}
+    every: list[Scope] = []
+    methods: dict[str, list[Scope]] = {}
+    for outermost in scopes:
+        check_budget()
+        nested = outermost.get(with_nested)
+        every += nested
+        methods.setdefault(outermost.owner, []).extend(nested)
+        flows = [scope.get(data_flow) for scope in nested]
+        calls = tuple(flows[0].calls)  # It is shared, so it is whole only now.
+        for scope in nested:
+            _add(functions, scope, _function(scope, calls))
+    return IndexedModule(
+        _names(top, every),
+        {name: indexed_class(top, node, methods.get(name, [])) for name, node in classes.items()},
+        functions,
+        tuple(imported_name(top, star) for star in top.bindings.stars),
+        tuple(sorted({name for scope in every for name in _imports(scope)})),
+        frozenset(name for scope in every for name in _referenced(scope)),
+        frozenset(name for scope in every for name in _assigned(scope)),
+        complete="__getattr__" not in functions and not any(map(_makes_names, every)),
+    )
+
+
+def _add(functions: dict[str, IndexedFunction], scope: Scope, function: IndexedFunction) -> None:
+    """Of two definitions, the first keeps the name, and the calls of both count."""
+    decorators = scope.function.decorator_list if scope.function else []
+    if any(label_of(it) == "overload" for it in decorators):
+        return
+    name = scope.qualified
+    if name in functions:
+        if not any(label_of(it) in {"setter", "deleter"} for it in decorators):
+            functions[name] = functions[name]._replace(wrapped=True, summary=FunctionSummary())
+        name = f"{name}#{len(functions)}"
+    functions[name] = function
+
+
+def _function(scope: Scope, calls: tuple[CallSite, ...]) -> IndexedFunction:
+    node, flow = scope.function, scope.get(data_flow)
+    if node is None:
+        return IndexedFunction(calls)
+    decorators = set(map(label_of, node.decorator_list))
+    function = IndexedFunction(calls, wrapped=bool(decorators - _TRANSPARENT))
+    if scope.owner and "staticmethod" not in decorators:
+        function = function._replace(binding="class" if "classmethod" in decorators else "instance")
+    if any(name.endswith("property") for name in decorators):
+        function = function._replace(binding="property")
+    called = (callee_name(scope, call) for call in scope.get(unconditional_calls))
+    return function._replace(
+        parameters=tuple(_parameters(node.args, function.binding != "static")),
+        summary=scope.get(summarise),
+        result=_result(scope, node),
+        returned=listed(flow.returned),
+        stored=tuple((name, listed(value)) for name, value in flow.stored.items()),
+        checks=flow.checks or 0,
+        always=tuple(
+            dict.fromkeys(it for it in called if it[:1] not in "." and not is_library(it))
+        ),
+    )
+
+
+def _parameters(arguments: ast.arguments, is_bound: bool) -> Iterator[Parameter]:
+    positional = [*arguments.posonlyargs, *arguments.args]
+    required = len(positional) - len(arguments.defaults)
+    shift = bool(is_bound and positional)
+    for index, it in enumerate(positional):
+        if index < shift:
+            yield Parameter(it.arg, "receiver")
+        elif index < len(arguments.posonlyargs):
+            yield Parameter(it.arg, "positional", index - shift, index >= required)
+        else:
+            yield Parameter(it.arg, "either", index - shift, index >= required)
+    if arguments.vararg:
+        yield Parameter(arguments.vararg.arg, "*", len(positional) - shift, True)
+    for it, default in zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True):
+        yield Parameter(it.arg, "keyword", None, default is not None)
+    if arguments.kwarg:
+        yield Parameter(arguments.kwarg.arg, "**", None, True)
+
+
+def _result(scope: Scope, node: Function) -> str:
+    if node.returns or scope.tree.all(ast.Yield, ast.YieldFrom) or all(map(is_filler, node.body)):
+        return instance_name(scope, node.returns)
+    values = (it.value for it in scope.tree.all(ast.Return) if it.value and not is_none(it.value))
+    return agreed_name(name_of(scope, value) for value in values)
+
+
+def _names(top: Scope, every: list[Scope]) -> dict[str, str]:
+    names = {
+        name: agreed_name(bound_name(top, it) for it in bindings[:8] if not is_none(it.value))
+        for name, bindings in top.bindings.local.items()
+        if any(it.kind != "define" for it in bindings)
+    }
+    return names | {name: "" for scope in every for name in scope.bindings.declared}
+
+
+def _imports(scope: Scope) -> Iterator[str]:
+    for alias in scope.tree.all(ast.alias):
+        module = getattr(statement := scope.tree.parent(alias), "module", None)
+        if not getattr(statement, "level", 0):
+            yield f"{module}.{alias.name}" if module else alias.name
+
+
+def _referenced(scope: Scope) -> Iterator[str]:
+    """A function that is handed on can be called from anywhere, unless a URL pattern has it."""
+    for node in scope.tree.all(ast.Name, ast.Attribute):
+        if scope.tree.field(node) in {"func", "annotation", "returns", "targets"}:
+            continue
+        if isinstance(node, ast.Name):
+            found = scope.definitions(node)[1]
+            if found and found[0].kind not in {"define", "import"}:
+                continue
+        taker = taker_of(scope, node)
+        if not (taker and taker.name in frameworks.URL_PATTERNS):
+            yield name_of(scope, node).rpartition(".")[2] or label_of(node)
+
+
+def _assigned(scope: Scope) -> Iterator[str]:
+    for node in scope.tree.all(ast.Attribute):
+        if isinstance(node.ctx, ast.Store) and not (path_of(node.value) == "self" and scope.owner):
+            yield node.attr
+    for call in scope.get(calls_of).values():
+        if (
+            call.name in {"setattr", "hasattr", "getattr"}
+            and (name := text_of(scope, call.argument(1))).isidentifier()
+        ):
+            yield name
+
+
+def _makes_names(scope: Scope) -> bool:
+    calls = scope.get(calls_of).values()
+    is_named = any(
+        call.name in _MAKING_NAMES and (call.name == "exec" or not call.args) for call in calls
+    )
+    return is_named or any(it.attr == "modules" for it in scope.tree.all(ast.Attribute))

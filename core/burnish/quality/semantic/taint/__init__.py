@@ -1,0 +1,1 @@
+"""Where values come from, and what cleaned or checked them on the way."""

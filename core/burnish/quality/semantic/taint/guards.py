@@ -1,0 +1,220 @@
+"""What a condition shows of the values that it tests. Presence, length and type show nothing."""
+
+import ast
+from collections.abc import Iterator
+
+from burnish.index.summary import Danger
+from burnish.quality.semantic.calls import Call, call_at, methods_called
+from burnish.quality.semantic.names import text_of
+from burnish.quality.semantic.scope import Scope
+from burnish.quality.semantic.taint import cleaning
+from burnish.quality.semantic.tree import COLLECTIONS, label_of
+from burnish.quality.semantic.words import mentions, table
+
+# A value and the dangers that it is safe from, or a value and a call that may have checked it.
+Shown = Iterator[tuple[ast.expr, int | Call]]
+
+_SHAPES = table("isalnum isalpha isdigit isdecimal isnumeric isidentifier issubset")
+_CONTAINING = table("is_relative_to relative_to commonpath commonprefix")
+_NORMALISING = table("realpath abspath normpath resolve")
+_HOSTS = table("netloc hostname host")
+_SAME_TEXT = table("lower upper casefold strip str")
+_ANY_HOST = table("/ http https http:// https://")
+_MAX_DEPTH = 8
+_MAX_PARTS = 64
+
+
+def shown_by(scope: Scope, test: ast.expr, outcome: bool, depth: int = 0) -> Shown:
+    """What is known where a condition came out so."""
+    match scope.follow(test) if depth < _MAX_DEPTH else None:
+        case ast.UnaryOp(ast.Not(), operand):
+            yield from shown_by(scope, operand, not outcome, depth + 1)
+        case ast.NamedExpr(value=value) | ast.Await(value):
+            yield from shown_by(scope, value, outcome, depth + 1)
+        case ast.BoolOp(operation, values):
+            yield from _combined(scope, values, outcome, isinstance(operation, ast.And), depth + 1)
+        case ast.Compare(left, [ast.Is() | ast.IsNot() as is_], [ast.Constant(None)]):
+            yield from shown_by(scope, left, outcome == isinstance(is_, ast.IsNot), depth + 1)
+        case ast.Compare(left, [ast.In() | ast.NotIn() as within], [right]):
+            yield from _membership(scope, left, right, outcome == isinstance(within, ast.In))
+        case ast.Compare(left, [ast.Eq() | ast.NotEq() as equal], [right]):
+            if outcome == isinstance(equal, ast.Eq):
+                yield from _equal(scope, left, right)
+        case ast.Attribute(attr=attribute) as part if attribute in _HOSTS and not outcome:
+            yield from _sources(scope, part, Danger.HOST)
+        case ast.Attribute(attr="is_private" | "is_global") as part:
+            yield from _sources(scope, part, Danger.HOST)
+        case ast.Call() as node if call := call_at(scope, node):
+            yield from shown_by_call(scope, call, outcome)
+
+
+def shown_by_call(scope: Scope, call: Call, outcome: bool) -> Shown:
+    """What is known where a call was true or false. One that did not raise counts as true."""
+    if call.method in {"match", "fullmatch", "search"} and call.args:
+        yield from _matched(scope, call, outcome)
+    elif call.name in {"any", "all"} and call.args:
+        yield from _each(scope, call.args[0], outcome) if outcome == (call.name == "all") else ()
+    elif outcome == mentions(call.method, cleaning.REFUSING):
+        return
+    elif call.receiver and call.method in {"startswith", "endswith"}:
+        yield from _bounded(scope, call, call.receiver)
+    elif call.receiver and call.method in _SHAPES:
+        yield from _alike(scope, call.receiver)
+    elif call.method in _CONTAINING:
+        yield from _sources(scope, call.receiver or call.node, Danger.PATH)
+    elif dangers := 0 if call.name.startswith("subprocess.") else cleaning.checks(call.method):
+        for argument in call.arguments:
+            is_located = dangers in (Danger.PATH, Danger.HOST)
+            yield from _sources(scope, argument, dangers) if is_located else [(argument, dangers)]
+    else:
+        yield from ((argument, call) for argument in call.arguments)
+
+
+def checks_a_path(scope: Scope) -> bool:
+    """Whether a function confines some path, by a condition or by a call that would raise."""
+    tree = scope.tree
+    tests = [it.test for it in tree.all(ast.If, ast.IfExp, ast.Assert)]
+    tests += [it.value for it in tree.all(ast.Expr)]
+    tests += [test for it in tree.all(ast.comprehension) for test in it.ifs]
+    shown = (it for test in tests for way in (True, False) for _, it in shown_by(scope, test, way))
+    return any(isinstance(it, int) and it & Danger.PATH for it in shown)
+
+
+def _combined(
+    scope: Scope, parts: list[ast.expr], outcome: bool, is_and: bool, depth: int
+) -> Shown:
+    each = [list(shown_by(scope, part, outcome, depth)) for part in parts[:_MAX_PARTS]]
+    if outcome == is_and:
+        yield from (shown for part in each for shown in part)
+        yield from _refused_together(scope, parts, outcome)
+        return
+    # One of them decided. In `if name and not valid(name)`, the other leaves nothing to fear.
+    telling = [part for part, node in zip(each, parts, strict=False) if not _is_presence(node)]
+    for subject, dangers in telling[0] if telling else ():
+        text = scope.tree.text(subject)
+        if all(
+            any((scope.tree.text(a), b) == (text, dangers) for a, b in it) for it in telling[1:]
+        ):
+            yield subject, dangers
+
+
+def _is_presence(test: ast.expr) -> bool:
+    match test:
+        case ast.Name() | ast.UnaryOp(ast.Not(), ast.Name()):
+            return True
+        case ast.Compare(ast.Name(), [ast.Is() | ast.IsNot()]):
+            return True
+    return False
+
+
+def _refused_together(scope: Scope, parts: list[ast.expr], outcome: bool) -> Shown:
+    """A shell has several dangerous characters, so no one test is enough."""
+    tests = [it for it in parts if isinstance(it, ast.Compare)]
+    absent = [it for it in tests if isinstance(it.ops[0], ast.NotIn if outcome else ast.In)]
+    if absent and cleaning.refusing([text_of(scope, it.left) for it in absent]) & Danger.SHELL:
+        yield absent[0].comparators[0], Danger.SHELL
+
+
+def _membership(scope: Scope, left: ast.expr, right: ast.expr, is_in: bool) -> Shown:
+    if text := text_of(scope, left):
+        if is_in:
+            return
+        if (
+            isinstance(right, ast.Subscript)
+            and text in "'\""
+            and isinstance(right.slice, ast.Slice)
+        ):
+            yield right.value, Danger.CODE  # With no quote inside, it can only be a string literal.
+        yield from _alike(scope, right, cleaning.refusing([text]))
+    elif is_in and label_of(right) == "parents":
+        yield from _sources(scope, right, Danger.PATH)
+    elif is_in and label_of(left) in _HOSTS:
+        yield from _sources(scope, left, Danger.HOST)
+    elif is_in:
+        yield from _alike(scope, left)
+
+
+def _equal(scope: Scope, left: ast.expr, right: ast.expr) -> Shown:
+    for side, other in ((left, right), (right, left)):
+        label = label_of(scope.follow(side))
+        if label in _HOSTS:
+            yield from _sources(scope, side, Danger.HOST)
+        elif label in _CONTAINING | _NORMALISING | {"basename", "parent", "dirname"}:
+            yield from _sources(scope, side, Danger.PATH)
+        elif isinstance(other, ast.Constant) or label_of(other).isupper():
+            yield from _alike(scope, side)
+
+
+def _matched(scope: Scope, call: Call, outcome: bool) -> Shown:
+    is_module = call.name.count(".") == 1 and call.name.startswith("re.")
+    compiled = call_at(scope, scope.follow(call.receiver)) if call.receiver else None
+    given = call if is_module else compiled
+    pattern = text_of(scope, given.argument(0)) if given else ""
+    subject = call.argument(1 if is_module else 0, "string")
+    is_whole = call.method == "fullmatch" or pattern.endswith(("$", "\\Z"))
+    if subject and outcome and (is_whole or not pattern) and ".*" not in pattern:
+        yield from _alike(scope, subject)
+    elif subject and not outcome and call.method == "search":
+        yield from _alike(scope, subject, cleaning.by_pattern(pattern))
+
+
+def _each(scope: Scope, tests: ast.expr, outcome: bool) -> Shown:
+    """`any(c in name for c in ";|&")` was false, or `all(c in LETTERS for c in name)` true."""
+    if not isinstance(tests, ast.GeneratorExp | ast.ListComp):
+        return
+    source = scope.follow(tests.generators[0].iter)
+    listed = source.elts if isinstance(source, COLLECTIONS) else None
+    texts = [text_of(scope, it) for it in listed] if listed else [*text_of(scope, source)]
+    match tests.elt:
+        case ast.Compare(_, [ast.In() | ast.NotIn() as within], [subject]) if outcome != isinstance(
+            within, ast.In
+        ):
+            yield subject, cleaning.refusing(texts) if texts else Danger.EVERY
+        case test if next(shown_by(scope, test, outcome, _MAX_DEPTH - 2), None):
+            yield tests.generators[0].iter, Danger.EVERY
+
+
+def _bounded(scope: Scope, call: Call, subject: ast.expr) -> Shown:
+    """A prefix confines only a path without `..`, and an address only if it ends the host."""
+    if label_of(subject) in _HOSTS:
+        yield from _sources(scope, subject, Danger.HOST)
+    if call.method == "endswith":
+        return
+    if _NORMALISING & scope.get(methods_called):
+        yield from _sources(scope, subject, Danger.PATH)
+    prefix = call.argument(0)
+    texts = {text_of(scope, it) for it in getattr(prefix, "elts", [prefix])}
+    if texts.isdisjoint(_ANY_HOST) or (texts == {"/"} and scope.get(_mentions_two_slashes)):
+        yield subject, Danger.HOST
+
+
+def _mentions_two_slashes(scope: Scope) -> bool:
+    return any(it.value == "//" for it in scope.tree.all(ast.Constant))
+
+
+def _alike(scope: Scope, node: ast.expr, dangers: int = Danger.EVERY) -> Shown:
+    """The value, and what differs from it only in case or spacing."""
+    yield node, dangers
+    call = call_at(scope, node)
+    if call and call.method in _SAME_TEXT and (inner := call.receiver or call.argument(0)):
+        yield inner, dangers
+
+
+def _sources(scope: Scope, start: ast.expr, dangers: int) -> Shown:
+    """The value and all that it was made from: to test `urlparse(url).hostname` checks `url`."""
+    work: list[ast.AST] = [start]
+    for node in work:
+        if isinstance(node, ast.expr):
+            yield node, dangers
+        if len(work) < _MAX_PARTS:
+            work += _made_from(scope, node)
+
+
+def _made_from(scope: Scope, node: ast.AST) -> list[ast.AST]:
+    if isinstance(node, ast.Name):
+        return [binding.value for binding in scope.bindings.reaching(node) if binding.value]
+    if isinstance(node, ast.Subscript) and isinstance(node.slice, ast.Constant):
+        return [] if isinstance(node.slice.value, str) else [node.value]
+    if isinstance(node, ast.Call) and label_of(node) == "get":
+        return []
+    return [child for child in ast.iter_child_nodes(node) if child in scope.tree.position]
