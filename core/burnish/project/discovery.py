@@ -1,9 +1,10 @@
 """Finds the Python files under some paths, leaving out what git and the settings leave out."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from pathlib import Path
+from functools import cache
+from pathlib import Path, PurePath
 
 from burnish.project.paths import absolute, is_directory, is_present
 from burnish.project.patterns import Patterns, compile_patterns
@@ -28,19 +29,21 @@ class _Scope:
     ignores: tuple[tuple[str, Patterns], ...] = ()
     excludes: tuple[tuple[str, Patterns], ...] = ()
     by_gitignore: bool = True
+    by_settings: bool = True
 
     def hides(self, name: str, is_folder: bool) -> bool:
         if is_folder and is_foreign(self.folder / name):
             return True
         ignored = self.by_gitignore and _selected(self.ignores, name, is_folder)
-        return ignored or _selected(self.excludes, name, is_folder)
+        return ignored or (self.by_settings and _selected(self.excludes, name, is_folder))
 
     def enter(self, name: str) -> "_Scope":
         ignores, excludes = (
             tuple((f"{way}{name}/", patterns) for way, patterns in layers)
             for layers in (self.ignores, self.excludes)
         )
-        return _Scope(self.folder / name, ignores, excludes, self.by_gitignore).with_own_patterns()
+        inner = replace(self, folder=self.folder / name, ignores=ignores, excludes=excludes)
+        return inner.with_own_patterns()
 
     def descend(self, folder: Path) -> "_Scope | None":
         """None if a folder on the way is hidden."""
@@ -78,6 +81,32 @@ def python_files(paths: Iterable[Path], *, force_exclude: bool = False) -> list[
             if real not in found or (is_present(file) and found[real].is_symlink()):
                 found[real] = file
     return list(found.values())
+
+
+def files_under(folder: Path, is_wanted: Callable[[PurePath], bool]) -> list[Path]:
+    """Files of any kind, less those that git ignores. The settings' `exclude` is about code."""
+    whole = absolute(folder)
+    scope = _scope_of(whole) or _Scope(whole).with_own_patterns()
+    return list(_walk(folder, replace(scope, by_settings=False), is_wanted))
+
+
+def would_be_found(folder: Path) -> Callable[[str], bool]:
+    """A test of whether a search of a folder would take a path from there, if the file existed."""
+
+    @cache
+    def scope_at(way: str) -> _Scope | None:
+        if not way:
+            return _scope_of(folder) or _Scope(folder).with_own_patterns()
+        scope = scope_at(way.rpartition("/")[0])
+        return scope and scope.descend(folder / way)
+
+    @cache
+    def is_found(path: str) -> bool:
+        way, _, name = path.rpartition("/")
+        scope = scope_at(way) if _is_python(PurePath(name)) else None
+        return scope is not None and not scope.hides(name, is_folder=False)
+
+    return is_found
 
 
 def is_ignored(path: Path, *, by_gitignore: bool = True) -> bool:
@@ -131,13 +160,19 @@ def _scope_of(folder: Path, by_gitignore: bool = True) -> _Scope | None:
     return scope.descend(folder)
 
 
-def _walk(top: Path, top_scope: _Scope) -> Iterator[Path]:
+def _is_python(path: PurePath) -> bool:
+    return path.name.endswith(SUFFIXES) and not path.name.startswith(_SHADOW_PREFIXES)
+
+
+def _walk(
+    top: Path, top_scope: _Scope, is_wanted: Callable[[PurePath], bool] = _is_python
+) -> Iterator[Path]:
     pending = [(top, top_scope)]
     while pending:
         folder, scope = pending.pop()
         try:
             with os.scandir(folder) as listing:
-                entries = sorted(filter(None, map(_entry, listing)))
+                entries = sorted(filter(None, (_entry(it, is_wanted) for it in listing)))
         except OSError:
             yield folder
             continue
@@ -152,12 +187,12 @@ def _walk(top: Path, top_scope: _Scope) -> Iterator[Path]:
         pending.extend(reversed(below))
 
 
-def _entry(entry: os.DirEntry[str]) -> tuple[str, bool] | None:
-    """The name of a folder or a Python file, and whether it is a folder."""
+def _entry(entry: os.DirEntry[str], is_wanted: Callable[[PurePath], bool]) -> tuple[str, bool] | None:
+    """The name of a folder or a wanted file, and whether it is a folder."""
     if entry.is_dir(follow_symlinks=False):
         return entry.name, True
-    named_so = entry.name.endswith(SUFFIXES) and not entry.name.startswith(_SHADOW_PREFIXES)
-    return (entry.name, False) if named_so and not is_directory(Path(entry)) else None
+    path = Path(entry)
+    return (entry.name, False) if is_wanted(path) and not is_directory(path) else None
 
 
 def is_foreign(folder: Path) -> bool:
