@@ -7,6 +7,7 @@ from typing import Any
 from lsprotocol import types
 
 from burnish_lsp import suggest
+from burnish_lsp.features.advisories import Advisories
 from burnish_lsp.features.scoring import Scoring
 from burnish_lsp.overview.changes import ChangeWatcher
 from burnish_lsp.overview.request import Overview
@@ -26,7 +27,7 @@ class Session:
         self._scoring = Scoring(server)
         # Suggestions first: at the end, their records are written before analyses are waited for.
         listeners: list[Listener] = [suggest.install(server), self._scoring]
-        self._sync = Sync(server, listeners, self._scoring.scores.touch)
+        self._sync = Sync(server, listeners, self._scoring.scores.touch, Advisories(server))
         self._changes = ChangeWatcher(server, self._scoring.scores.follow_surroundings)
         self._scoring.scores.on_surroundings = partial(self._changes.announce, "workspace")
         Overview(server, self._changes.watch_home)

@@ -6,7 +6,7 @@ from typing import Protocol
 
 from lsprotocol import types
 
-from burnish_lsp.transport.documents import Document
+from burnish_lsp.transport.documents import Document, Documents
 from burnish_lsp.transport.server import BurnishServer
 
 log = logging.getLogger(__name__)
@@ -34,15 +34,32 @@ class Listener(Protocol):
         """The process is about to end."""
 
 
+class OtherFiles(Protocol):
+    """A part of the server that follows files which are no Python. No listener hears of them."""
+
+    documents: Documents
+
+    def takes(self, item: types.TextDocumentItem, /) -> bool:
+        """Whether a document that is being opened is one of them."""
+
+    def touch(self, uri: str, /) -> None:
+        """One was opened, edited, saved or closed."""
+
+
 class Sync:
     """The handlers of document notifications. `touched` gets the URI of each module that moved."""
 
     def __init__(
-        self, server: BurnishServer, listeners: Sequence[Listener], touched: Callable[[str], None]
+        self,
+        server: BurnishServer,
+        listeners: Sequence[Listener],
+        touched: Callable[[str], None],
+        others: OtherFiles,
     ) -> None:
         self._documents = server.documents
         self._listeners = listeners
         self._touched = touched
+        self._others = others
         server.on(types.TEXT_DOCUMENT_DID_OPEN, self._did_open)
         server.on(types.TEXT_DOCUMENT_DID_CHANGE, self._did_change)
         server.on(types.TEXT_DOCUMENT_DID_SAVE, self._did_save)
@@ -61,18 +78,29 @@ class Sync:
                 log.exception("%s failed", type(listener).__name__)
 
     def _did_open(self, params: types.DidOpenTextDocumentParams) -> None:
+        if self._others.takes(params.text_document):
+            self._others.documents.open(params.text_document)
+            self._others.touch(params.text_document.uri)
+            return
         self._open([params.text_document], None)
         self._touched(params.text_document.uri)
 
     def _did_change(self, params: types.DidChangeTextDocumentParams) -> None:
+        if self._others.documents.change(params.text_document, params.content_changes) is not None:
+            self._others.touch(params.text_document.uri)
         self._change(params.text_document, params.content_changes)
         if document := self._documents.get(params.text_document.uri):
             self._touched(document.owner)
 
     def _did_save(self, params: types.DidSaveTextDocumentParams) -> None:
+        if self._others.documents.get(params.text_document.uri):
+            self._others.touch(params.text_document.uri)
         self._saved(params.text_document.uri)
 
     def _did_close(self, params: types.DidCloseTextDocumentParams) -> None:
+        if self._others.documents.get(params.text_document.uri):
+            self._others.documents.close(params.text_document.uri)
+            self._others.touch(params.text_document.uri)
         if document := self._documents.get(params.text_document.uri):
             self._close(document.uri)
             self._touched(document.owner)

@@ -9,7 +9,7 @@ import {
   type Middleware,
   State,
 } from "vscode-languageclient/node";
-import { isHistory } from "../documents";
+import { DEPENDENCY_FILES, isHistory } from "../documents";
 import { neutralFolder, type Program } from "../programs";
 import { childEnvironment } from "../settings";
 import { Liveness } from "./liveness";
@@ -69,7 +69,7 @@ export class Client extends LanguageClient {
       "Burnish",
       { command: file, args: [...args, "lsp"], options: { cwd: neutralFolder(), env } },
       {
-        documentSelector: [{ language: "python" }],
+        documentSelector: [{ language: "python" }, ...DEPENDENCY_FILES],
         outputChannel: log,
         stdioOptions: { stdout: toLog, stderr: toLog },
         initializationOptions: settings,
