@@ -7,6 +7,7 @@ from burnish.quality.model.options import Options, Thresholds
 
 LINE = "def run(x: str):\n    return eval(x), x + 1, gone"
 EVAL, TYPE, NAME = "code-injection", "unsupported-operation", "undefined-name"
+UNUSED = "unused-suppression"
 
 
 def rules(source, **options):
@@ -23,7 +24,7 @@ def rules(source, **options):
         (LINE + "  # nosec B307", {TYPE, NAME}),
         (LINE + "  # nosec B101", {EVAL, TYPE, NAME}),
         (LINE + "  # burnish: ignore[code-injection, undefined-name]", {TYPE}),
-        (LINE + "  # burnish: ignore[no-such-rule]", {EVAL, TYPE, NAME}),
+        (LINE + "  # burnish: ignore[no-such-rule]", {EVAL, TYPE, NAME, UNUSED}),
         (LINE + "  # type: ignore", {EVAL}),
         (LINE + "  # ty: ignore[unsupported-operator]  # nosec", set()),
         (LINE + "  # ruff: ignore[F821]", {EVAL, TYPE}),

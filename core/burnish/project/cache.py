@@ -17,13 +17,13 @@ from burnish.errors import BurnishError
 from burnish.project.content import Content
 from burnish.project.scored import CellFinding, CellFunction, Scored
 from burnish.quality.model.finding import Finding, Fix, Step
-from burnish.quality.model.report import FunctionScore, Report
+from burnish.quality.model.report import FunctionScore, Report, Suppression
 from burnish.system.digests import source_digest
 from burnish.system.home import home_folder
 
 MAX_BYTES = 64 * 1024 * 1024
 _ANALYZERS = ("bandit", "radon", "ruff", "ty")
-_TYPES = (Scored, Report, FunctionScore, CellFunction, Finding, CellFinding, Fix, Step)
+_TYPES = (Scored, Report, FunctionScore, CellFunction, Finding, CellFinding, Fix, Step, Suppression)
 _BY_NAME = {kind.__name__: kind for kind in _TYPES}
 _SECONDS_A_DAY = 86_400
 _SCHEMA = """

@@ -3,18 +3,19 @@
 import logging
 import sys
 from contextlib import nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from burnish.quality.fixes.comments import Comments
 from burnish.quality.linter import relevance
 from burnish.quality.linter.checks import CheckCache, run_checks
 from burnish.quality.linter.merging import merge, once_per_function
 from burnish.quality.linter.quoting import without_secrets
+from burnish.quality.linter.suppression_review import review_suppressions
 from burnish.quality.linter.suppressions import unsuppressed, without_numbered
 from burnish.quality.model import figures
 from burnish.quality.model.finding import Finding
 from burnish.quality.model.options import DEFAULT_OPTIONS, Options
-from burnish.quality.model.report import FunctionScore, Report
+from burnish.quality.model.report import FunctionScore, Report, Suppression
 from burnish.quality.syntax.budget import budget_for
 from burnish.quality.syntax.parsing import (
     AnalyzerError,
@@ -49,6 +50,7 @@ class Analysis:
     linted: list[Finding] = field(default_factory=list)
     slow: list[Finding] = field(default_factory=list)
     newer_syntax: bool = False
+    by_every_analyzer: bool = False
 
 
 def score(source: str, path: str = "<string>", options: Options = DEFAULT_OPTIONS) -> Report:
@@ -92,12 +94,15 @@ def build_report(analysis: Analysis, path: str, options: Options) -> Report:
     groups = []
     for group in (analysis.own, analysis.linted, analysis.slow):
         groups.append(relevance.as_configured(relevance.for_file(group, path, module), options))
-    findings = merge(groups)
+    findings = merged = merge(groups)
     if options.suppressions:
         findings = unsuppressed(findings, module)
     findings = once_per_function(findings, module.functions)
     if options.suppressions:
         findings = without_numbered(findings, module.source)
+    suppressions: list[Suppression] = []
+    if options.suppressions and analysis.by_every_analyzer and fault is None:
+        suppressions, findings = review_suppressions(module, merged, findings, options)
     findings = list(map(Comments(module.source, module.statement_lines).kept_in, findings))
     findings = without_secrets(findings, module.source.text)
     functions = [
@@ -106,7 +111,7 @@ def build_report(analysis: Analysis, path: str, options: Options) -> Report:
     ]
     report = figures.judged_report(path, functions, findings)
     if fault is None:
-        return report
+        return replace(report, suppressions=suppressions)
     whole = [
         it for it in report.functions if analysis.masked.isdisjoint(range(it.line, it.end_line + 1))
     ]
@@ -140,6 +145,7 @@ class _Run:
 
     def _sound(self, module: ParsedModule) -> Analysis:
         analysis, text = Analysis(module), disarm(module.source.text)
+        analysis.by_every_analyzer = self.slow and self.whole_file
         with_ty = self.slow and not self.is_stub
         shown = without_empty_encodings(
             text if self.options.suppressions else without_waivers(text)

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 
 from burnish.quality.model.finding import Finding
+from burnish.quality.model.naming import is_test_file
 from burnish.quality.model.options import Options
 from burnish.quality.rules.catalogue import all_rules
 from burnish.quality.rules.reliability.names import UNDEFINED_NAME
@@ -13,15 +14,9 @@ from burnish.quality.syntax.parsing import ParsedModule
 from burnish.quality.syntax.recovery import Recovered
 from burnish.quality.syntax.source import NAME
 
-_TEST_FILE = re.compile(r"(?:^|/)(?:tests?/|(?:test_[^/]*|[^/]*_test|tests?|conftest)\.\w+$)")
 _REEXPORTS = re.compile(r"(?:__init__|conftest|_?compat)\.pyi?")
 _QUOTED = re.compile(r"`([^`]*)`")
 _NOTEBOOK_NAMES = ("`display`", "`In`", "`Out`")
-
-
-def is_test_file(path: str) -> bool:
-    """Whether a file is named as tests are, or lies in a folder of tests."""
-    return bool(_TEST_FILE.search(path.replace("\\", "/")))
 
 
 def for_file(findings: Iterable[Finding], path: str, module: ParsedModule) -> list[Finding]:

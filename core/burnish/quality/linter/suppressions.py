@@ -4,26 +4,24 @@ import ast
 import re
 from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import count, islice
+from typing import NamedTuple
 
+from burnish.quality.linter.directives import (
+    ANY_DIRECTIVE,
+    EVERY_RULE,
+    Directive,
+    directives_in,
+    type_rules,
+)
 from burnish.quality.model.finding import Edit, Finding
-from burnish.quality.rules.catalogue import all_rules, find_rule
+from burnish.quality.rules.catalogue import all_rules
 from burnish.quality.rules.reliability.names import UNDEFINED_NAME
 from burnish.quality.syntax.parsing import NotJudgedError, ParsedModule, parse_module
 from burnish.quality.syntax.source import STRING_OR_COMMENT, Source, normalize
 
-_EVERY_RULE = "*"
-_ANY_DIRECTIVE = re.compile(
-    r"#\s*(?:no(?:qa|sec)|(?:burnish|ruff|flake8|type?|ty|pyright)\s*:)", re.I
-)
-_NOQA = re.compile(r"#\s*((?:ruff|flake8)\s*:\s*)?noqa\b(?:\s*:([\w\s,-]*))?", re.I)
-_NOSEC = re.compile(r"#\s*nosec\b:?([\w\s,]*)", re.I)
-_IGNORE = re.compile(r"#\s*(?:burnish|ruff)\s*:\s*(file-)?ignore\b(?:\s*\[([^\]]*)\]?)?", re.I)
-_TYPE_IGNORE = re.compile(r"#\s*(?:type|ty|pyright)\s*:\s*ignore\b")
 _OWN_LIST = re.compile(r"#\s*burnish\s*:\s*ignore\s*\[")
-_NUMBERED = re.compile(r"([\w-]+)#(\d{1,9})")
-_BANDIT_CODE = re.compile(r"\b[BS][1-7]\d\d\b")
 # A module that makes its names as it runs. This hides undefined names as surely as a comment does,
 # so it counts as a suppression, and the reward takes no notice of it.
 _MAKES_GLOBALS = re.compile(
@@ -31,7 +29,20 @@ _MAKES_GLOBALS = re.compile(
     r"|\bexec\(.*\bglobals\(\)",
     re.M,
 )
-_WHOLE_FILE = 0
+WHOLE_FILE = 0
+
+
+class Placed(NamedTuple):
+    """A directive, the line that it stands on, and the lines that it covers."""
+
+    directive: Directive
+    line: int
+    covers: Sequence[int]
+
+
+def may_suppress(text: str) -> bool:
+    """False for most files, which spares them the search for comments."""
+    return bool(ANY_DIRECTIVE.search(text)) or "no_type_check" in text
 
 
 def unsuppressed(findings: list[Finding], module: ParsedModule) -> list[Finding]:
@@ -43,14 +54,14 @@ def unsuppressed(findings: list[Finding], module: ParsedModule) -> list[Finding]
     source = module.source
     if any(it.rule == UNDEFINED_NAME.id for it in findings) and _makes_globals(source.text):
         findings = [finding for finding in findings if finding.rule != UNDEFINED_NAME.id]
-    if not findings or not (_ANY_DIRECTIVE.search(source.text) or "no_type_check" in source.text):
+    if not findings or not may_suppress(source.text):
         return findings
-    comments, continued = _comments(source)
+    comments, continued = comments_of(source)
     silenced = _silenced(module, comments)
 
     def is_silenced(finding: Finding) -> bool:
-        lines = (_WHOLE_FILE, *_reach(finding, module.statement_lines, continued))
-        return any(not silenced[line].isdisjoint((finding.rule, _EVERY_RULE)) for line in lines)
+        lines = (WHOLE_FILE, *reach(finding, module.statement_lines, continued))
+        return any(not silenced[line].isdisjoint((finding.rule, EVERY_RULE)) for line in lines)
 
     return [finding for finding in findings if not is_silenced(finding)]
 
@@ -59,7 +70,7 @@ def without_numbered(findings: list[Finding], source: Source) -> list[Finding]:
     """Less those that a comment names by number: `ignore[rule#2]` is a line's second of a rule."""
     if not findings or not _OWN_LIST.search(source.text):
         return findings
-    comments, continued = _comments(source)
+    comments, continued = comments_of(source)
     numbered = {line: _numbered(comment) for line, comment in comments.items()}
     seen: Counter[tuple[int, str]] = Counter()
     kept = []
@@ -77,14 +88,14 @@ def suppress(source: str, finding: Finding, others: Iterable[Finding] = ()) -> E
     None if the source has no line on which the comment could stand.
     """
     text = Source(normalize(source))
-    comments, continued = _comments(text)
+    comments, continued = comments_of(text)
     line = _comment_line(finding, continued)
     if line > len(text.lines):
         return None
     code, comment, name = text.lines[line - 1], comments.get(line, ""), finding.rule
     kin = [other for other in others if other.rule == finding.rule and other != finding]
     statements = _statement_lines(text, line) if kin else []
-    if any(line in _reach(other, statements, continued) for other in kin):
+    if any(line in reach(other, statements, continued) for other in kin):
         earlier = (it for it in kin if (it.line, it.column) < (finding.line, finding.column))
         rank = sum(_comment_line(other, continued) == line for other in earlier)
         name += f"#{_number_of(finding.rule, rank, comment)}"
@@ -101,7 +112,7 @@ def _number_of(rule: str, rank: int, comment: str) -> int:
     return next(islice((it for it in count(1) if (rule, it) not in taken), rank, None))
 
 
-def _reach(finding: Finding, statement_lines: list[int], continued: set[int]) -> tuple[int, ...]:
+def reach(finding: Finding, statement_lines: list[int], continued: set[int]) -> tuple[int, ...]:
     """The lines on which a comment counts for a finding."""
     index = bisect_right(statement_lines, finding.line)
     statement = statement_lines[index - 1] if index else finding.line
@@ -117,18 +128,16 @@ def _statement_lines(source: Source, line: int) -> list[int]:
 
 
 def _numbered(comment: str) -> set[tuple[str, int]]:
-    listed = " ".join(match[2] or "" for match in _IGNORE.finditer(comment))
-    named = ((find_rule(name), number) for name, number in _NUMBERED.findall(listed))
-    return {(found.id, int(number)) for found, number in named if found}
+    return {pair for directive in directives_in(comment) for pair in directive.numbered}
 
 
 def whole_file_suppressions(text: str) -> set[str]:
     """The rules that are silenced throughout a normalized text."""
     silenced = {UNDEFINED_NAME.id} if _makes_globals(text) else set()
-    if _ANY_DIRECTIVE.search(text):
-        for comment in _comments(Source(text))[0].values():
-            silenced.update(*(rules for whole_file, rules in _directives(comment) if whole_file))
-    return set(all_rules()) if _EVERY_RULE in silenced else silenced
+    if ANY_DIRECTIVE.search(text):
+        for comment in comments_of(Source(text))[0].values():
+            silenced.update(*(it.rules for it in directives_in(comment) if it.whole_file))
+    return set(all_rules()) if EVERY_RULE in silenced else silenced
 
 
 def _makes_globals(text: str) -> bool:
@@ -136,7 +145,7 @@ def _makes_globals(text: str) -> bool:
     return any(mark in text for mark in marks) and bool(_MAKES_GLOBALS.search(text))
 
 
-def _comments(source: Source) -> tuple[dict[int, str], set[int]]:
+def comments_of(source: Source) -> tuple[dict[int, str], set[int]]:
     """The comment of each line, and the lines that can take no more: those that end in a string
     or with a backslash, and a script's `#!` line."""
     comments: dict[int, str] = {}
@@ -158,46 +167,25 @@ def _comment_line(finding: Finding, continued: set[int]) -> int:
     return line
 
 
-def _silenced(module: ParsedModule, comments: dict[int, str]) -> defaultdict[int, set[str]]:
-    silenced: defaultdict[int, set[str]] = defaultdict(set)
+def placed_directives(module: ParsedModule, comments: dict[int, str]) -> Iterator[Placed]:
+    """The directives in a module's comments, and its uses of `@no_type_check`."""
     first_statement = module.statement_lines[0] if module.statement_lines else 1
     for line, comment in comments.items():
-        if not _ANY_DIRECTIVE.search(comment):
-            continue
-        for whole_file, rules in _directives(comment):
-            silenced[_WHOLE_FILE if whole_file else line] |= rules
-        if _TYPE_IGNORE.search(comment):
-            silenced[_WHOLE_FILE if line < first_statement else line] |= _type_rules()
+        for directive in directives_in(comment):
+            is_whole = directive.whole_file or (directive.of_types and line < first_statement)
+            yield Placed(directive, line, (WHOLE_FILE if is_whole else line,))
     for function in module.functions:
-        if any(map(_is_no_type_check, function.node.decorator_list)):
-            for line in range(function.first_line, function.last_line + 1):
-                silenced[line] |= _type_rules()
+        for decorator in filter(_is_no_type_check, function.node.decorator_list):
+            lines = range(function.first_line, function.last_line + 1)
+            yield Placed(Directive("@no_type_check", type_rules()), decorator.lineno, lines)
+
+
+def _silenced(module: ParsedModule, comments: dict[int, str]) -> defaultdict[int, set[str]]:
+    silenced: defaultdict[int, set[str]] = defaultdict(set)
+    for directive, _, lines in placed_directives(module, comments):
+        for line in lines:
+            silenced[line] |= directive.rules
     return silenced
-
-
-def _directives(comment: str) -> Iterator[tuple[bool, set[str]]]:
-    for match in (*_NOQA.finditer(comment), *_IGNORE.finditer(comment)):
-        yield bool(match[1]), {_EVERY_RULE} if match[2] is None else _named(match[2])
-    for match in _NOSEC.finditer(comment):
-        yield False, _named(match[1]) if _BANDIT_CODE.search(match[1]) else _bandit_rules()
-
-
-def _named(names: str) -> set[str]:
-    listed = re.findall(r"[\w-]+", _NUMBERED.sub("", names))
-    return {rule.id for name in listed if (rule := find_rule(name))}
-
-
-def _bandit_rules() -> set[str]:
-    return {
-        rule.id
-        for rule in all_rules().values()
-        if rule.dimension == "security" or any(map(_BANDIT_CODE.match, rule.codes))
-    }
-
-
-def _type_rules() -> set[str]:
-    every = all_rules().values()
-    return {rule.id for rule in every if rule.type_error or any(map(str.islower, rule.codes))}
 
 
 def _is_no_type_check(decorator: ast.expr) -> bool:

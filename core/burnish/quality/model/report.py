@@ -26,6 +26,18 @@ class FunctionScore:
 
 
 @dataclass(frozen=True)
+class Suppression:
+    """A comment that can silence a rule. It `hides` findings, which are kept without their words.
+
+    `text` is the directive alone. In a notebook, lines count through all the cells.
+    """
+
+    line: int
+    text: str
+    hides: list[Finding]
+
+
+@dataclass(frozen=True)
 class Report:
     """A file that could not be judged has an `error` and no figures.
 
@@ -46,3 +58,4 @@ class Report:
     error_line: int | None = None
     transient: bool = False
     newer_syntax: bool = False
+    suppressions: list[Suppression] = field(default_factory=list, compare=False)

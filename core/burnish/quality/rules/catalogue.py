@@ -3,11 +3,13 @@
 import pkgutil
 import re
 from collections.abc import Mapping
+from difflib import get_close_matches
 from functools import cache
 from importlib import import_module
 from types import MappingProxyType
 from typing import TypeVar
 
+from burnish.errors import BurnishError
 from burnish.quality.model.finding import DIMENSIONS
 from burnish.quality.model.rule import Rule
 from burnish.quality.rules.check import Check
@@ -50,6 +52,16 @@ def find_rule(id_or_code: str) -> Rule | None:
     """The rule with this id, or with this ruff, bandit or ty code, in any letter case."""
     name = id_or_code.strip().upper()
     return _by_name().get(name) or _by_name().get(_BANDIT_CODE.sub(r"S\1", name))
+
+
+def rule_named(name: str) -> Rule:
+    """`find_rule`, for a name that a user gave. Raises BurnishError with the nearest ones."""
+    if rule := find_rule(name):
+        return rule
+    word = name.lower()
+    near = [each for each in all_rules() if word in each] or get_close_matches(word, all_rules())
+    hint = f" Did you mean {' or '.join(near[:3])}?" if near else ""
+    raise BurnishError(f"there is no rule {name!r}.{hint} `burnish rules` lists them.")
 
 
 @cache
