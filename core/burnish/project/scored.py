@@ -1,9 +1,11 @@
 """The result for one file of a project."""
 
+import os
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
-from burnish.quality.model.finding import Finding
+from burnish.quality.model.finding import Finding, Step
+from burnish.quality.model.naming import is_test_file
 from burnish.quality.model.report import FunctionScore, Report
 
 
@@ -24,16 +26,38 @@ class CellFunction(FunctionScore):
 
 @dataclass(frozen=True)
 class Scored:
-    """A file's report, and its lines of code. `repeatable`: another run would give the same."""
+    """A file's report, and its lines of code. `repeatable`: another run would give the same.
+
+    `name` is its path from its project's folder.
+    """
 
     report: Report
     lines: int = 0
     repeatable: bool = True
+    name: str = ""
 
     @property
     def path(self) -> Path:
         """The file, spelled as it was named."""
         return Path(self.report.path)
+
+    @property
+    def is_test(self) -> bool:
+        """Whether it counts with the tests, and not with the product's code."""
+        return is_test_file(self.name)
+
+    def path_of(self, step: Step) -> str:
+        """The file that a step of a flow lies in, spelled as this one is."""
+        if not step.path:
+            return self.report.path
+        root = self.path.joinpath(*[".."] * len(PurePosixPath(self.name or self.path).parts))
+        return Path(os.path.normpath(root / step.path)).as_posix()
+
+
+def function_at(report: Report, line: int, cell: int | None) -> FunctionScore | None:
+    """The innermost function that holds a line."""
+    around = (it for it in report.functions if it.line <= line <= it.end_line)
+    return max((it for it in around if cell_of(it) == cell), key=lambda it: it.line, default=None)
 
 
 def cell_of(item: Finding | FunctionScore) -> int | None:

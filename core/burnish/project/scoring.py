@@ -75,7 +75,7 @@ def score_jobs(jobs: Sequence[ScoringJob], effort: Effort) -> list[Scored]:
         for batch in run_batches("burnish.project.judging:judge", jobs, sizes, effort):
             cache.put({cache.key(c): r for _, c, r in batch if c and isinstance(r, Scored)})
             results |= {i: r if isinstance(r, Scored) else _failed(r, jobs[i]) for i, _, r in batch}
-    return [_under(job.path, results[index]) for index, job in enumerate(jobs)]
+    return [_under(job, results[index]) for index, job in enumerate(jobs)]
 
 
 def run_batches(
@@ -134,5 +134,6 @@ def _failed(error: BurnishError, job: ScoringJob) -> Scored:
     return Scored(Report("", error=str(error)), lines, repeatable=False)
 
 
-def _under(path: Path, scored: Scored) -> Scored:
-    return replace(scored, report=replace(scored.report, path=path.as_posix()))
+def _under(job: ScoringJob, scored: Scored) -> Scored:
+    report = replace(scored.report, path=job.path.as_posix())
+    return replace(scored, report=report, name=job.settings.name_of(job.path))
