@@ -27,7 +27,7 @@ def settings() -> Part:
     from burnish.project.unmatched import unmatched
 
     found = settings_for(Path.cwd())
-    if found.exclude.lines and (idle := unmatched({found.root: found.exclude})):
+    if found.exclude.lines and (idle := unmatched({found.folder: found.exclude})):
         detail = f"in {found.file}, `exclude` has {', '.join(idle)}, which matches no file"
         return Part("warning", detail, "Write it as in .gitignore, or remove it.")
     return Part("ok", str(found.file or f"the defaults; {found.root} has no settings"))

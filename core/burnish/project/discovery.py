@@ -155,7 +155,7 @@ def _scope_of(folder: Path, by_gitignore: bool = True) -> _Scope | None:
     chain = (folder, *folder.parents)
     top = next((above for above in chain if is_present(above / ".git")), chain[-1])
     settings = settings_for(top)
-    way = "".join(f"{part}/" for part in top.relative_to(settings.root).parts)
+    way = "".join(f"{part}/" for part in top.relative_to(settings.folder).parts)
     scope = _Scope(top, (), ((way, settings.exclude),), by_gitignore).with_own_patterns()
     return scope.descend(folder)
 
@@ -187,7 +187,9 @@ def _walk(
         pending.extend(reversed(below))
 
 
-def _entry(entry: os.DirEntry[str], is_wanted: Callable[[PurePath], bool]) -> tuple[str, bool] | None:
+def _entry(
+    entry: os.DirEntry[str], is_wanted: Callable[[PurePath], bool]
+) -> tuple[str, bool] | None:
     """The name of a folder or a wanted file, and whether it is a folder."""
     if entry.is_dir(follow_symlinks=False):
         return entry.name, True

@@ -47,6 +47,15 @@ class Patterns:
             for depth in range(1, len(parts) + 1)
         )
 
+    def after(self, outer: "Patterns", way: str) -> "Patterns":
+        """These on top of the patterns of a folder above, from which `way` leads here: `a/b/`."""
+
+        def from_here(pattern: _Pattern) -> _Pattern:
+            return replace(pattern, test=lambda path: pattern.test(way + path))
+
+        inherited = (from_here(it) if it.anchored else it for it in outer._last_first)
+        return replace(self, _last_first=(*self._last_first, *inherited))
+
     def each(self) -> Iterator[tuple[str, Callable[[str, bool], bool]]]:
         """Each line that is a pattern, with its test of a path and of whether that is a folder."""
         return ((pattern.line, pattern.matches) for pattern in self._last_first)

@@ -78,7 +78,7 @@ def _is_left_out(path: Path) -> bool:
     by_git = top and _git_ignores(top, entry, tuple(_versions(top, entry)))
     # For the score, nearer settings replace the others. Here each exclusion holds.
     above = filter(None, map(settings_in, path.parents))
-    is_excluded = any(it.exclude.cover(path.relative_to(it.root)) for it in above)
+    is_excluded = any(it.exclude.cover(path.relative_to(it.folder)) for it in above)
     return bool(by_git) or is_excluded or is_ignored(path, by_gitignore=by_git is None)
 
 

@@ -2,14 +2,15 @@
 
 import re
 import tomllib
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path, PurePath
-from typing import Any
+from typing import Any, Literal
 
 from burnish.errors import BurnishError
 from burnish.project.paths import absolute, is_present, is_regular_file
 from burnish.project.patterns import Patterns
+from burnish.project.ruff_ignores import RuffFile, ignored_by_ruff, ruff_files
 from burnish.project.tuning import (
     TUNING_KEYS,
     RuleOverrides,
@@ -25,6 +26,8 @@ OWN_FILE = "burnish.toml"
 PYPROJECT = "pyproject.toml"
 _ROOT_MARKS = (PYPROJECT, "setup.py", ".git")
 KEYS = {
+    "extend": "A settings file to build on, by its path from this one. `false` says that none is "
+    "meant to apply.",
     "exclude": "Paths to leave out, in the syntax of `.gitignore`, from the settings file's folder",
     "fail-under": "The threshold when the command is given none",
     **TUNING_KEYS,
@@ -34,37 +37,64 @@ KEYS = {
 
 
 @dataclass(frozen=True)
+class Layer:
+    """Changes to the options, for some `paths` from a folder or, with none, for every file."""
+
+    tuning: RuleOverrides
+    folder: Path
+    paths: Patterns | None = None
+
+    def covers(self, file: Path) -> bool:
+        """Whether it applies to an absolute path."""
+        return self.paths is None or self.paths.cover(_from(self.folder, file))
+
+
+@dataclass(frozen=True)
 class Settings:
-    """`root` is the folder of `file`. With no file it is the project's top folder, if one shows."""
+    """`root` is the folder of `file`, or of the outermost file above it that it extends.
+
+    With no file it is the project's top folder, if one shows.
+    """
 
     root: Path
     file: Path | None = None
     exclude: Patterns = field(default_factory=Patterns)
     fail_under: float | None = None
-    tuning: RuleOverrides = field(default_factory=RuleOverrides)
-    overrides: tuple[tuple[Patterns, RuleOverrides], ...] = ()
+    layers: tuple[Layer, ...] = ()
+    extend: Path | Literal[False] | None = None
+    ruff: tuple[RuffFile, ...] = ()
+
+    @property
+    def folder(self) -> Path:
+        """Where the patterns of `exclude` count from."""
+        return self.file.parent if self.file else self.root
 
     def options_for(self, path: Path) -> Options:
-        """The project's options, then those of each override that covers the path, in order."""
-        options = self.tuning.applied_to(Options())
-        for paths, tuning in self.overrides:
-            if paths.cover(self._relative(path)):
-                options = tuning.applied_to(options)
+        """What ruff's settings switch off, then each layer that covers the path, in order."""
+        whole = absolute(path)
+        options = Options(ignore=ignored_by_ruff(self.ruff, whole))
+        for layer in self.layers:
+            if layer.covers(whole):
+                options = layer.tuning.applied_to(options)
         return options
 
     def name_of(self, path: Path) -> str:
         """The path to score a file under, so that neither the working folder nor the folders
         above the project decide whether it is a test."""
-        return self._relative(path).as_posix()
+        return _from(self.root, absolute(path)).as_posix()
 
-    def _relative(self, path: Path) -> PurePath:
-        whole = absolute(path)
-        return whole.relative_to(self.root) if whole.is_relative_to(self.root) else Path(path.name)
+
+def _from(folder: Path, file: Path) -> PurePath:
+    return file.relative_to(folder) if file.is_relative_to(folder) else Path(file.name)
 
 
 def settings_for(path: Path) -> Settings:
     """The nearest settings at or above a file or folder, as they are on disk now."""
     whole = absolute(path)
+    return replace(_nearest(whole), ruff=ruff_files(whole))
+
+
+def _nearest(whole: Path) -> Settings:
     folders = (whole, *whole.parents)
     for folder in folders:
         if settings := settings_in(folder):
@@ -80,16 +110,44 @@ def settings_in(folder: Path) -> Settings | None:
     for name in (OWN_FILE, PYPROJECT):
         file = folder / name
         if is_regular_file(file) and (settings := parse_settings(file, read_file(file))):
-            return settings
+            return _extended(settings, (file.resolve(),))
     return None
 
 
-def hidden_table(settings: Settings) -> Path | None:
-    """A pyproject.toml whose `[tool.burnish]` is not read, as a burnish.toml stands beside it."""
-    other = settings.root / PYPROJECT
-    if settings.file in (None, other) or not is_regular_file(other):
-        return None
-    return other if re.search(rb"(?m)^\[+tool\.burnish\b", read_file(other)) else None
+def _extended(own: Settings, seen: tuple[Path, ...]) -> Settings:
+    """A file's settings on top of those that it extends."""
+    if not own.extend:
+        return own
+    parent = _extended(_parent_of(own, own.extend, seen), (*seen, own.extend.resolve()))
+    # The paths in a shared file that lies elsewhere count from the file that uses it.
+    is_above = own.folder.is_relative_to(parent.folder)
+    way = own.folder.relative_to(parent.folder).parts if is_above else ()
+    layers = (
+        layer if own.folder.is_relative_to(layer.folder) else replace(layer, folder=own.folder)
+        for layer in parent.layers
+    )
+    return replace(
+        own,
+        root=parent.root if own.folder.is_relative_to(parent.root) else own.root,
+        exclude=own.exclude.after(parent.exclude, "".join(f"{part}/" for part in way)),
+        fail_under=parent.fail_under if own.fail_under is None else own.fail_under,
+        layers=(*layers, *own.layers),
+    )
+
+
+def _parent_of(own: Settings, file: Path, seen: tuple[Path, ...]) -> Settings:
+    if not is_regular_file(file):
+        fault = "is no file"
+    elif file.resolve() in seen:
+        fault = "leads back to it"
+    elif parent := parse_settings(file, read_file(file)):
+        return parent
+    else:
+        fault = "has no [tool.burnish]"
+    raise BurnishError(
+        f"{own.file} extends {file}, which {fault}. Write the path of another settings file, "
+        'as in extend = "../pyproject.toml".'
+    )
 
 
 @lru_cache(maxsize=64)
@@ -130,13 +188,24 @@ def _settings(file: Path, value: object) -> Settings:
         file=file,
         exclude=read_patterns(table, "exclude", file.parent),
         fail_under=read_score(table, "fail-under"),
-        tuning=read_tuning(table),
-        overrides=tuple(_override(item, file.parent) for item in overrides),
+        layers=(
+            Layer(read_tuning(table), file.parent),
+            *(_override(item, file.parent) for item in overrides),
+        ),
+        extend=_extend(table.get("extend"), file.parent),
     )
 
 
-def _override(value: object, root: Path) -> tuple[Patterns, RuleOverrides]:
+def _extend(value: object, folder: Path) -> Path | Literal[False] | None:
+    if value is None or value is False:
+        return value
+    if not isinstance(value, str) or "\0" in value:
+        raise ValueError(f'extend is {value!r}. Write a path: extend = "../pyproject.toml".')
+    return absolute(folder / value.replace("\\", "/"))
+
+
+def _override(value: object, root: Path) -> Layer:
     table = known_keys(value, ("paths", *TUNING_KEYS), "an override")
     if not table.get("paths"):
         raise ValueError('an override has no paths. Add a line such as paths = ["tests/"].')
-    return read_patterns(table, "paths", root), read_tuning(table)
+    return Layer(read_tuning(table), root, read_patterns(table, "paths", root))

@@ -14,7 +14,7 @@ from burnish.spelling import did_you_mean
 TUNING_KEYS = {
     "ignore": "Rules to turn off, each by its id or by a ruff, bandit or ty code. "
     "A code stands for its whole rule.",
-    "enable": "Rules to turn back on, in an override",
+    "enable": "Rules to turn back on: in an override, after `extend`, or against ruff's settings",
     "severities": "A severity for each rule named",
     "thresholds": "The largest sizes that are not a finding",
 }

@@ -9,10 +9,11 @@ from watchdog.observers import Observer
 from burnish.errors import BurnishError
 from burnish.project.discovery import SUFFIXES
 from burnish.project.paths import absolute
-from burnish.project.settings import OWN_FILE, PYPROJECT
+from burnish.project.ruff_ignores import RUFF_FILES
+from burnish.project.settings import OWN_FILE
 from burnish.system.watching import watch
 
-_SETTINGS = (OWN_FILE, PYPROJECT, ".gitignore")
+_SETTINGS = (OWN_FILE, *RUFF_FILES, ".gitignore")
 # An editor's save and a checkout are bursts of events.
 _QUIET_SECONDS = 0.15
 _MAX_WAITS = 10

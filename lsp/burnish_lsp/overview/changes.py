@@ -12,7 +12,8 @@ from lsprotocol import types
 
 from burnish.errors import BurnishError
 from burnish.project.discovery import SUFFIXES, is_ignored
-from burnish.project.settings import OWN_FILE, PYPROJECT
+from burnish.project.ruff_ignores import RUFF_FILES
+from burnish.project.settings import OWN_FILE
 from burnish.system.home import home_folder
 from burnish_lsp.transport.documents import local_path
 from burnish_lsp.transport.server import BurnishServer
@@ -21,7 +22,7 @@ log = logging.getLogger(__name__)
 
 CHANGED = "burnish/changed"
 
-_SETTINGS = (OWN_FILE, PYPROJECT, ".gitignore")
+_SETTINGS = (OWN_FILE, *RUFF_FILES, ".gitignore")
 # A checkout is a burst of events. Records come with every suggestion, and can wait longer.
 _SOON, _LATER = 0.3, 10.0
 _STATE_FILES = {

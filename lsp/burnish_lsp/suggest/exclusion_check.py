@@ -38,7 +38,7 @@ def _news(exclusions: Exclusions) -> list[str]:
     for root in exclusions.roots:
         with suppress(BurnishError):  # scoring reports bad settings
             settings = settings_for(root)
-            lines = unmatched({settings.root: settings.exclude}) if settings.exclude.lines else []
+            lines = unmatched({settings.folder: settings.exclude}) if settings.exclude.lines else []
             found += [(line, f"`exclude` of {settings.file}") for line in lines]
     messages = (f"`{line}` in {where} matches no file here. {_ADVICE}" for line, where in found)
     return [message for message in messages if _is_new((message, exclusions.roots))]
