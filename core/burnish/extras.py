@@ -13,10 +13,11 @@ from urllib.parse import urlsplit
 
 from burnish.errors import BurnishError
 
-Extra = Literal["serve", "train"]
+Extra = Literal["mcp", "serve", "train"]
 
 _SERVE = ("llama_cpp", "gguf", "huggingface_hub", "pydantic", "safetensors", "starlette", "uvicorn")
 _MODULES: dict[Extra, tuple[str, ...]] = {
+    "mcp": ("mcp",),
     "serve": _SERVE,
     "train": ("torch", "trl", "peft", "transformers", *_SERVE),
 }

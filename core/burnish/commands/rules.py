@@ -1,13 +1,11 @@
 """`burnish rules`."""
 
 from dataclasses import asdict
-from difflib import get_close_matches
 from typing import Annotated
 
 import typer
 
 from burnish.commands.printing import JsonFlag, say_json
-from burnish.errors import BurnishError
 from burnish.quality.model.finding import DIMENSIONS, WEIGHTS
 from burnish.quality.model.rule import Rule
 
@@ -22,27 +20,16 @@ def rules(
     as_json: JsonFlag = False,
 ) -> None:
     """List the rules, or explain one."""
-    from burnish.quality.rules.catalogue import all_rules
+    from burnish.quality.rules.catalogue import all_rules, rule_named
 
     if rule is None and as_json:
         say_json([asdict(each) for each in all_rules().values()])
     elif rule is None:
         _list(list(all_rules().values()))
     elif as_json:
-        say_json(asdict(_named(rule)))
+        say_json(asdict(rule_named(rule)))
     else:
-        _explain(_named(rule))
-
-
-def _named(name: str) -> Rule:
-    from burnish.quality.rules.catalogue import all_rules, find_rule
-
-    if rule := find_rule(name):
-        return rule
-    word = name.lower()
-    near = [each for each in all_rules() if word in each] or get_close_matches(word, all_rules())
-    hint = f" Did you mean {' or '.join(near[:3])}?" if near else ""
-    raise BurnishError(f"there is no rule {name!r}.{hint} `burnish rules` lists them.")
+        _explain(rule_named(rule))
 
 
 def _list(every: list[Rule]) -> None:

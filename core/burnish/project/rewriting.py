@@ -22,6 +22,17 @@ def fix_files(
 ) -> Iterator[tuple[Path, str | None]]:
     """Each file that was rewritten, with None, and each that could not be, with the cause."""
     folders = [absolute(path) for path in named if is_directory(path)]
+    for path, before, after in fixed_contents(folders, jobs, results, effort):
+        if isinstance(after, BurnishError):
+            yield path, str(after)
+        else:
+            yield path, _rewrite(path, _bounds(path, folders), before, after)
+
+
+def fixed_contents(
+    folders: Sequence[Path], jobs: Sequence[ScoringJob], results: Sequence[Scored], effort: Effort
+) -> Iterator[tuple[Path, bytes, bytes | BurnishError]]:
+    """Each file that its safe fixes change, before and after. Nothing is written."""
     references = cache(References)
     jobs, sizes = list(jobs), {}
     for index, scored in enumerate(results):
@@ -33,11 +44,8 @@ def fix_files(
             sizes[index] = scored.lines * _BYTES_A_LINE
     for batch in run_batches("burnish.project.fixing:fix", jobs, sizes, effort):
         for index, content, fixed in batch:
-            path = jobs[index].path
-            if content is None or isinstance(fixed, BurnishError):
-                yield path, str(fixed)
-            elif fixed != content.data:
-                yield path, _rewrite(path, _bounds(path, folders), content.data, fixed)
+            if content is None or fixed != content.data:
+                yield jobs[index].path, content.data if content else b"", fixed
 
 
 def _bounds(path: Path, folders: Sequence[Path]) -> list[Path]:

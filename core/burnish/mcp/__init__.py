@@ -1,0 +1,1 @@
+"""`burnish mcp`: the analysis for coding agents, over the Model Context Protocol."""
