@@ -47,7 +47,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const activeFile = new ActiveFile(connection);
   const snooze = new Snooze(connection, context.workspaceState);
   const controls = new SuggestionControls(connection, hint, activeFile, snooze, jobs);
-  const view = new OverviewView(context.extensionUri, connection, jobs);
+  const view = new OverviewView(context.extensionUri, connection, jobs, context.workspaceState);
   const settingsEdits = new SettingsEdits();
   connection.middleware = { ...hint.middleware, ...settingsEdits.middleware };
 

@@ -51,12 +51,30 @@ export interface Place {
 export interface WorkspaceScores {
   score: number | null;
   dimensions: Dimensions | null;
+  /** The tests' score, which is no part of `score`. */
+  tests: number | null;
   judged: number;
   unjudged: number;
   findings: number;
   files: { uri: string; path: string; score: number; findings: number }[];
   functions: (Place & { path: string; name: string; score: number })[];
   notJudged: (Place & { path: string; error: string })[];
+}
+
+/** A past commit's figures. `time` is in seconds since 1970. */
+export interface TrendPoint {
+  commit: string;
+  time: number;
+  score: number | null;
+  dimensions: Partial<Dimensions>;
+  tests: number | null;
+  unjudged: number;
+}
+
+export interface Trend {
+  folder: string;
+  points: TrendPoint[];
+  hotSpots: (Place & { path: string; name: string; score: number; changes: number })[];
 }
 
 export interface Day {
@@ -103,4 +121,5 @@ export interface Learning {
 export interface Overview {
   workspace: { workspace: WorkspaceScores; problems: string[] };
   learning: Learning;
+  trend: { trends: Trend[]; problems: string[] };
 }

@@ -12,12 +12,13 @@ from burnish.errors import BurnishError
 from burnish.feedback.statistics import daily
 from burnish.feedback.store import FeedbackStore
 from burnish.project.content import is_notebook
+from burnish.project.figures import summarize
 from burnish.project.scored import Scored, cell_of
-from burnish.project.scoring import score_paths
+from burnish.project.scoring import Effort, score_paths
 from burnish.registry.adapters import Registry
 from burnish.registry.model_choice import current_model
 from burnish.registry.runs import unfinished_run_state
-from burnish.reports.summary import summarize, worst_files, worst_functions
+from burnish.reports.summary import worst_files, worst_functions
 from burnish.schedule.status import schedule_status
 from burnish.system.priority import give_way
 
@@ -36,13 +37,17 @@ def overview(part: str, roots: Sequence[Path]) -> dict[str, Any]:
             return otherwise
 
     answer: dict[str, Any] = {}
-    if part != "learning":
+    if part == "trend":
+        answer["trends"] = [
+            it for root in roots if (it := attempt(partial(_trend, root, roots), None))
+        ]
+    if part in ("all", "workspace"):
         # By path, as one root may lie inside another.
         found = {s.path: s for root in roots for s in attempt(partial(score_paths, [root]), [])}
         answer["workspace"] = _workspace(list(found.values()), roots)
         if problems:  # A mean that leaves a folder out would pass for a gain.
-            answer["workspace"] |= {"score": None, "dimensions": None}
-    if part != "workspace":
+            answer["workspace"] |= {"score": None, "dimensions": None, "tests": None}
+    if part in ("all", "learning"):
         answer |= {
             "daily": attempt(lambda: [_in_camel_case(asdict(day)) for day in daily()], []),
             "adapters": attempt(_adapters, []),
@@ -75,13 +80,27 @@ def _workspace(results: Sequence[Scored], roots: Sequence[Path]) -> dict[str, An
     return {
         "score": summary.score,
         "dimensions": summary.dimensions or None,
-        "judged": summary.judged,
+        "tests": summary.tests.score if summary.tests else None,
+        "judged": len(results) - summary.unjudged,
         "unjudged": summary.unjudged,
         "findings": sum(summary.severities.values()),
         "files": files[:MAX_LISTED],
         "functions": functions,
         "notJudged": not_judged[:MAX_LISTED],
     }
+
+
+def _trend(root: Path, roots: Sequence[Path]) -> dict[str, Any]:
+    from burnish.reports.trend import trend_fields
+    from burnish.trend.history import WEEKS_A_YEAR, trend
+
+    found = trend(root, "week", WEEKS_A_YEAR, Effort())
+    way = root.resolve().relative_to(found.top)
+    spots = [
+        asdict(it) | _named(root / Path(it.path).relative_to(way), roots) | {"line": it.line - 1}
+        for it in found.hot_spots
+    ]
+    return {"folder": root.name, "points": trend_fields(found)["points"], "hotSpots": spots}
 
 
 def _line_of_error(scored: Scored) -> int:

@@ -13,7 +13,7 @@ from pygls.exceptions import JsonRpcInternalError, JsonRpcInvalidParams
 from burnish_lsp.transport.server import BurnishServer
 
 OVERVIEW = "burnish/overview"
-_PARTS = ("all", "workspace", "learning")
+_PARTS = ("all", "workspace", "learning", "trend")
 # -P keeps the working folder, which is the user's project, off the module search path.
 _COLLECT = (sys.executable, "-P", "-m", "burnish_lsp.overview.collect")
 
@@ -31,7 +31,7 @@ class Overview:
     async def _overview(self, params: object) -> Any:
         part = getattr(params, "part", None) or "all"
         if part not in _PARTS:
-            raise JsonRpcInvalidParams("part is workspace or learning, or is left out.")
+            raise JsonRpcInvalidParams("part is workspace, learning or trend, or is left out.")
         self._on_request()
         if part not in self._next:
             self._next[part] = asyncio.create_task(self._collect(part))

@@ -4,10 +4,11 @@ import { suggestionSection } from "./charts";
 import { action, actions, type Child, html, note, send } from "./elements";
 import { adapterSection, recordSection, trainingSection } from "./learning";
 import { scoreSections } from "./scores";
+import { trendSection } from "./trend";
 
 const REMEDIES = { install: "Install Burnish", restart: "Restart" };
 
-function content({ workspace, learning, notice, training }: PageState): Child[] {
+function content({ workspace, learning, trend, notice, training }: PageState): Child[] {
   if (notice) {
     const { text, remedy } = notice;
     return [
@@ -23,6 +24,7 @@ function content({ workspace, learning, notice, training }: PageState): Child[] 
   return [
     ...[...problems].map((problem) => html("p", { class: "problem" }, problem)),
     ...(workspace ? scoreSections(workspace) : [note("Scoring the workspace…")]),
+    workspace && trendSection(trend),
     ...(learning
       ? [
           suggestionSection(learning.daily),

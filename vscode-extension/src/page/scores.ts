@@ -31,7 +31,7 @@ export function scoreSections({ workspace, problems }: Overview["workspace"]): C
 }
 
 function figures(workspace: WorkspaceScores, hasProblems: boolean): Child[] {
-  const { score, dimensions, judged, unjudged, findings } = workspace;
+  const { score, dimensions, tests, judged, unjudged, findings } = workspace;
   if (score === null || !dimensions) {
     if (hasProblems) return [note("There is no score until that is fixed.")];
     return [note(unjudged ? "No file has a score." : "There are no Python files here to score.")];
@@ -46,7 +46,7 @@ function figures(workspace: WorkspaceScores, hasProblems: boolean): Child[] {
       `of 100 · ${counted(findings, "finding")} in ${counted(judged, "file")}`,
     ),
   );
-  return [total, dimensionTable(dimensions)];
+  return [total, dimensionTable(dimensions), tests !== null && note(`Tests score ${tests}, and are counted apart.`)];
 }
 
 function notJudgedSection({ unjudged, notJudged }: WorkspaceScores): HTMLElement {
@@ -78,7 +78,7 @@ function dimensionTable(dimensions: Dimensions): HTMLElement {
   return html("table", { class: "dimensions" }, ...rows);
 }
 
-function row(
+export function row(
   { uri, line, cell, score }: Place & { score: number },
   name: string,
   detail: string,

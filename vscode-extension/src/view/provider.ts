@@ -11,11 +11,13 @@ import { type FromPage, PAGE_COMMANDS, type PageState } from "./messages";
 
 /** A run in another process, and the schedule's wait, can end without a change to any file. */
 const LOOK_AGAIN_MS = { training: 5000, waiting: 60_000 };
+const TREND_KEY = "showsTrend";
 
 export class OverviewView implements vscode.WebviewViewProvider, vscode.Disposable {
   private view: vscode.WebviewView | undefined;
   private readonly workspace = this.latest("workspace");
   private readonly learning = this.latest("learning");
+  private readonly trend = this.latest("trend", () => this.wantsTrend);
   private serving = "";
   private wasTraining = false;
   private timer: NodeJS.Timeout | undefined;
@@ -25,6 +27,7 @@ export class OverviewView implements vscode.WebviewViewProvider, vscode.Disposab
     private readonly root: vscode.Uri,
     private readonly connection: Connection,
     private readonly jobs: Jobs,
+    private readonly memory: vscode.Memento,
   ) {
     this.subscriptions = vscode.Disposable.from(
       vscode.window.registerWebviewViewProvider("burnish.overview", this),
@@ -62,6 +65,8 @@ export class OverviewView implements vscode.WebviewViewProvider, vscode.Disposab
   async refresh(): Promise<void> {
     this.post();
     await Promise.all([this.workspace.refresh(), this.learning.refresh()]);
+    // After the workspace, whose files it then finds in the cache.
+    void this.trend.refresh();
   }
 
   dispose(): void {
@@ -69,11 +74,15 @@ export class OverviewView implements vscode.WebviewViewProvider, vscode.Disposab
     this.subscriptions.dispose();
   }
 
-  private latest<Part extends keyof Overview>(part: Part): Latest<Overview[Part]> {
+  private get wantsTrend(): boolean {
+    return this.memory.get(TREND_KEY, false);
+  }
+
+  private latest<Part extends keyof Overview>(part: Part, isWanted = () => true): Latest<Overview[Part]> {
     const location = { viewId: "burnish.overview" };
     return new Latest(
       async () => vscode.window.withProgress({ location }, () => this.connection.overview(part)),
-      () => this.connection.state.kind === "running" && Boolean(this.view?.visible),
+      () => this.connection.state.kind === "running" && Boolean(this.view?.visible) && isWanted(),
       () => this.post(),
     );
   }
@@ -98,9 +107,12 @@ export class OverviewView implements vscode.WebviewViewProvider, vscode.Disposab
       this.timer = setTimeout(() => void this.learning.refresh(), delay);
     }
     const notice = this.notice();
+    const { value, fault } = this.trend;
+    const known = fault ? { trends: [], problems: [fault] } : value;
+    const trend = this.wantsTrend ? (known ?? "scoring") : undefined;
     const state: PageState = notice
       ? { notice }
-      : { workspace: this.workspace.value, learning: this.learning.value, training };
+      : { workspace: this.workspace.value, learning: this.learning.value, trend, training };
     void this.view?.webview.postMessage(state);
   }
 
@@ -118,6 +130,10 @@ export class OverviewView implements vscode.WebviewViewProvider, vscode.Disposab
   private async receive(message: FromPage): Promise<void> {
     if (message.type === "ready") {
       await this.refresh();
+    } else if (message.type === "trend") {
+      await this.memory.update(TREND_KEY, message.wanted);
+      this.post();
+      await this.trend.refresh();
     } else if (message.type === "open") {
       if (this.lists(message.place.uri)) await open(message.place);
     } else if (PAGE_COMMANDS.includes(message.command)) {
@@ -127,7 +143,8 @@ export class OverviewView implements vscode.WebviewViewProvider, vscode.Disposab
 
   private lists(uri: string): boolean {
     const { files = [], functions = [], notJudged = [] } = this.workspace.value?.workspace ?? {};
-    return [...files, ...functions, ...notJudged].some((entry) => entry.uri === uri);
+    const hotSpots = this.trend.value?.trends.flatMap((trend) => trend.hotSpots) ?? [];
+    return [...files, ...functions, ...notJudged, ...hotSpots].some((entry) => entry.uri === uri);
   }
 
   private page(webview: vscode.Webview): string {

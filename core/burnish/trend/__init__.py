@@ -1,0 +1,1 @@
+"""`burnish trend`: a project's scores over its history, read straight from git."""
