@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from burnish import reading, score
+from burnish.audit import database, manifests, update
 from burnish.feedback import mining
 from burnish.feedback import store as feedback
 from burnish.project import cache, content
@@ -35,6 +36,9 @@ SANDBOX = Limits()
 IN_CODE = {
     "Code in a file": reading.MAX_CODE,
     "A notebook, with its outputs": content.MAX_NOTEBOOK,
+    "A lock or requirements file": manifests.MAX_MANIFEST,
+    "A download of advisories": update.MAX_ARCHIVE,
+    "One advisory": database.MAX_RECORD,
     "Tokens in a file": parsing.MAX_TOKENS,
     "Levels of syntax": parsing.MAX_DEPTH,
     "Ruff's or ty's time on one file": process.TIME_LIMIT,

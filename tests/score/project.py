@@ -1,10 +1,15 @@
 """Small projects on disk, and the real command run in them."""
 
+import io
 import json
 import os
 import subprocess
 import sys
+from contextlib import chdir, redirect_stderr, redirect_stdout
 from pathlib import Path
+from unittest.mock import patch
+
+from burnish.cli import main
 
 BURNISH = str(Path(sys.executable).with_name("burnish"))
 WEAK = "def load(text):\n    return eval(text)\n"
@@ -61,3 +66,15 @@ def commit(folder):
     git(folder, "init", "-q", "-b", "main")
     git(folder, "add", "-A")
     git(folder, "commit", "-qm", "Change")
+
+
+def burnish(folder, *arguments):
+    """The command, run in this process."""
+    out, err, status = io.StringIO(), io.StringIO(), 0
+    argv = ["burnish", *map(str, arguments)]
+    with chdir(folder), redirect_stdout(out), redirect_stderr(err), patch.object(sys, "argv", argv):
+        try:
+            main()
+        except SystemExit as ending:
+            status = ending.code
+    return subprocess.CompletedProcess(argv, status, out.getvalue(), err.getvalue())

@@ -1,13 +1,10 @@
 import json
 import os
 import pty
-import shlex
 import stat
 import subprocess
-from pathlib import Path
 
 import pytest
-import yaml
 
 from tests.score.project import BURNISH, CLEAN, WEAK, burnish_score, files_of, notebook, write
 
@@ -164,11 +161,3 @@ def test_fix_keeps_encoding_line_ends_permissions_and_links(tmp_path):
     assert stat.S_IMODE((tmp_path / "latin.py").stat().st_mode) == 0o751
     assert [name for name, file in files_of(done).items() if file["score"] != 100] == ["broken.py"]
     assert done.stderr.count("burnish: fixed") == 5
-
-
-def test_the_pre_commit_hook_fails_a_weak_file_unless_it_is_excluded(tmp_path):
-    [hook] = yaml.safe_load((Path(__file__).parents[2] / ".pre-commit-hooks.yaml").read_text())
-    arguments = [*shlex.split(hook["entry"])[2:], *hook["args"]]
-    write(tmp_path, {"a.py": WEAK, "gen/b.py": WEAK, "burnish.toml": 'exclude = ["gen"]'})
-    assert burnish_score(tmp_path, *arguments, "a.py").returncode == 1
-    assert burnish_score(tmp_path, *arguments, "gen/b.py").returncode == 0

@@ -3,25 +3,25 @@
 It reads its options with argparse: loading Typer takes longer than all the rest of a cached run.
 """
 
-import io
 import sys
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 
+from burnish.commands.output import check_output, show, warn
 from burnish.errors import BurnishError
 from burnish.project.content import size_limit
-from burnish.project.discovery import SUFFIXES
 from burnish.project.run import ScoringRequest, ScoringResult, run
 from burnish.project.scoring import Effort
+from burnish.project.span import Since, is_under_pre_commit
+from burnish.quality.model.finding import WEIGHTS
 from burnish.reports.progress import progress_bar
-from burnish.reports.terminal import CLEAR, has_colour, plain
-from burnish.system.files import rewrite
-from burnish.wording import printable
+from burnish.reports.terminal import CLEAR
+from burnish.wording import counted
 
 # Each is a module of `burnish.reports`.
-FORMATS = ("text", "json", "sarif", "github", "html")
+FORMATS = ("text", "json", "sarif", "github", "gitlab", "markdown", "html")
 
 
 def app(arguments: list[str]) -> None:
@@ -31,8 +31,9 @@ def app(arguments: list[str]) -> None:
     request = ScoringRequest(
         paths=[Path(name) for name in asked.paths if name != "-"],
         piped=_read_stdin(Path(asked.stdin_name)) if "-" in asked.paths else None,
-        since=asked.since,
+        since=_since(asked),
         fail_under=asked.fail_under,
+        fail_on=asked.fail_on,
         fix=asked.fix,
         force_exclude=asked.force_exclude,
     )
@@ -49,14 +50,21 @@ def _parse(arguments: list[str]) -> Namespace:
         "burnish score",
         "%(prog)s [OPTIONS] [PATH...]",
         app.__doc__,
-        "Exits with 0 when done, 1 if a file scores under N, and 2 if one cannot be judged.",
+        "Exits with 0 when done, 1 if a threshold fails, and 2 if a file cannot be judged.",
         allow_abbrev=False,
     )
     add = parser.add_argument
     add("paths", nargs="*", metavar="PATH", help="a file, a folder, or - for stdin (default: .)")
     add("--format", choices=FORMATS, default="text", help="of the report (default: text)")
     add("-o", "--output", type=Path, metavar="FILE", help="write the report to a file")
-    add("--since", metavar="REF", help="list only the findings added since this git commit")
+    add("--since", metavar="REF", help="judge only the change since this git commit")
+    add("--staged", action="store_true", help="judge what is staged, not the files on disk")
+    add(
+        "--fail-on",
+        type=str.lower,
+        choices=list(WEIGHTS),
+        help="exit with 1 for a listed finding of this severity or a worse one",
+    )
     add("--fail-under", type=float, metavar="N", help="exit with 1 if any file scores under N")
     add("--fix", action="store_true", help="make the safe fixes, then score")
     add("--watch", action="store_true", help="score again whenever a file changes")
@@ -83,10 +91,19 @@ def _check(asked: Namespace) -> None:
         raise BurnishError(f"--fail-under is {asked.fail_under:g}. Give a score from 0 to 100.")
     if asked.jobs is not None and asked.jobs < 1:
         raise BurnishError(f"--jobs is {asked.jobs}. Give a number of processes, 1 or more.")
-    if "-" in asked.paths and (asked.fix or asked.watch or asked.since is not None):
+    if asked.staged and asked.fix:
+        raise BurnishError("--fix changes files on disk, which --staged does not read. Drop one.")
+    if "-" in asked.paths and (asked.fix or asked.watch or _since(asked)):
         raise BurnishError("--fix, --since and --watch need files on disk. Name one in place of -.")
-    if asked.output and asked.output.suffix in SUFFIXES:
-        raise BurnishError(f"--output names the Python file {asked.output}. Name another.")
+    check_output(asked.output)
+
+
+def _since(asked: Namespace) -> Since | None:
+    """A hook's `args` replace the default ones, so there `--fail-on` alone means the change."""
+    is_hook = is_under_pre_commit()
+    if asked.since is None and not (asked.staged or (is_hook and asked.fail_on)):
+        return None
+    return Since("HEAD" if asked.since is None else asked.since, asked.staged, is_hook)
 
 
 def _read_stdin(path: Path) -> tuple[Path, bytes]:
@@ -109,34 +126,27 @@ def _watch(request: ScoringRequest, effort: Effort, asked: Namespace) -> None:
             outcome = _run(request, effort)
         except BurnishError as error:
             shown = None
-            _say(str(error))
+            warn(str(error))
             continue
-        if outcome.results != shown:
-            shown = outcome.results
+        if (outcome.results, outcome.change) != shown:
+            shown = (outcome.results, outcome.change)
             _show(outcome, asked)
-            _say("watching for changes. Ctrl-C stops.")
+            warn("watching for changes. Ctrl-C stops.")
 
 
 def _show(outcome: ScoringResult, asked: Namespace) -> None:
-    report = import_module(f"burnish.reports.{asked.format}").render(outcome.results)
-    if asked.output:
-        rewrite(asked.output, plain(report).encode())
-    else:
-        if isinstance(sys.stdout, io.TextIOWrapper):
-            sys.stdout.reconfigure(errors="backslashreplace")
-        if asked.watch and asked.format == "text":
-            report = CLEAR + report
-        print(report if has_colour(sys.stdout) else plain(report), end="", flush=True)
+    render = import_module(f"burnish.reports.{asked.format}").render
+    is_redrawn = asked.watch and asked.format == "text"
+    show((CLEAR if is_redrawn else "") + render(outcome.results, outcome.change), asked.output)
     for warning in outcome.warnings:
-        _say(warning)
+        warn(warning)
     for path, cause in outcome.fixed.items():
-        _say(f"{path} was not fixed: {cause}" if cause else f"fixed {path}")
+        warn(f"{path} was not fixed: {cause}" if cause else f"fixed {path}")
     for scored, lowest in outcome.too_low:
-        _say(f"{scored.report.path} scores {scored.report.score}, under {lowest:g}.")
+        warn(f"{scored.report.path} scores {scored.report.score}, under {lowest:g}.")
+    if outcome.too_grave:
+        grave = f"{counted(len(outcome.too_grave), 'finding')} of severity {asked.fail_on} or above"
+        warn(f"the change adds or worsens {grave}." if outcome.change else f"{grave}.")
     for scored in outcome.results:
         if scored.report.error:
-            _say(f"{scored.report.path}: {scored.report.error}")
-
-
-def _say(message: str) -> None:
-    print(f"burnish: {printable(message)}", file=sys.stderr)
+            warn(f"{scored.report.path}: {scored.report.error}")

@@ -1,13 +1,17 @@
 """One run of `burnish score`, from what was asked to what came of it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from burnish.project.change import ChangeReport
 from burnish.project.discovery import python_files
 from burnish.project.scored import Scored
 from burnish.project.scoring import Effort, ScoringJob, jobs_for, score_jobs
-from burnish.project.settings import hidden_table
+from burnish.project.settings import settings_for
+from burnish.project.settings_warnings import warnings_about
+from burnish.project.span import Since
+from burnish.quality.model.finding import WEIGHTS, Finding, Severity
 
 
 @dataclass(frozen=True)
@@ -16,8 +20,9 @@ class ScoringRequest:
 
     paths: Sequence[Path]
     piped: tuple[Path, bytes] | None = None
-    since: str | None = None
+    since: Since | None = None
     fail_under: float | None = None
+    fail_on: Severity | None = None
     fix: bool = False
     force_exclude: bool = False
 
@@ -26,11 +31,14 @@ class ScoringRequest:
 class ScoringResult:
     """`fixed` has None for a file that was rewritten, and the cause for one that could not be.
 
-    `too_low` has the files under their threshold, each with that threshold.
+    `too_low` has the files under their threshold, each with that threshold. With a `change`,
+    `results` list only the findings that it answers for.
     """
 
     results: list[Scored]
+    change: ChangeReport | None
     too_low: list[tuple[Scored, float]]
+    too_grave: list[Finding]
     fixed: dict[Path, str | None] = field(default_factory=dict)
     warnings: Sequence[str] = ()
 
@@ -39,7 +47,7 @@ class ScoringResult:
         """A file that was not judged outweighs a low score: the run is incomplete."""
         if any(scored.report.error for scored in self.results) or any(self.fixed.values()):
             return 2
-        return 1 if self.too_low else 0
+        return 1 if self.too_low or self.too_grave else 0
 
 
 def run(request: ScoringRequest, effort: Effort) -> ScoringResult:
@@ -48,45 +56,53 @@ def run(request: ScoringRequest, effort: Effort) -> ScoringResult:
     if request.piped:
         path, data = request.piped
         jobs.append(replace(jobs_for([path])[0], read=lambda: data))
-    results = _score(request, jobs, effort)
+    results, change = _score(request, jobs, effort)
     by_path = {job.path: job for job in jobs}
     fixed: dict[Path, str | None] = {}
     if request.fix:
         from burnish.project.rewriting import fix_files
 
-        scored_jobs = [by_path[scored.path] for scored in results]
-        fixed = dict(fix_files(request.paths, scored_jobs, results, effort))
+        named = [scored for scored in results if scored.path in by_path]
+        fixed = dict(fix_files(request.paths, [by_path[it.path] for it in named], named, effort))
         if fixed:
-            results = _score(request, jobs, effort)
-    too_low = []
-    for scored in results:
-        lowest = request.fail_under
-        if lowest is None:
-            lowest = by_path[scored.path].settings.fail_under or 0
-        # Under --since, a weak file that the change added nothing to lists no findings.
-        if (
-            scored.report.findings
-            and not scored.report.error
-            and (scored.report.score or 0) < lowest
-        ):
-            too_low.append((scored, lowest))
+            results, change = _score(request, jobs, effort)
     used = {job.settings.file: job.settings for job in jobs}.values()
-    warnings = [
-        f"{settings.file}: `{line}` in `exclude` matches nothing. Write it as in .gitignore."
-        for settings in used
-        for line in settings.exclude.malformed
-    ]
-    warnings += [
-        f"[tool.burnish] in {hidden} is not read, as {settings.file} is. Keep one of them."
-        for settings in used
-        if (hidden := hidden_table(settings))
-    ]
-    return ScoringResult(results, too_low, fixed, warnings)
+    return ScoringResult(
+        results,
+        change,
+        _too_low(results, by_path, request.fail_under),
+        as_grave_as(request.fail_on, results) if request.fail_on else [],
+        fixed,
+        [warning for settings in used for warning in warnings_about(settings)],
+    )
 
 
-def _score(request: ScoringRequest, jobs: Sequence[ScoringJob], effort: Effort) -> list[Scored]:
+def as_grave_as(severity: Severity, results: Sequence[Scored]) -> list[Finding]:
+    """The listed findings of this severity or a worse one."""
+    findings = (finding for scored in results for finding in scored.report.findings)
+    return [it for it in findings if WEIGHTS[it.severity] >= WEIGHTS[severity]]
+
+
+def _score(
+    request: ScoringRequest, jobs: Sequence[ScoringJob], effort: Effort
+) -> tuple[list[Scored], ChangeReport | None]:
     if request.since is None:
-        return score_jobs(jobs, effort)
-    from burnish.project.since import score_change, touched_files
+        return score_jobs(jobs, effort), None
+    from burnish.project.since import score_change
 
-    return score_change(touched_files(request.paths, jobs, request.since), effort)
+    change = score_change(request.paths, [job.path for job in jobs], request.since, effort)
+    return change.results, change
+
+
+def _too_low(
+    results: Sequence[Scored], jobs: Mapping[Path, ScoringJob], asked: float | None
+) -> list[tuple[Scored, float]]:
+    too_low = []
+    # Under --since, a weak file that the change added nothing to lists no findings.
+    for scored in (it for it in results if it.report.findings and not it.report.error):
+        job = jobs.get(scored.path)
+        settings = job.settings if job else settings_for(scored.path)
+        lowest = (settings.fail_under or 0) if asked is None else asked
+        if (scored.report.score or 0) < lowest:
+            too_low.append((scored, lowest))
+    return too_low

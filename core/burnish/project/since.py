@@ -1,108 +1,67 @@
-"""`--since`: the files that a change touched, and the findings that it added to them."""
+"""`--since`: a project before and after a change, each side scored as a whole."""
 
 import os
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from difflib import SequenceMatcher
-from functools import partial
 from pathlib import Path
 
-from burnish.errors import BurnishError
 from burnish.project import git
-from burnish.project.discovery import SUFFIXES, is_ignored
-from burnish.project.paths import absolute, is_present
-from burnish.project.scored import Scored, cell_of
-from burnish.project.scoring import Effort, ScoringJob, jobs_for, score_jobs
-from burnish.project.sources import parse_source
-from burnish.prompt.context import with_lf
-from burnish.quality.model.finding import Finding
-
-# How alike a line must stay for its finding to count as the one that was there.
-_SAME_LINE = 0.7
-_COMPARED_CHARACTERS = 160
-
-# A finding's rule and severity, and its code.
-_Identity = tuple[tuple[str, str], str]
+from burnish.project.change import ChangeReport, FileChange
+from burnish.project.discovery import would_be_found
+from burnish.project.matching import compare
+from burnish.project.paths import absolute, is_present, is_regular_file
+from burnish.project.revision import Revision, blob_readers, disk_readers
+from burnish.project.scored import Scored
+from burnish.project.scoring import Effort, jobs_for, score_jobs
+from burnish.project.settings_change import edited_settings
+from burnish.project.span import Since, Span, span_of
+from burnish.project.spots import Side
 
 
 @dataclass(frozen=True)
-class Touched:
-    """A file now and before; None where it is deleted or new. `named`: it is to be reported."""
+class _Scope:
+    """What was asked of one repository. Names are paths from its top; a folder's ends in `/`.
 
-    now: ScoringJob | None
-    before: ScoringJob | None
-    named: bool
-
-
-@dataclass(frozen=True)
-class _Spot:
-    """A finding, the row of the file's code that it is on, and the code that it starts with."""
-
-    finding: Finding
-    row: int
-    code: str
-
-    @property
-    def kind(self) -> tuple[str, str]:
-        return self.finding.rule, self.finding.severity
-
-
-def touched_files(paths: Sequence[Path], jobs: Sequence[ScoringJob], ref: str) -> list[Touched]:
-    """The jobs that differ from `ref`, and the other files that code may have moved from."""
-    named = {_real(job.path): job for job in jobs}
-    folders = {path if path.is_dir() else path.parent for path in paths if is_present(path)}
-    tops = sorted({git.repository_of(folder) for folder in folders})
-    touched = [file for top in tops for file in _touched_in(top, ref, named)]
-    missing = [job for job in named.values() if not os.access(job.path, os.R_OK)]
-    return touched + [Touched(job, None, named=True) for job in missing]
-
-
-def _touched_in(top: Path, ref: str, named: dict[Path, ScoringJob]) -> Iterator[Touched]:
-    """Takes the jobs that it finds out of `named`."""
-    commit = git.fork_point(top, ref)
-    for change in git.changes_since(top, commit):
-        path = top / (change.now or change.before or "")
-        job = named.pop(path, None) if change.now else None
-        is_named = job is not None
-        if job is None and change.before:
-            job = _bystander(path)
-        if job is None:
-            continue
-        before = None
-        if change.before:
-            before = replace(job, read=partial(git.bytes_at, top, commit, change.before))
-        yield Touched(job if change.now else None, before, is_named)
-
-
-def _bystander(path: Path) -> ScoringJob | None:
-    """The job for a changed file that was not named, if code may have moved from it."""
-    return jobs_for([path])[0] if path.suffix in SUFFIXES and not is_ignored(path) else None
-
-
-def score_change(touched: Sequence[Touched], effort: Effort) -> list[Scored]:
-    """The named files, with their whole figures and only the findings that are new.
-
-    A finding is not new if its line was kept or lightly edited, or if the same code had it in a
-    place, in any file, where it is now gone.
+    `named` has the files that were found on disk, each spelled as the user would.
     """
-    jobs = [job for file in touched for job in (file.now, file.before) if job]
-    results = iter(score_jobs(jobs, effort))
-    gone: Counter[_Identity] = Counter()
-    candidates = []
-    for file in touched:
-        now, before = (next(results) if job else None for job in (file.now, file.before))
-        appeared, vanished = _compare(_spots(file.now, now), _spots(file.before, before))
-        gone.update((spot.kind, spot.code) for spot in vanished)
-        if now and file.named:
-            candidates.append((now, appeared))
-    reported = [_without_moved(scored, appeared, gone) for scored, appeared in candidates]
-    return sorted(reported, key=lambda scored: scored.report.path)
+
+    top: Path
+    named: dict[str, Path]
+    folders: tuple[str, ...]
+    is_found: Callable[[str], bool]
+    by_pre_commit: bool
+
+    def has(self, name: str) -> bool:
+        """Whether a change to this file is to be reported."""
+        return name in self.named or (name.startswith(self.folders) and self.is_found(name))
+
+    def counts(self, name: str) -> bool:
+        """pre-commit names only changed files, whose change can add a finding to any other."""
+        return self.has(name) or (self.by_pre_commit and self.is_found(name))
+
+    def spelled(self, name: str) -> str:
+        if name in self.named:
+            return self.named[name].as_posix()
+        file, here = self.top / name, Path.cwd()
+        return (Path(os.path.relpath(file)) if here.is_relative_to(self.top) else file).as_posix()
 
 
-def _without_moved(scored: Scored, appeared: list[_Spot], gone: Counter[_Identity]) -> Scored:
-    added = [spot.finding for spot in appeared if not _take(gone, (spot.kind, spot.code))]
-    return replace(scored, report=replace(scored.report, findings=added))
+def score_change(
+    paths: Sequence[Path], files: Sequence[Path], since: Since, effort: Effort
+) -> ChangeReport:
+    """`files` are those that were found under `paths`. They may lie in several repositories."""
+    files = [file for file in files if _is_within(since, file)]
+    missing = [file for file in files if not os.access(file, os.R_OK)]
+    real = {_real(file): file for file in files if file not in missing}
+    parts = [_in_repository(scope, since, effort) for scope in _scopes(paths, real, since)]
+    unread = [FileChange(None, scored) for scored in score_jobs(jobs_for(missing), effort)]
+    return ChangeReport(
+        parts[0].base if parts else since.ref,
+        sorted([*(file for it in parts for file in it.files), *unread], key=lambda it: it.path),
+        [scored for it in parts for scored in it.before],
+        [scored for it in parts for scored in it.after],
+        [name for it in parts for name in it.settings],
+    )
 
 
 def _real(path: Path) -> Path:
@@ -110,71 +69,124 @@ def _real(path: Path) -> Path:
     return Path(os.path.realpath(absolute(path).parent), path.name)
 
 
-def _take(counts: Counter[_Identity], key: _Identity) -> bool:
-    counts[key] -= 1
-    return counts[key] >= 0
+def _scopes(paths: Sequence[Path], files: dict[Path, Path], since: Since) -> Iterable[_Scope]:
+    folders = {path.resolve() for path in paths if path.is_dir()}
+    around = {_real(path).parent for path in paths if is_regular_file(path)}
+    marked = {
+        next((it for it in (folder, *folder.parents) if is_present(it / ".git")), folder)
+        for folder in folders | around
+    }
+    for top in sorted({git.repository_of(folder, "--since") for folder in marked}):
+        named = {_name(top, real): it for real, it in files.items() if real.is_relative_to(top)}
+        ways = (f"{_name(top, it)}/".removeprefix("./") for it in folders if it.is_relative_to(top))
+        yield _Scope(top, named, tuple(ways), _finder(top, since), since.by_pre_commit)
 
 
-def _spots(job: ScoringJob | None, scored: Scored | None) -> tuple[list[str], list[_Spot]]:
-    """A file's rows of code without their spacing, and its findings."""
-    if job is None or scored is None or not scored.report.findings:
-        return [], []
-    try:
-        source = parse_source(job.read(), job.path)
-    except BurnishError:
-        return [], [_Spot(finding, -1, "") for finding in scored.report.findings]
-    rows: list[str] = []
-    starts: dict[int | None, int] = {}
-    codes: dict[int | None, str] = {cell.number: cell.code for cell in source.cells}
-    for cell, code in (codes or {None: source.text}).items():
-        starts[cell] = len(rows)
-        rows += with_lf(code).split("\n")
-    spots = []
-    for finding in scored.report.findings:
-        row = min(starts.get(cell_of(finding), 0) + finding.line, len(rows)) - 1
-        end = finding.end_column - 1 if finding.end_line == finding.line else None
-        spots.append(_Spot(finding, row, _squeezed(rows[row][finding.column - 1 : end])))
-    return list(map(_squeezed, rows)), spots
+def _finder(top: Path, since: Since) -> Callable[[str], bool]:
+    is_found = would_be_found(top)
+    return lambda name: is_found(name) and _is_within(since, top / name)
 
 
-def _squeezed(code: str) -> str:
-    return "".join(code.split()).replace("'", '"')
+def _is_within(since: Since, file: Path) -> bool:
+    return since.within is None or Path(os.path.realpath(file)).is_relative_to(since.within)
 
 
-def _compare(
-    now: tuple[list[str], list[_Spot]], before: tuple[list[str], list[_Spot]]
-) -> tuple[list[_Spot], list[_Spot]]:
-    """The findings that have no counterpart at the same place: those now, and those before."""
-    (rows, appeared), (old_rows, vanished) = now, before
-    edited: dict[int, range] = {}
-    kept: dict[int, range] = {}
-    for tag, old, old_end, new, new_end in SequenceMatcher(None, old_rows, rows).get_opcodes():
-        for offset, row in enumerate(range(new, new_end)):
-            if tag == "equal":
-                kept[row] = range(old + offset, old + offset + 1)
-            else:
-                edited[row] = range(old, old_end)
-    for origins, likeness in ((kept, 0.0), (edited, 1.0), (edited, _SAME_LINE)):
-        appeared, vanished = _unpaired(appeared, vanished, origins, likeness)
-    return appeared, vanished
+def _name(top: Path, path: Path) -> str:
+    return path.relative_to(top).as_posix()
 
 
-def _unpaired(
-    spots: Iterable[_Spot], old_spots: Iterable[_Spot], origins: dict[int, range], likeness: float
-) -> tuple[list[_Spot], list[_Spot]]:
-    by_row: dict[int, list[_Spot]] = {}
-    for old in old_spots:
-        by_row.setdefault(old.row, []).append(old)
-    alone = []
-    for spot in spots:
-        near = (old for row in origins.get(spot.row, ()) for old in by_row.get(row, ()))
-        if twin := next((old for old in near if _alike(old, spot, likeness)), None):
-            by_row[twin.row].remove(twin)
-        else:
-            alone.append(spot)
-    return alone, [old for left in by_row.values() for old in left]
+def _in_repository(scope: _Scope, since: Since, effort: Effort) -> ChangeReport:
+    """A merge answers only for what neither of its parents had."""
+    span = span_of(scope.top, since, set(scope.named))
+    head, untracked = _head(scope, span)
+    first, *others = (
+        _against(
+            scope, head, base, git.changes_between(scope.top, base, span.head) + untracked, effort
+        )
+        for base in span.bases
+    )
+    for other in others:
+        same = {file.path: file for file in other.files}
+        first = replace(first, files=[_in_both(it, same.get(it.path)) for it in first.files])
+    return first
 
 
-def _alike(old: _Spot, new: _Spot, likeness: float) -> bool:
-    starts = old.code[:_COMPARED_CHARACTERS], new.code[:_COMPARED_CHARACTERS]
-    return old.kind == new.kind and SequenceMatcher(None, *starts).ratio() >= likeness
+def _in_both(file: FileChange, other: FileChange | None) -> FileChange:
+    charged, suppressions = (other.charged, other.suppressions) if other else ([], [])
+    return replace(
+        file,
+        added=[it for it in file.added if it in charged],
+        worsened={new: old for new, old in file.worsened.items() if new in charged},
+        suppressions=[it for it in file.suppressions if it in suppressions],
+    )
+
+
+def _head(scope: _Scope, span: Span) -> tuple[Revision, list[git.ChangedFile]]:
+    """The files after the change, and those of them that git does not track."""
+    top = scope.top
+    blobs = git.blobs_of(top, span.head or git.STAGED)
+    tracked = {name: it for name, it in blobs.items() if scope.is_found(name) or scope.has(name)}
+    if span.head:
+        return Revision(top, blob_readers(top, tracked)), []
+    # An untracked file is no part of a commit.
+    loose = git.untracked_files(top)
+    untracked = [name for name in loose if name in scope.named or not scope.by_pre_commit]
+    names = (*tracked, *filter(scope.is_found, untracked), *scope.named)
+    present = (name for name in names if is_present(top / name))
+    return Revision(top, disk_readers(top, present)), list(map(git.ChangedFile, untracked))
+
+
+def _against(
+    scope: _Scope, head: Revision, base: str, changes: list[git.ChangedFile], effort: Effort
+) -> ChangeReport:
+    """Changed files that were not named are scored too, as code may have moved from them."""
+    code = [
+        it for it in (_as_code(scope, head, change) for change in changes) if it.now or it.before
+    ]
+    edited = {it.now for it in code}
+    kept = {name: read for name, read in head.files.items() if name not in edited}
+    earlier = blob_readers(scope.top, {it.before: it.blob for it in code if it.before})
+    old = Revision(scope.top, kept | earlier)
+    after = _scored(scope, head, edited, effort)
+    before = _scored(scope, old, set(earlier), effort)
+    affected = [
+        git.ChangedFile(name, name)
+        for name, scored in after.items()
+        if name in kept and _differs(before[name], scored)
+    ]
+    sides = [(_side(it.before, before, old), _side(it.now, after, head)) for it in code + affected]
+    is_reported = [scope.has(it.now or it.before or "") for it in code] + [True] * len(affected)
+    return ChangeReport(
+        base,
+        [file for file, wanted in zip(compare(sides), is_reported, strict=True) if wanted],
+        [scored for name, scored in before.items() if scope.counts(name)],
+        [scored for name, scored in after.items() if scope.counts(name)],
+        [scope.spelled(name) for name in edited_settings(scope.top, changes)],
+    )
+
+
+def _as_code(scope: _Scope, head: Revision, change: git.ChangedFile) -> git.ChangedFile:
+    """Code that comes out of an excluded folder is new to the project."""
+    was_code = change.before and (scope.is_found(change.before) or change.before in scope.named)
+    now = change.now if change.now in head.files else None
+    return git.ChangedFile(now, change.before if was_code else None, change.blob)
+
+
+def _scored(
+    scope: _Scope, revision: Revision, changed: set[str] | set[str | None], effort: Effort
+) -> dict[str, Scored]:
+    names = (name for name in revision.files if name in changed or scope.counts(name))
+    return {
+        name: replace(scored, report=replace(scored.report, path=scope.spelled(name)))
+        for name, scored in revision.score(names, effort).items()
+    }
+
+
+def _differs(before: Scored, after: Scored) -> bool:
+    """Of a file that was not edited. The steps of a flow move with edits to other files."""
+    old, new = ([(f.rule, f.line, f.weight) for f in it.report.findings] for it in (before, after))
+    return old != new
+
+
+def _side(name: str | None, results: dict[str, Scored], revision: Revision) -> Side | None:
+    return Side(results[name], revision.files[name]) if name else None

@@ -6,13 +6,13 @@ from typing import Any
 
 from burnish.audit.check import Audit, Checked
 from burnish.reports.terminal import BOLD, DIM, RED, style
+from burnish.reports.text_parts import paragraphs
 from burnish.wording import counted, printable
 
 
 def render_text(audit: Audit) -> str:
     """Each vulnerable dependency, then those that were not checked, then the totals."""
-    blocks = [*map(_vulnerable, audit.vulnerable), _unchecked(audit), _totals(audit)]
-    return "\n\n".join(filter(None, map("\n".join, blocks))) + "\n"
+    return paragraphs([*map(_vulnerable, audit.vulnerable), _unchecked(audit), _totals(audit)])
 
 
 def render_json(audit: Audit) -> str:
@@ -63,8 +63,8 @@ def _unchecked(audit: Audit) -> Iterator[str]:
     groups: dict[tuple[str, str], list[str]] = {}
     for path, dependency in audit.unchecked:
         groups.setdefault((path.as_posix(), dependency.reason), []).append(dependency.name)
-    for (path, reason), names in groups.items():
-        yield printable(f"Not checked in {path}, as {reason}: {', '.join(names)}")
+    for (file, reason), names in groups.items():
+        yield printable(f"Not checked in {file}, as {reason}: {', '.join(names)}")
 
 
 def _totals(audit: Audit) -> Iterator[str]:

@@ -4,8 +4,10 @@ import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from burnish.project.change import ChangeReport
 from burnish.project.scored import CellFinding, Scored
-from burnish.quality.model.finding import WEIGHTS, Finding
+from burnish.quality.model.finding import Finding
+from burnish.reports.change_wording import describe_suppression
 from burnish.reports.summary import from_folder
 from burnish.wording import printable
 
@@ -14,10 +16,11 @@ _IN_MESSAGE = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
 _IN_PROPERTY = _IN_MESSAGE | str.maketrans({":": "%3A", ",": "%2C"})
 
 
-def render(results: Sequence[Scored]) -> str:
+def render(results: Sequence[Scored], change: ChangeReport | None = None) -> str:
     """The worst first, since GitHub shows only the first few of each level."""
     checkout = Path(os.environ.get("GITHUB_WORKSPACE") or Path.cwd())
     weighed = [pair for scored in results for pair in _annotations(scored, checkout)]
+    weighed += _suppressions(change, checkout) if change else ()
     return "".join(line for _, line in sorted(weighed, key=lambda pair: -pair[0]))
 
 
@@ -29,7 +32,16 @@ def _annotations(scored: Scored, checkout: Path) -> Iterator[tuple[float, str]]:
         title = f"{finding.rule} ({finding.severity} {finding.dimension})"
         properties = {"file": file, **_range(finding), "title": title}
         level = _LEVELS.get(finding.severity, "notice")
-        yield WEIGHTS[finding.severity], _command(level, properties, finding.message)
+        yield finding.weight, _command(level, properties, finding.message)
+
+
+def _suppressions(change: ChangeReport, checkout: Path) -> Iterator[tuple[float, str]]:
+    for file in change.files:
+        path = from_folder(Path(file.path), checkout).as_posix()
+        for added in file.suppressions:
+            where: dict[str, object] = {"file": path} | ({} if added.cell else {"line": added.line})
+            line = _command("notice", where | {"title": "Suppression"}, describe_suppression(added))
+            yield sum(finding.weight for finding in added.hides), line
 
 
 def _range(finding: Finding) -> dict[str, object]:

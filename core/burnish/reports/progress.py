@@ -7,8 +7,8 @@ from functools import cache
 
 
 @contextmanager
-def progress_bar() -> Iterator[Callable[[int, int], None]]:
-    """Gives a function of the files done and to do. Its first call loads Rich and shows the bar."""
+def progress_bar(unit: str = "files") -> Iterator[Callable[[int, int], None]]:
+    """Gives a function of the counts done and to do. Its first call loads Rich and shows it."""
     with ExitStack() as stack:
 
         @cache
@@ -16,7 +16,7 @@ def progress_bar() -> Iterator[Callable[[int, int], None]]:
             from rich.console import Console
             from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 
-            columns = ("Scoring", BarColumn(), MofNCompleteColumn(), "files", TimeElapsedColumn())
+            columns = ("Scoring", BarColumn(), MofNCompleteColumn(), unit, TimeElapsedColumn())
             bar = Progress(*columns, console=Console(stderr=True), transient=True)
             task = stack.enter_context(bar).add_task("")
             return lambda done, total: bar.update(task, completed=done, total=total)

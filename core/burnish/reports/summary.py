@@ -1,56 +1,17 @@
-"""Figures and places for a whole project, which the formats share."""
+"""The worst code of a project, and its places, which the formats share."""
 
 import heapq
-from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
-from burnish.project.paths import absolute
+from burnish.project.paths import absolute, is_present
 from burnish.project.scored import Scored, cell_of
-from burnish.quality.model.finding import DIMENSIONS, WEIGHTS, Dimension, Finding, Severity
+from burnish.quality.model.finding import Finding
 from burnish.quality.model.report import FunctionScore
 from burnish.wording import counted
 
 GOOD = 90
 FAIR = 70
-
-
-@dataclass(frozen=True)
-class Summary:
-    """Scores are means over the files, weighted by lines. Severities: the worst first.
-
-    A file that was not judged counts as 0, so that breaking a weak file is no gain.
-    """
-
-    score: int | None
-    dimensions: dict[Dimension, int]
-    severities: dict[Severity, int]
-    judged: int
-    unjudged: int
-    lines: int
-
-
-def summarize(results: Sequence[Scored]) -> Summary:
-    """The figures of a project, or of any part of it."""
-    judged = [scored for scored in results if scored.report.score is not None]
-    lines = sum(scored.lines for scored in judged)
-    weight = sum(scored.lines for scored in results)
-
-    def mean(dimension: Dimension | None) -> int:
-        total = sum(scored.lines * _score(scored, dimension) for scored in judged)
-        # 100 is kept for code with no finding.
-        return min(round(total / weight), 99) if total < 100 * weight else 100
-
-    found = Counter(finding.severity for scored in results for finding in scored.report.findings)
-    return Summary(
-        score=mean(None) if judged else None,
-        dimensions={dimension: mean(dimension) for dimension in DIMENSIONS if judged},
-        severities={level: found[level] for level in reversed(WEIGHTS) if level in found},
-        judged=len(judged),
-        unjudged=len(results) - len(judged),
-        lines=lines,
-    )
 
 
 def describe_unjudged(count: int) -> str:
@@ -88,9 +49,16 @@ def from_folder(path: Path, folder: Path) -> Path:
     return whole.relative_to(folder) if whole.is_relative_to(folder) else whole
 
 
-def _score(scored: Scored, dimension: Dimension | None) -> int:
-    report = scored.report
-    return report.dimensions[dimension] if dimension and report.dimensions else report.score or 0
+def from_repository(path: Path) -> Path:
+    """A path from the top of its repository or, outside any, from the working folder."""
+    return from_folder(path, _repository_of(absolute(path).parent) or Path.cwd())
+
+
+def _repository_of(folder: Path) -> Path | None:
+    """In a submodule of the repository that is being worked in, that is still the latter."""
+    here = Path.cwd()
+    tops = [it for it in (folder, *folder.parents) if is_present(it / ".git")]
+    return next((it for it in tops if here.is_relative_to(it)), next(iter(tops), None))
 
 
 def _holds(function: FunctionScore, finding: Finding) -> bool:

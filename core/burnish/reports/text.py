@@ -2,35 +2,24 @@
 
 from collections.abc import Iterator, Sequence
 
+from burnish.project.change import ChangeReport
+from burnish.project.figures import summarize
 from burnish.project.scored import Scored, safe_fixes
-from burnish.quality.model.finding import Severity
-from burnish.reports.summary import (
-    FAIR,
-    GOOD,
-    describe_unjudged,
-    place,
-    summarize,
-    worst_files,
-    worst_functions,
-)
-from burnish.reports.terminal import BLUE, BOLD, BRIGHT_RED, CYAN, DIM, GREEN, RED, YELLOW, style
+from burnish.reports.change_text import render_change
+from burnish.reports.summary import describe_unjudged, place, worst_files, worst_functions
+from burnish.reports.terminal import BOLD, DIM, RED, style
+from burnish.reports.text_parts import finding_lines, paragraphs, score_text
 from burnish.wording import counted, printable
 
 _MAX_FUNCTIONS = 10
 _WIDEST_NAME = 44
-_COLOURS: dict[Severity, int] = {
-    "critical": BRIGHT_RED,
-    "high": RED,
-    "medium": YELLOW,
-    "low": CYAN,
-    "info": BLUE,
-}
 
 
-def render(results: Sequence[Scored]) -> str:
+def render(results: Sequence[Scored], change: ChangeReport | None = None) -> str:
     """The worst functions, then each file's findings, then the project's figures."""
-    blocks = [_functions(results), *map(_file, worst_files(results)), _totals(results)]
-    return "\n\n".join(filter(None, map("\n".join, blocks))) + "\n"
+    if change:
+        return render_change(change)
+    return paragraphs([_functions(results), *map(_file, worst_files(results)), _totals(results)])
 
 
 def _functions(results: Sequence[Scored]) -> Iterator[str]:
@@ -40,26 +29,27 @@ def _functions(results: Sequence[Scored]) -> Iterator[str]:
     width = min(max((len(function.name) for _, function in worst), default=0), _WIDEST_NAME)
     for scored, function in worst:
         where = style(f"{printable(scored.report.path)}:{place(function)}", DIM)
-        yield f"  {_score(function.score, 3)}  {printable(function.name):<{width}}  {where}"
+        yield f"  {score_text(function.score, 3)}  {printable(function.name):<{width}}  {where}"
 
 
 def _file(scored: Scored) -> Iterator[str]:
     report = scored.report
-    figure = "partly judged" if report.score is None else _score(report.score)
+    figure = "partly judged" if report.score is None else score_text(report.score)
     yield f"{style(printable(report.path), BOLD)}  {figure}"
     width = max(len(place(finding)) for finding in report.findings)
     for finding in report.findings:
-        severity = style(f"{finding.severity:<8}", _COLOURS[finding.severity])
-        rule = style(f"[{finding.rule}]", DIM)
-        yield f"  {place(finding):<{width}}  {severity}  {printable(finding.message)} {rule}"
+        yield from finding_lines(scored, finding, f"  {place(finding):<{width}}")
 
 
 def _totals(results: Sequence[Scored]) -> Iterator[str]:
     summary = summarize(results)
     if summary.score is not None:
         size = f"{counted(summary.judged, 'file')}, {counted(summary.lines, 'line')}"
-        yield f"{style('Score', BOLD)} {_score(summary.score)} of 100 ({size})"
-        yield "  " + "  ".join(f"{name} {_score(n)}" for name, n in summary.dimensions.items())
+        yield f"{style('Score', BOLD)} {score_text(summary.score)} of 100 ({size})"
+        yield "  " + "  ".join(f"{name} {score_text(n)}" for name, n in summary.dimensions.items())
+    if (tests := summary.tests) and tests.score is not None:
+        size = f"{counted(tests.judged, 'file')}, {counted(tests.lines, 'line')}"
+        yield f"Tests {score_text(tests.score)}, counted apart ({size})"
     if summary.severities:
         kinds = ", ".join(f"{n:,} {severity}" for severity, n in summary.severities.items())
         total = counted(sum(summary.severities.values()), "finding")
@@ -72,8 +62,3 @@ def _totals(results: Sequence[Scored]) -> Iterator[str]:
         yield style(describe_unjudged(summary.unjudged), RED)
     if not results:
         yield "No Python files to score."
-
-
-def _score(score: int, width: int = 0) -> str:
-    colour = GREEN if score >= GOOD else YELLOW if score >= FAIR else RED
-    return style(str(score).rjust(width), colour, BOLD)

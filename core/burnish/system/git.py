@@ -16,13 +16,19 @@ _NO_FETCHING = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
 _SET_FOR_HOOKS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR")
 
 
-def run_git(folder: Path, *arguments: str, feed: bytes = b"", success: int = 0) -> bytes:
-    """Git's output. Raises BurnishError, with git's own words, for a status above `success`."""
+def run_git(
+    folder: Path, *arguments: str, feed: bytes = b"", success: int = 0, hooks_index: bool = False
+) -> bytes:
+    """Git's output. Raises BurnishError, with git's own words, for a status above `success`.
+
+    With `hooks_index` it reads the index that `git commit -a` has made for its hook, if any.
+    """
     program = _program()
     if program is None:
         raise BurnishError("git is not on the PATH. Install it and try again.")
     settings = (part for setting in _HARMLESS for part in ("-c", setting))
-    variables = {name: value for name, value in os.environ.items() if name not in _SET_FOR_HOOKS}
+    unset = set(_SET_FOR_HOOKS) - ({"GIT_INDEX_FILE"} if hooks_index else set())
+    variables = {name: value for name, value in os.environ.items() if name not in unset}
     try:
         done = subprocess.run(
             [program, "--no-optional-locks", *settings, "-C", str(folder), *arguments],
@@ -39,9 +45,10 @@ def run_git(folder: Path, *arguments: str, feed: bytes = b"", success: int = 0) 
     return done.stdout
 
 
-def git_fields(folder: Path, *arguments: str) -> list[str]:
+def git_fields(folder: Path, *arguments: str, hooks_index: bool = False) -> list[str]:
     """The names and other fields that git prints with `-z`."""
-    return [os.fsdecode(field) for field in run_git(folder, *arguments).split(b"\0") if field]
+    output = run_git(folder, *arguments, hooks_index=hooks_index)
+    return [os.fsdecode(field) for field in output.split(b"\0") if field]
 
 
 def without_filters(folder: Path) -> list[str]:

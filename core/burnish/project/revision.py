@@ -1,0 +1,49 @@
+"""A repository's Python files at one moment, scored with no checkout."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+from burnish.errors import BurnishError
+from burnish.project import git
+from burnish.project.content import MAX_NOTEBOOK, read_bytes
+from burnish.project.scored import Scored
+from burnish.project.scoring import Effort, jobs_for, score_jobs
+from burnish.reading import MEGABYTE
+
+Reader = Callable[[], bytes]
+
+
+@dataclass(frozen=True)
+class Revision:
+    """`files` has a reader for each path from `top`. Today's settings apply at every moment."""
+
+    top: Path
+    files: Mapping[str, Reader]
+
+    def score(self, names: Iterable[str], effort: Effort) -> dict[str, Scored]:
+        """Some of the files, each as a part of the whole."""
+        names = list(names)
+        on_disk = jobs_for(self.top / name for name in names)
+        jobs = [
+            replace(job, read=self.files[name]) for name, job in zip(names, on_disk, strict=True)
+        ]
+        return dict(zip(names, score_jobs(jobs, effort), strict=True))
+
+
+def disk_readers(top: Path, names: Iterable[str]) -> dict[str, Reader]:
+    """For the files of the work tree."""
+    return {name: partial(read_bytes, top / name) for name in names}
+
+
+def blob_readers(top: Path, blobs: Mapping[str, str]) -> dict[str, Reader]:
+    """For files in git, given the id of each one's content."""
+    contents = git.read_blobs(top, blobs.values())
+    return {name: partial(_content, contents.get(blob)) for name, blob in blobs.items()}
+
+
+def _content(data: bytes | None) -> bytes:
+    if data is None:
+        raise BurnishError(f"it is over the limit of {MAX_NOTEBOOK // MEGABYTE} MB. Exclude it.")
+    return data
