@@ -15,9 +15,10 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
+from burnish.project.batches import Effort
 from burnish.project.content import read_bytes
 from burnish.project.scored import Scored
-from burnish.project.scoring import Effort, ScoringJob, score_jobs
+from burnish.project.scoring import ScoringJob, score_jobs
 from burnish.project.settings import Settings
 from burnish.project.sources import parse_source
 from burnish.quality.model.finding import WEIGHTS, Finding, Severity

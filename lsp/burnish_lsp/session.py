@@ -27,9 +27,10 @@ class Session:
         self._scoring = Scoring(server)
         # Suggestions first: at the end, their records are written before analyses are waited for.
         listeners: list[Listener] = [suggest.install(server), self._scoring]
-        self._sync = Sync(server, listeners, self._scoring.scores.touch, Advisories(server))
-        self._changes = ChangeWatcher(server, self._scoring.scores.follow_surroundings)
-        self._scoring.scores.on_surroundings = partial(self._changes.announce, "workspace")
+        scores = self._scoring.scores
+        self._sync = Sync(server, listeners, scores.touch, Advisories(server))
+        self._changes = ChangeWatcher(server, scores.follow_surroundings, scores.follow_files)
+        scores.on_surroundings = partial(self._changes.announce, "workspace")
         Overview(server, self._changes.watch_home)
         self._problems: set[str] = set()
         self._closed = False

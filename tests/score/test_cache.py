@@ -10,8 +10,9 @@ import pytest
 
 import burnish
 from burnish.project import cache
+from burnish.project.batches import Effort
 from burnish.project.scored import Scored
-from burnish.project.scoring import Effort, score_paths
+from burnish.project.scoring import score_paths
 from burnish.quality.model.report import Report
 from tests.score.project import BURNISH, CLEAN, WEAK, notebook, write
 

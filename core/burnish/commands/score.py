@@ -11,9 +11,9 @@ from pathlib import Path
 
 from burnish.commands.output import check_output, show, warn
 from burnish.errors import BurnishError
+from burnish.project.batches import Effort
 from burnish.project.content import size_limit
 from burnish.project.run import ScoringRequest, ScoringResult, run
-from burnish.project.scoring import Effort
 from burnish.project.span import Since, is_under_pre_commit
 from burnish.quality.model.finding import WEIGHTS
 from burnish.reports.progress import progress_bar

@@ -24,7 +24,7 @@ def trend(  # burnish: ignore[too-many-parameters] Each is an option of the comm
     jobs: Annotated[int | None, typer.Option(min=1, metavar="N", help="Worker processes.")] = None,
 ) -> None:
     """Score past commits, and rank the poor functions that change often."""
-    from burnish.project.scoring import Effort
+    from burnish.project.batches import Effort
     from burnish.reports.progress import progress_bar
     from burnish.reports.trend import render_json, render_text
     from burnish.reports.trend_html import render_html

@@ -7,6 +7,7 @@ from burnish.index.lookup import (
     Definition,
     function_at,
     member,
+    module_at,
     overrides,
     owner_of,
     resolve,
@@ -36,8 +37,9 @@ class Caller(NamedTuple):
 
 def targets(index: Index, path: str, name: str) -> tuple[Definition, ...]:
     """The project's functions or attributes that a name may stand for. A class gives `__init__`."""
-    if (nested := name.removeprefix(LOCAL)) in index.modules[path].functions and "<locals>" in name:
-        return (Definition("function", path, nested),)
+    if "<locals>" in name:
+        nested = Definition("function", path, name.removeprefix(LOCAL))
+        return (nested,) if nested.name in module_at(index, nested).functions else ()
     found = index.ask(resolve, path, name, DEPTH)
     if found.kind == "class":
         found = member(index, found._replace(kind="instance"), "__init__") or found

@@ -8,12 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from burnish.errors import BurnishError
+from burnish.project.batches import Effort
 from burnish.project.discovery import SUFFIXES, python_files
 from burnish.project.paths import is_regular_file
 from burnish.project.rewriting import fixed_contents
 from burnish.project.run import as_grave_as
 from burnish.project.scored import Scored
-from burnish.project.scoring import Effort, jobs_for, score_jobs
+from burnish.project.scoring import jobs_for, score_jobs
 from burnish.project.since import score_change
 from burnish.project.span import Since
 from burnish.quality.manual import describe

@@ -1,4 +1,4 @@
-"""Results by content, in SQLite. A cache that does not work only costs time."""
+"""Results and indexed modules by content, in SQLite. A cache that does not work only costs time."""
 
 import hashlib
 import json
@@ -8,6 +8,7 @@ import time
 import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
+from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -57,28 +58,39 @@ class Cache:
 
     def key(self, content: Content) -> bytes:
         """A digest of the file, its options and the scorer."""
-        head = json.dumps([content.name, content.options.as_json()]).encode()
+        head = json.dumps([content.name, content.options.as_json(), bool(content.place)]).encode()
         return hashlib.sha256(b"\0".join((self._scorer, head, content.data))).digest()
+
+    def module_key(self, data: bytes) -> bytes:
+        """That of what the index holds of a file."""
+        return hashlib.sha256(b"\0".join((self._scorer, b"index", data))).digest()
 
     def get(self, key: bytes) -> Scored | None:
         """The stored result, unless it is missing or damaged."""
-        for day, blob in self._run("SELECT day, result FROM results WHERE key = ?", (key,)):
-            with suppress(zlib.error, ValueError, TypeError, KeyError):
-                scored: Scored = json.loads(zlib.decompress(blob), object_hook=_revive)
-                if day != self._today:
-                    self._renewed.append((self._today, key))
-                return scored
+        text, _, answers = (self.get_bytes(key) or b"").partition(b"\0")
+        with suppress(ValueError, TypeError, KeyError):
+            scored: Scored = json.loads(text, object_hook=_revive)
+            return replace(scored, answers=answers)
         return None
 
     def put(self, results: Mapping[bytes, Scored]) -> None:
         """Store results now, so that an interrupted run keeps what it finished."""
-        rows = [
-            (key, self._today, zlib.compress(json.dumps(scored, default=_flatten).encode()))
-            for key, scored in results.items()
-            if scored.repeatable
-        ]
-        self._run("INSERT OR REPLACE INTO results VALUES (?, ?, ?)", *rows)
-        self._grown = True
+        self.put_bytes({key: _stored(it) for key, it in results.items() if it.repeatable})
+
+    def get_bytes(self, key: bytes) -> bytes | None:
+        for day, blob in self._run("SELECT day, result FROM results WHERE key = ?", (key,)):
+            with suppress(zlib.error, TypeError):
+                data = zlib.decompress(blob)
+                if day != self._today:
+                    self._renewed.append((self._today, key))
+                return data
+        return None
+
+    def put_bytes(self, values: Mapping[bytes, bytes]) -> None:
+        if self._connection:
+            rows = [(key, self._today, zlib.compress(data, 1)) for key, data in values.items()]
+            self._run("INSERT OR REPLACE INTO results VALUES (?, ?, ?)", *rows)
+            self._grown = True
 
     def trim(self, max_bytes: int = MAX_BYTES) -> None:
         """Drop the results that have gone unused longest."""
@@ -148,8 +160,14 @@ def _is_damage(error: sqlite3.Error) -> bool:
     return type(error) is sqlite3.DatabaseError
 
 
+def _stored(scored: Scored) -> bytes:
+    text = json.dumps(scored, default=_flatten)
+    return text.encode() + b"\0" + scored.answers
+
+
 def _flatten(value: object) -> dict[str, Any]:
-    return {"@": type(value).__name__, **vars(value)}
+    fields = {name: it for name, it in vars(value).items() if not isinstance(it, bytes)}
+    return {"@": type(value).__name__, **fields}
 
 
 def _revive(fields: dict[str, Any]) -> object:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePath
 
 from burnish.errors import BurnishError
+from burnish.project.roots import Project
 from burnish.quality.model.options import Options
 from burnish.reading import MAX_CODE, MEGABYTE
 
@@ -13,15 +14,17 @@ MAX_NOTEBOOK = 100 * MEGABYTE
 
 @dataclass(frozen=True)
 class Content:
-    """All that a file's result depends on. `name` is its path within its project.
+    """What a file's result depends on. `name` is its path within its project.
 
-    For `--fix`, `unused` has those of its imported names that no other file uses.
+    For `--fix`, `unused` has those of its imported names that no other file uses. `place` is
+    the project whose index it is scored with, and its path in that index.
     """
 
     name: str
     data: bytes
     options: Options
     unused: frozenset[str] = frozenset()
+    place: tuple[Project, str] | None = None
 
 
 def is_notebook(path: PurePath) -> bool:

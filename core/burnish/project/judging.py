@@ -1,25 +1,28 @@
 """Scores the bytes of files. Importing this loads the analyzers, so a cached run does not."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import PurePath
 
 from burnish.errors import BurnishError
+from burnish.index.packing import PackedIndex, pack
+from burnish.index.project import IndexView
 from burnish.project.content import Content
 from burnish.project.ipynb import Cell
 from burnish.project.notebook import Joined
+from burnish.project.roots import Project
 from burnish.project.scored import CellFinding, CellFunction, Scored
 from burnish.project.sources import SourceFile, parse_source
 from burnish.prompt.context import with_lf
-from burnish.quality import score
+from burnish.quality.linter.pipeline import score_in
 from burnish.quality.model.finding import Finding
 from burnish.quality.model.report import FunctionScore, Report
 
 _LINE_MENTION = re.compile(r"\bline (\d{1,9})\b")
 
 
-def judge(contents: Sequence[Content]) -> list[Scored]:
+def judge(contents: Sequence[Content], indexes: Mapping[Project, PackedIndex]) -> list[Scored]:
     """A result for each file, in order."""
     results: dict[int, Scored] = {}
     sources: dict[int, SourceFile] = {}
@@ -31,12 +34,15 @@ def judge(contents: Sequence[Content]) -> list[Scored]:
                 Report(content.name, error=str(error)), content.data.count(b"\n")
             )
     for index, source in sources.items():
-        report = score(source.code, contents[index].name, contents[index].options)
+        content = contents[index]
+        view = content.place and IndexView(indexes[content.place[0]].index, content.place[1])
+        report = score_in(view, source.code, content.name, content.options)
         if source.joined and source.cells:
             report = _by_cell(report, source.joined, source.cells)
         report = replace(report, findings=list(map(_without_code, report.findings)))
         lines = with_lf(source.code).rstrip().count("\n") + 1
-        results[index] = Scored(report, lines, repeatable=not report.transient)
+        answers = pack(view.answers) if view and view.answers else b""
+        results[index] = Scored(report, lines, repeatable=not report.transient, answers=answers)
     return [results[index] for index in range(len(contents))]
 
 
@@ -52,7 +58,8 @@ def _by_cell(report: Report, joined: Joined, cells: Sequence[Cell]) -> Report:
 
     def finding(whole: Finding) -> Finding:
         index, local = joined.in_cell(whole)
-        local = replace(local, message=_LINE_MENTION.sub(place, local.message))
+        # A step has a line, but no cell.
+        local = replace(local, message=_LINE_MENTION.sub(place, local.message), flow=())
         file_lines = cells[index].file_lines
         file_line = file_lines[min(local.line, len(file_lines)) - 1]
         return CellFinding(**vars(local), cell=cells[index].number, file_line=file_line)

@@ -1,18 +1,19 @@
 """A repository's Python files at one moment, scored with no checkout."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
 from burnish.errors import BurnishError
 from burnish.project import git
+from burnish.project.batches import Effort
 from burnish.project.content import MAX_NOTEBOOK, read_bytes
+from burnish.project.indexing import Reader
+from burnish.project.roots import Project
 from burnish.project.scored import Scored
-from burnish.project.scoring import Effort, jobs_for, score_jobs
+from burnish.project.scoring import jobs_for, score_jobs
 from burnish.reading import MEGABYTE
-
-Reader = Callable[[], bytes]
 
 
 @dataclass(frozen=True)
@@ -27,9 +28,10 @@ class Revision:
         names = list(names)
         on_disk = jobs_for(self.top / name for name in names)
         jobs = [
-            replace(job, read=self.files[name]) for name, job in zip(names, on_disk, strict=True)
+            replace(job, read=self.files[name], project=Project(self.top))
+            for name, job in zip(names, on_disk, strict=True)
         ]
-        return dict(zip(names, score_jobs(jobs, effort), strict=True))
+        return dict(zip(names, score_jobs(jobs, effort, self.files), strict=True))
 
 
 def disk_readers(top: Path, names: Iterable[str]) -> dict[str, Reader]:

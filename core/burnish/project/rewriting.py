@@ -7,10 +7,11 @@ from functools import cache
 from pathlib import Path
 
 from burnish.errors import BurnishError
+from burnish.project.batches import Effort
 from burnish.project.paths import absolute, is_directory
 from burnish.project.references import References, root_for
 from burnish.project.scored import Scored, safe_fixes
-from burnish.project.scoring import Effort, ScoringJob, run_batches
+from burnish.project.scoring import ScoringJob, run_batches
 from burnish.quality.model.finding import names_at_stake
 from burnish.system.files import rewrite
 

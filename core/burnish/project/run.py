@@ -4,10 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from burnish.project.batches import Effort
 from burnish.project.change import ChangeReport
-from burnish.project.discovery import python_files
+from burnish.project.discovery import SUFFIXES, python_files
 from burnish.project.scored import Scored
-from burnish.project.scoring import Effort, ScoringJob, jobs_for, score_jobs
+from burnish.project.scoring import ScoringJob, jobs_for, score_jobs
 from burnish.project.settings import settings_for
 from burnish.project.settings_warnings import warnings_about
 from burnish.project.span import Since
@@ -52,10 +53,12 @@ class ScoringResult:
 
 def run(request: ScoringRequest, effort: Effort) -> ScoringResult:
     """Find the files, fix them if asked, and score them."""
-    jobs = jobs_for(python_files(request.paths, force_exclude=request.force_exclude))
+    jobs = jobs_for(python_files(request.paths, force_exclude=request.force_exclude), request.paths)
     if request.piped:
         path, data = request.piped
-        jobs.append(replace(jobs_for([path])[0], read=lambda: data))
+        [job] = jobs_for([path])
+        is_named = path.name.endswith(SUFFIXES)
+        jobs.append(replace(job, read=lambda: data, project=job.project if is_named else None))
     results, change = _score(request, jobs, effort)
     by_path = {job.path: job for job in jobs}
     fixed: dict[Path, str | None] = {}

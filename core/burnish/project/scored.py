@@ -28,13 +28,15 @@ class CellFunction(FunctionScore):
 class Scored:
     """A file's report, and its lines of code. `repeatable`: another run would give the same.
 
-    `name` is its path from its project's folder.
+    `name` is its path from its project's folder. `answers` holds, packed, all that the report
+    took from the project's index.
     """
 
     report: Report
     lines: int = 0
     repeatable: bool = True
     name: str = ""
+    answers: bytes = b""
 
     @property
     def path(self) -> Path:

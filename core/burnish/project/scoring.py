@@ -1,101 +1,142 @@
 """Scores many files: from the cache where it can, and in parallel where it cannot."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 from burnish.errors import BurnishError
+from burnish.index.packing import PackedIndex, unpack
+from burnish.project.batches import Effort, grouped, processes_for
 from burnish.project.cache import Cache, open_cache
 from burnish.project.content import Content, read_bytes
 from burnish.project.discovery import python_files, with_settings
-from burnish.project.paths import is_regular_file
+from burnish.project.indexing import Reader, packed_modules
+from burnish.project.paths import absolute, is_regular_file
+from burnish.project.roots import MODULE_SUFFIXES, Project, project_of
 from burnish.project.scored import Scored
 from burnish.project.settings import Settings
+from burnish.quality.model.finding import Finding, Step
 from burnish.quality.model.report import Report
 from burnish.reading import MAX_CODE
 
-# Enough to share the analyzers' start-up, and little enough to keep every core busy to the end.
-_BATCH_BYTES = 100_000
-_BATCH_FILES = 64
 _BYTES_A_SHORT_LINE = 15
 
 
 @dataclass(frozen=True)
 class ScoringJob:
-    """A file to score. `read` is called when the bytes are needed, so that few are held at once."""
+    """A file to score. `read` is called when the bytes are needed, so that few are held at once.
+
+    With no `project`, it is scored alone.
+    """
 
     path: Path
     settings: Settings
-    read: Callable[[], bytes]
+    read: Reader
+    project: Project | None = None
     unused: frozenset[str] = frozenset()
 
     def content(self) -> Content:
         """Raises BurnishError if the file cannot be read."""
         name, options = self.settings.name_of(self.path), self.settings.options_for(self.path)
-        return Content(name, self.read(), options, self.unused)
+        place = (self.project, self.project.name_of(self.path)) if self.project else None
+        return Content(name, self.read(), options, self.unused, place)
 
 
-@dataclass(frozen=True)
-class Effort:
-    """How to go about a run. `progress` is told the files done and to do, of those not cached."""
-
-    processes: int | None = None
-    cache: bool = True
-    progress: Callable[[int, int], None] = lambda done, total: None
-
-
-def score_paths(paths: Iterable[Path], effort: Effort | None = None) -> list[Scored]:
+def score_paths(paths: Sequence[Path], effort: Effort | None = None) -> list[Scored]:
     """Score the files under some paths. Only bad settings raise; a bad file has an error."""
-    return score_jobs(jobs_for(python_files(paths)), effort or Effort())
+    return score_jobs(jobs_for(python_files(paths), paths), effort or Effort())
 
 
-def jobs_for(files: Iterable[Path]) -> list[ScoringJob]:
-    """A job for each file on disk."""
+def jobs_for(files: Iterable[Path], named: Sequence[Path] = ()) -> list[ScoringJob]:
+    """A job for each file on disk. A `named` folder is a project, where nothing else marks one."""
+    project = cache(partial(project_of, named=named))
     return [
-        ScoringJob(file, known, partial(read_bytes, file)) for file, known in with_settings(files)
+        ScoringJob(file, known, partial(read_bytes, file), project(absolute(file).parent))
+        for file, known in with_settings(files)
     ]
 
 
-def score_jobs(jobs: Sequence[ScoringJob], effort: Effort) -> list[Scored]:
-    """A result for each job, in order."""
+def score_jobs(
+    jobs: Sequence[ScoringJob], effort: Effort, among: Mapping[str, Reader] | None = None
+) -> list[Scored]:
+    """A result for each job, in order. `among` are their project's files, if not those on disk."""
     results: dict[int, Scored] = {}
     sizes: dict[int, int] = {}
-    with open_cache() if effort.cache else nullcontext(Cache()) as cache:
+    with open_cache() if effort.cache else nullcontext(Cache()) as known:
+        indexes = {
+            project: PackedIndex(packed_modules(files, effort, known))
+            for project, files in _files_by_project(jobs, among).items()
+        }
         for index, job in enumerate(jobs):
             content = _content_of(job)
             if isinstance(content, BurnishError):
                 results[index] = _failed(content, job)
-            elif cached := cache.get(cache.key(content)):
+            elif (cached := known.get(known.key(content))) and _holds(cached, content, indexes):
                 results[index] = cached
             else:
                 sizes[index] = len(content.data)
-        for batch in run_batches("burnish.project.judging:judge", jobs, sizes, effort):
-            cache.put({cache.key(c): r for _, c, r in batch if c and isinstance(r, Scored)})
+        for batch in run_batches("burnish.project.judging:judge", jobs, sizes, effort, indexes):
+            known.put({known.key(c): r for _, c, r in batch if c and isinstance(r, Scored)})
             results |= {i: r if isinstance(r, Scored) else _failed(r, jobs[i]) for i, _, r in batch}
     return [_under(job, results[index]) for index, job in enumerate(jobs)]
 
 
+def _files_by_project(
+    jobs: Sequence[ScoringJob], among: Mapping[str, Reader] | None
+) -> dict[Project, dict[str, Reader]]:
+    """A job's text stands in for its file's."""
+    found: dict[Project, dict[str, Reader]] = {}
+    for job in jobs:
+        if job.project is None:
+            continue
+        if job.project not in found:
+            found[job.project] = _files_of(job.project, among)
+        if (name := job.project.name_of(job.path)) in found[job.project]:
+            found[job.project][name] = job.read
+    return found
+
+
+def _files_of(project: Project, among: Mapping[str, Reader] | None) -> dict[str, Reader]:
+    if among is None:
+        return {name: partial(read_bytes, file) for name, file in project.modules().items()}
+    return {name: read for name, read in among.items() if name.endswith(MODULE_SUFFIXES)}
+
+
+def _holds(cached: Scored, content: Content, indexes: Mapping[Any, PackedIndex]) -> bool:
+    """Whether the other files still say what they said when a result was stored."""
+    if content.place is None or not cached.answers:
+        return True
+    project, name = content.place
+    return indexes[project].index.agrees(name, unpack(cached.answers))
+
+
 def run_batches(
-    function: str, jobs: Sequence[ScoringJob], sizes: dict[int, int], effort: Effort
+    function: str,
+    jobs: Sequence[ScoringJob],
+    sizes: dict[int, int],
+    effort: Effort,
+    *shared: object,
 ) -> Iterator[list[tuple[int, Content | None, Any]]]:
-    """Run `function` on the contents of the jobs that `sizes` has the index of.
+    """Run `function` on the contents of the jobs that `sizes` has the index of, and on `shared`.
 
     Gives each job's index, what was read, and its result or a BurnishError.
     """
     if not sizes:
         return
-    from burnish.project.workers import default_workers, map_batches
+    from burnish.project.workers import map_batches
 
-    groups = list(_grouped(sizes))
+    groups = list(grouped(sizes))
     read = ({index: _content_of(jobs[index]) for index in group} for group in groups)
     batches = ((batch, [c for c in batch.values() if isinstance(c, Content)]) for batch in read)
-    processes = min(effort.processes or default_workers(), len(groups))
     done = 0
     effort.progress(done, len(sizes))
-    for batch, results in map_batches(function, batches, processes):
+    for batch, results in map_batches(
+        function, batches, processes_for(effort, len(groups)), shared
+    ):
         answers = iter(results)
         yield [
             (index, content, next(answers))
@@ -105,19 +146,6 @@ def run_batches(
         ]
         done += len(batch)
         effort.progress(done, len(sizes))
-
-
-def _grouped(sizes: dict[int, int]) -> Iterator[list[int]]:
-    """Largest first, so that no core is left with a long file at the end."""
-    group: list[int] = []
-    held = 0
-    for index in sorted(sizes, key=lambda index: -sizes[index]):
-        if group and (held + sizes[index] > _BATCH_BYTES or len(group) == _BATCH_FILES):
-            yield group
-            group, held = [], 0
-        group.append(index)
-        held += sizes[index]
-    yield group
 
 
 def _content_of(job: ScoringJob) -> Content | BurnishError:
@@ -135,5 +163,18 @@ def _failed(error: BurnishError, job: ScoringJob) -> Scored:
 
 
 def _under(job: ScoringJob, scored: Scored) -> Scored:
-    report = replace(scored.report, path=job.path.as_posix())
-    return replace(scored, report=report, name=job.settings.name_of(job.path))
+    findings = [_with_flow(job, it) if it.flow else it for it in scored.report.findings]
+    report = replace(scored.report, path=job.path.as_posix(), findings=findings)
+    return replace(scored, report=report, name=job.settings.name_of(job.path), answers=b"")
+
+
+def _with_flow(job: ScoringJob, finding: Finding) -> Finding:
+    """From the index's paths to paths from the settings' folder."""
+
+    def placed(step: Step) -> Step:
+        if not step.path or job.project is None or step.path == job.project.name_of(job.path):
+            return replace(step, path="")
+        way = os.path.relpath(job.project.root / step.path, job.settings.root)
+        return replace(step, path=Path(way).as_posix())
+
+    return replace(finding, flow=tuple(map(placed, finding.flow)))

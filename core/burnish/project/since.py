@@ -6,13 +6,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from burnish.project import git
+from burnish.project.batches import Effort
 from burnish.project.change import ChangeReport, FileChange
 from burnish.project.discovery import would_be_found
 from burnish.project.matching import compare
 from burnish.project.paths import absolute, is_present, is_regular_file
 from burnish.project.revision import Revision, blob_readers, disk_readers
 from burnish.project.scored import Scored
-from burnish.project.scoring import Effort, jobs_for, score_jobs
+from burnish.project.scoring import jobs_for, score_jobs
 from burnish.project.settings_change import edited_settings
 from burnish.project.span import Since, Span, span_of
 from burnish.project.spots import Side

@@ -8,7 +8,7 @@ from functools import cached_property
 
 from burnish.errors import BurnishError
 from burnish.project.change import AddedSuppression
-from burnish.project.revision import Reader
+from burnish.project.indexing import Reader
 from burnish.project.scored import Scored, cell_of, function_at
 from burnish.project.sources import SourceFile, parse_source
 from burnish.prompt.context import with_lf

@@ -33,14 +33,17 @@ def default_workers() -> int:
 
 
 def map_batches(
-    function: str, batches: Iterable[tuple[Batch, Sequence[object]]], jobs: int
+    function: str,
+    batches: Iterable[tuple[Batch, Sequence[object]]],
+    jobs: int,
+    shared: Sequence[object] = (),
 ) -> Iterator[tuple[Batch, list[Any]]]:
-    """Each batch's label with `function(items)`, in the order that they finish.
+    """Each batch's label with `function(items, *shared)`, in the order that they finish.
 
     `function` is named as `module:name`, so that only the workers import it. An item that makes
     it fail or die has a BurnishError in place of its result. Batches are drawn as needed.
     """
-    pool = _Workers(function)
+    pool = _Workers(function, shared)
     running: dict[Future[list[Any]], Batch] = {}
     with ThreadPoolExecutor(jobs) as threads:
         try:
@@ -64,8 +67,9 @@ def _finished(
 class _Workers:
     """A worker process for each thread that calls `run`."""
 
-    def __init__(self, function: str) -> None:
+    def __init__(self, function: str, shared: Sequence[object]) -> None:
         self._function = function
+        self._shared = shared
         self._workers: dict[int, subprocess.Popen[bytes]] = {}
         self._lock = threading.Lock()
         self._closed = False
@@ -90,9 +94,12 @@ class _Workers:
                 _finish(worker)
 
     def _ask(self, items: Sequence[object]) -> object:
+        known = self._workers.get(threading.get_ident())
         worker = self._worker()
         try:
             if worker.stdin and worker.stdout:
+                if worker is not known:
+                    _send(worker.stdin, self._shared)
                 _send(worker.stdin, items)
                 return _receive(worker.stdout)
         except (OSError, EOFError, pickle.UnpicklingError):
@@ -137,13 +144,14 @@ def serve() -> None:
     """A worker's whole life. It ends when its parent closes the pipes, or dies."""
     with suppress(EOFError, BrokenPipeError), os.fdopen(os.dup(1), "wb") as answers:
         os.dup2(2, 1)
+        shared = _receive(sys.stdin.buffer)
         while True:
-            _send(answers, _answer(sys.argv[1], _receive(sys.stdin.buffer)))
+            _send(answers, _answer(sys.argv[1], _receive(sys.stdin.buffer), shared))
 
 
-def _answer(function: str, items: object) -> object:
+def _answer(function: str, items: object, shared: Any) -> object:
     try:
-        return pkgutil.resolve_name(function)(items)
+        return pkgutil.resolve_name(function)(items, *shared)
     except Exception as error:  # burnish: ignore[BLE001] One file's fault must not end the run.
         return repr(error)
 

@@ -6,11 +6,11 @@ from pathlib import Path
 
 from burnish.errors import BurnishError
 from burnish.project import git
+from burnish.project.batches import Effort
 from burnish.project.discovery import would_be_found
 from burnish.project.paths import is_directory
 from burnish.project.revision import Revision, blob_readers
 from burnish.project.scored import Scored
-from burnish.project.scoring import Effort
 from burnish.trend.commits import DatedCommit, Period, last_of_each
 from burnish.trend.hot_spots import HotSpot, hot_spots
 from burnish.trend.points import KeptStandings, Standing, standing_of

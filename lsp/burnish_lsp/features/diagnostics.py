@@ -8,7 +8,7 @@ from typing import Any
 
 from lsprotocol import types
 
-from burnish.quality.model.finding import Finding, Severity
+from burnish.quality.model.finding import Finding, Severity, Step
 from burnish_lsp.features.refresh import Refresher
 from burnish_lsp.features.wording import cwe_url, not_judged
 from burnish_lsp.scores.scoreboard import Scoreboard
@@ -37,7 +37,22 @@ def as_diagnostic(finding: Finding, view: View, positions: Positions) -> Json:
     item = _diagnostic(bounds, finding.message, LEVELS[finding.severity], finding.rule)
     if finding.cwe:
         item["codeDescription"] = {"href": cwe_url(finding.cwe)}
+    if finding.flow:
+        item["relatedInformation"] = [_related(step, view) for step in finding.flow]
     return item
+
+
+def _related(step: Step, view: View) -> Json:
+    if step.path and view.root and view.root / step.path != view.module.path:
+        uri, line = (view.root / step.path).as_uri(), step.line
+    else:
+        document, line = view.module.locate(step.line)
+        uri = document.uri
+    start = {"line": line - 1, "character": 0}
+    return {
+        "location": {"uri": uri, "range": {"start": start, "end": start}},
+        "message": step.message,
+    }
 
 
 def _diagnostic(bounds: tuple[Pair, Pair], message: str, level: int, code: str) -> Json:

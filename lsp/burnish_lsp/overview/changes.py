@@ -35,12 +35,15 @@ _STATE_FILES = {
 class ChangeWatcher:
     """The editor watches the workspace, as it does anyway. The home folder is watched here.
 
-    `on_settings` is called when a project's settings file has changed.
+    `on_settings` is called when a project's settings file has changed, and `on_code` for its code.
     """
 
-    def __init__(self, server: BurnishServer, on_settings: Callable[[], None]) -> None:
+    def __init__(
+        self, server: BurnishServer, on_settings: Callable[[], None], on_code: Callable[[], None]
+    ) -> None:
         self._server = server
         self._on_settings = on_settings
+        self._on_code = on_code
         self._loop = asyncio.get_running_loop()
         self._due: dict[str, asyncio.TimerHandle] = {}
         self._observer: Any = None
@@ -104,6 +107,7 @@ class ChangeWatcher:
         if any(path.name in _SETTINGS or path.match(".git/info/exclude") for path, _ in events):
             self._on_settings()
         elif await asyncio.to_thread(_may_change_a_score, events, self._server.roots):
+            self._on_code()
             self.announce("workspace")
 
 

@@ -11,10 +11,11 @@ from typing import Any
 from burnish.errors import BurnishError
 from burnish.feedback.statistics import daily
 from burnish.feedback.store import FeedbackStore
+from burnish.project.batches import Effort
 from burnish.project.content import is_notebook
 from burnish.project.figures import summarize
 from burnish.project.scored import Scored, cell_of
-from burnish.project.scoring import Effort, score_paths
+from burnish.project.scoring import score_paths
 from burnish.registry.adapters import Registry
 from burnish.registry.model_choice import current_model
 from burnish.registry.runs import unfinished_run_state

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePath
 
 from burnish.errors import BurnishError
+from burnish.index.project import IndexView
 from burnish.project.discovery import is_excluded
 from burnish.project.installed import is_installed
 from burnish.project.settings import settings_for
@@ -16,6 +17,7 @@ from burnish.quality.model.options import Options
 from burnish.quality.model.report import Report
 from burnish_lsp.scores.committed import LastCommit, in_changed_code
 from burnish_lsp.scores.holding import Judged, hold
+from burnish_lsp.scores.indexes import Indexes, Workspace
 from burnish_lsp.scores.module import OpenModule
 from burnish_lsp.scores.ruff_overlap import Marks, is_marked, ruff_marks
 from burnish_lsp.scores.steadying import is_typing, steady
@@ -41,7 +43,7 @@ class ViewRequest:
     module: OpenModule
     settings: EditorSettings
     anchor: Path | None
-    roots: list[Path]
+    workspace: Workspace
     configurations: int
     commits: int
     settled: bool
@@ -65,12 +67,16 @@ class _Good:
     terms: _Terms
     judged: Judged
     settled: bool
+    seen: IndexView | None
 
 
 class Scorer:
     """`complain` gets what is wrong with the project's settings, or None when nothing is."""
 
-    def __init__(self, complain: Callable[[str | None], None]) -> None:
+    def __init__(self, indexes: Indexes, complain: Callable[[str | None], None]) -> None:
+        self._indexes = indexes
+        self._file: Path | None = None
+        self._seen: IndexView | None = None
         self._complain = complain
         self._commit = LastCommit()
         self._terms: _Terms | None = None
@@ -93,6 +99,13 @@ class Scorer:
             if not request.warm:
                 self.rest()
 
+    def is_outdated(self, workspace: Workspace) -> bool:
+        """Whether other files now say something else than the last settled pass took from them."""
+        seen = self._seen
+        return seen is not None and not _agree(
+            seen, self._indexes.up_to_date(self._file, workspace)
+        )
+
     def rest(self) -> None:
         """Free what only speeds up the next edit."""
         self._live.forget_analysis()
@@ -101,19 +114,31 @@ class Scorer:
         module, settings = request.module, request.settings
         terms = self._configure(request)
         if terms.excluded:
+            self._seen = None
             return View(module, Report(terms.name, terms.excluded), request.settled, excluded=True)
         if terms.name != self._live.path:
             self._live = LiveAnalysis(terms.name)
         marks = self._ask_ruff(request)
-        report, stale = self._report(request, terms)
+        if request.settled:
+            view = self._indexes.up_to_date(module.path, request.workspace)
+        else:
+            view = self._indexes.at_hand(module.path)
+        report, stale = self._report(request, terms, view)
         report = module.reworded(report)
         if request.settled or settings.changed_only:
-            self._commit.update(module, terms.name, terms.options, request.commits)
+            self._commit.update(
+                module,
+                terms.name,
+                terms.options,
+                request.commits,
+                self._indexes.at_hand(module.path),
+            )
         committed = self._commit.judged
         drawn = _drawn(report, request, committed, marks)
         # Before the slow analyzers have run once, a comparison would show a gain that is not there.
         before = committed.report if committed and self._has_settled else None
-        return View(module, report, request.settled, terms.options, drawn, stale, before)
+        root = self._indexes.root_of(module.path)
+        return View(module, report, request.settled, terms.options, drawn, stale, before, root=root)
 
     def _configure(self, request: ViewRequest) -> _Terms:
         """While the project's settings are bad, the last good ones stay."""
@@ -128,7 +153,7 @@ class Scorer:
             self._terms = _Terms(module.path.name, excluded=INSTALLED)
             return self._terms
         try:
-            if module.path and is_excluded(anchor, request.roots):
+            if module.path and is_excluded(anchor, request.workspace.roots):
                 self._terms = _Terms(module.path.name, excluded=EXCLUDED)
                 return self._terms
             project = settings_for(anchor)
@@ -140,7 +165,9 @@ class Scorer:
         self._terms = _Terms(name, project.options_for(anchor))
         return self._terms
 
-    def _report(self, request: ViewRequest, terms: _Terms) -> tuple[Report, frozenset[int]]:
+    def _report(
+        self, request: ViewRequest, terms: _Terms, view: IndexView | None
+    ) -> tuple[Report, frozenset[int]]:
         """The report to show, and the lines of the functions whose scores in it are stale."""
         module, good = request.module, self._good
         typing = not request.settled and self._follows_keys(module)
@@ -148,24 +175,37 @@ class Scorer:
             good
             and good.settled
             and (good.terms, good.judged.module.source) == (terms, module.source)
+            and (not request.settled or _agree(good.seen, view))
         ):
+            if request.settled:
+                self._seen = good.seen
             return good.judged.report, frozenset()
         analyse = self._live.settled if request.settled else self._live.quick
-        now = Judged(module, analyse(module.source, terms.options))
+        now = Judged(module, analyse(module.source, terms.options, view))
+        if request.settled:
+            self._file, self._seen = module.path, view
         if now.report.error is None:
-            return self._keep(request, terms, now, typing=typing), frozenset()
+            return self._keep(request, terms, now, view, typing=typing), frozenset()
         if self._good and not now.report.newer_syntax:
             return hold(self._good.judged, now)
         return now.report, frozenset()
 
-    def _keep(self, request: ViewRequest, terms: _Terms, now: Judged, *, typing: bool) -> Report:
+    def _keep(
+        self,
+        request: ViewRequest,
+        terms: _Terms,
+        now: Judged,
+        view: IndexView | None,
+        *,
+        typing: bool,
+    ) -> Report:
         """Make a report with no error the last good one, unless the other thread got further."""
         good = self._good
         if typing and good and good.terms == terms:
             now = Judged(now.module, steady(good.judged, now))
         self._has_settled |= request.settled
         if good is None or good.turn < request.turn:
-            self._good = _Good(request.turn, terms, now, request.settled)
+            self._good = _Good(request.turn, terms, now, request.settled, view)
         return now.report
 
     def _follows_keys(self, module: OpenModule) -> bool:
@@ -185,6 +225,14 @@ class Scorer:
         thread.shutdown(wait=False)
         self._ruff = (key, marks)
         return marks
+
+
+def _agree(seen: IndexView | None, now: IndexView | None) -> bool:
+    if seen is None or now is None:
+        return seen is now
+    return seen.path == now.path and (
+        seen.index is now.index or now.index.agrees(seen.path, seen.answers)
+    )
 
 
 def _drawn(

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from burnish.errors import BurnishError
+from burnish.index.project import IndexView
 from burnish.project.git import text_at
 from burnish.project.ipynb import code_cells
-from burnish.quality import score
+from burnish.quality.linter.pipeline import score_in
 from burnish.quality.model.finding import Finding
 from burnish.quality.model.options import Options
 from burnish_lsp.scores.holding import Judged
@@ -20,19 +21,25 @@ class LastCommit:
 
     def __init__(self) -> None:
         self.judged: Judged | None = None
+        self._seen: IndexView | None = None
         self._asked: tuple[int, str, Options] | None = None
         self._scored: tuple[str, str, Options] | None = None
 
-    def update(self, module: OpenModule, name: str, options: Options, commits: int) -> None:
+    def update(
+        self, module: OpenModule, name: str, options: Options, commits: int, view: IndexView | None
+    ) -> None:
         """Ask git again if `commits` has gone up, and score the text again if it differs."""
+        if view and not (self._seen and view.index.agrees(view.path, self._seen.answers)):
+            self._asked = self._scored = None
         if module.path is None or self._asked == (commits, name, options):
             return
         old = _as_committed(module, module.path)
         if old is None:
             self.judged = self._scored = None
+            self._seen = view
         elif self._scored != (old.source, name, options):
-            self.judged = Judged(old, score(old.source, name, options))
-            self._scored = (old.source, name, options)
+            self.judged = Judged(old, score_in(view, old.source, name, options))
+            self._scored, self._seen = (old.source, name, options), view
         self._asked = (commits, name, options)
 
 

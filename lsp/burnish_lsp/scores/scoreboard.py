@@ -8,6 +8,7 @@ from itertools import count
 from pathlib import Path
 
 from burnish_lsp.scores.analysis import Scorer, ViewRequest
+from burnish_lsp.scores.indexes import Indexes, Workspace
 from burnish_lsp.scores.module import OpenModule
 from burnish_lsp.scores.surroundings import Surroundings
 from burnish_lsp.scores.tracker import Lane, VersionTracker
@@ -26,12 +27,15 @@ class Scoreboard:
     def __init__(self, server: BurnishServer) -> None:
         self.subscribers: list[Callable[[View], None]] = []
         self.on_surroundings: Callable[[], None] = lambda: None
-        self.surroundings = Surroundings(server, self.follow_surroundings)
+        self.surroundings = Surroundings(server, self.follow_surroundings, self.follow_files)
         self._server = server
         self._loop = asyncio.get_running_loop()
         self._lanes = (Lane("quick"), Lane("slow"))
         self._modules: dict[str, tuple[VersionTracker, Scorer]] = {}
         self._complaints: dict[str, str] = {}
+        self._indexes = Indexes()
+        self._following: asyncio.Task[None] | None = None
+        self._is_behind = False
         self._turns = count()
         self._warm: list[str] = []
 
@@ -60,9 +64,10 @@ class Scoreboard:
         """A module was opened, edited or closed."""
         if not self._server.documents.parts(owner):
             self._drop(owner)
+            self.follow_files()
             return
         if owner not in self._modules:
-            analysis = Scorer(partial(self._complain_from_thread, owner))
+            analysis = Scorer(self._indexes, partial(self._complain_from_thread, owner))
             tracker = VersionTracker(
                 self._lanes, partial(self._job, owner, analysis), self._deliver
             )
@@ -81,8 +86,15 @@ class Scoreboard:
         self.touch_all()
         self.on_surroundings()
 
+    def follow_files(self) -> None:
+        """Some file on disk may have changed, which the open ones may depend on."""
+        self.surroundings.files += 1
+        self._follow_project()
+
     def close(self) -> None:
         """Stop all work."""
+        if self._following:
+            self._following.cancel()
         for owner in list(self._modules):
             self._drop(owner)
         self.surroundings.close()
@@ -107,13 +119,43 @@ class Scoreboard:
             OpenModule(owner, documents.version(owner), documents.parts(owner)),
             self._server.settings,
             anchor,
-            self._server.roots,
+            self._workspace(with_texts=settled),
             self.surroundings.configurations,
             self.surroundings.commits,
             settled,
             owner in self._warm,
         )
         return partial(analysis.view, request)
+
+    def _workspace(self, *, with_texts: bool = True) -> Workspace:
+        documents = self._server.documents if with_texts else ()
+        buffers = {it.path: it.text for it in documents if it.path and it.notebook is None}
+        return Workspace(self._server.roots, buffers, self.surroundings.files)
+
+    def _follow_project(self) -> None:
+        self._is_behind = True
+        if self._modules and (self._following is None or self._following.done()):
+            self._following = asyncio.create_task(self._rescore_outdated())
+
+    async def _rescore_outdated(self) -> None:
+        while self._is_behind:
+            for tracker in await self._lanes[1].run(self._outdated_job):
+                # One that is not settled will see the index as it is by then.
+                if tracker.view and tracker.view.settled:
+                    tracker.touch()
+                    tracker.hurry()
+            self.surroundings.follow_projects(self._indexes.projects)
+
+    def _outdated_job(self) -> Callable[[], list[VersionTracker]]:
+        self._is_behind = False
+        workspace, files = self._workspace(), {it for it in map(local_path, self._modules) if it}
+        modules = [it for it in self._modules.values() if it[0].view and it[0].view.settled]
+
+        def outdated() -> list[VersionTracker]:
+            self._indexes.keep_only(files)
+            return [tracker for tracker, scorer in modules if scorer.is_outdated(workspace)]
+
+        return outdated
 
     def _keep_warm(self, owner: str) -> None:
         """What speeds up the next edit takes megabytes a module, so few keep it."""
@@ -127,6 +169,8 @@ class Scoreboard:
                 subscriber(view)
             except Exception:
                 log.exception("Showing the scores of %s failed", view.module.uri)
+        if view.settled:
+            self._follow_project()
 
     def _drop(self, owner: str) -> None:
         if owner not in self._modules:

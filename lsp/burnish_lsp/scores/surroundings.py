@@ -1,4 +1,4 @@
-"""Counts the changes to what lies around the open modules: configuration files and commits."""
+"""Counts the changes to what lies around the open modules: settings, commits and other files."""
 
 import asyncio
 import logging
@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from burnish.project.roots import Project
 from burnish_lsp.transport.server import BurnishServer
 
 if TYPE_CHECKING:
@@ -16,12 +17,20 @@ log = logging.getLogger(__name__)
 
 # A commit or a checkout is a burst of events, and an editor saves a file in several steps.
 QUIET_SECONDS = 0.15
+_WATCHES = "workspace.did_change_watched_files.dynamic_registration"
 
 
 class Surroundings:
-    """Calls `changed` once a burst of changes is over."""
+    """Calls `changed`, or `code_changed` if only code did, once a burst of changes is over."""
 
-    def __init__(self, server: BurnishServer, changed: Callable[[], None]) -> None:
+    def __init__(
+        self, server: BurnishServer, changed: Callable[[], None], code_changed: Callable[[], None]
+    ) -> None:
+        self.files = 0
+        self._code_changed = code_changed
+        self._code_timer: asyncio.TimerHandle | None = None
+        self._code: set[WatchedFolder] = set()
+        self._projects: tuple[list[Project], int] | None = None
         self.configurations = 0
         self.commits = 0
         self._server = server
@@ -49,6 +58,20 @@ class Surroundings:
         except (OSError, ValueError) as error:
             log.warning("Cannot watch around %s: %s", path, error)
 
+    def follow_projects(self, projects: list[Project]) -> None:
+        """Watch these projects' code, where the editor does not report changes to it."""
+        from burnish_lsp.scores.watch import code_places
+
+        reported = self._server.roots if self._server.client_can(_WATCHES) else []
+        own = [it for it in projects if not any(map(it.root.is_relative_to, reported))]
+        if self._projects == (own, self.files):
+            return
+        self._projects = (own, self.files)
+        if (places := set().union(*map(code_places, own))) != self._code:
+            self._code = places
+            self._watch()
+            self._code_changed()  # Something may have changed before the watch began.
+
     def leave(self, owner: str) -> None:
         """Stop watching what only this module depends on."""
         self._paths.pop(owner, None)
@@ -59,23 +82,29 @@ class Surroundings:
         """Have each module look again at its next turn: not every file system reports changes."""
         self.configurations += 1
         self.commits += 1
+        self.files += 1
 
     def close(self) -> None:
         """Stop watching."""
-        if self._timer:
-            self._timer.cancel()
+        for timer in filter(None, (self._timer, self._code_timer)):
+            timer.cancel()
         if self._watcher:
             self._watcher.close()
 
     def _watch(self) -> None:
         if self._watcher:
-            self._watcher.watch_only(set().union(*self._places.values()))
+            self._watcher.watch_only(self._code.union(*self._places.values()))
 
     def _notice_from_thread(self, cause: "Cause", names: set[str]) -> None:
         with suppress(RuntimeError):  # the loop has closed
             self._loop.call_soon_threadsafe(self._notice, cause, names)
 
     def _notice(self, cause: "Cause", names: set[str]) -> None:
+        if cause == "code":
+            if self._code_timer:
+                self._code_timer.cancel()
+            self._code_timer = self._loop.call_later(QUIET_SECONDS, self._code_changed)
+            return
         if cause == "folders":
             if all(names.isdisjoint(path.parts) for path in self._paths.values()):
                 return

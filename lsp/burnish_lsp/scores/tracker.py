@@ -6,8 +6,11 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
+from typing import TypeVar
 
 from burnish_lsp.scores.view import View
+
+T = TypeVar("T")
 
 # A full analysis slows the keys typed during it, so a costly one waits for a longer pause.
 MIN_PAUSE = 0.3
@@ -22,7 +25,7 @@ class Lane:
         self._thread = ThreadPoolExecutor(1, name)
         self._turn = asyncio.Lock()
 
-    async def run(self, make_job: Callable[[], Callable[[], View]]) -> View:
+    async def run(self, make_job: Callable[[], Callable[[], T]]) -> T:
         """Wait for the thread, then make a job of the newest text and run it there."""
         async with self._turn:
             return await asyncio.wrap_future(self._thread.submit(make_job()))
@@ -59,6 +62,8 @@ class VersionTracker:
 
     def touch(self) -> None:
         """The text, or something else that the view depends on, has changed."""
+        if self._closed:
+            return
         self.view = None
         self._outdated = True
         self._hurried.clear()

@@ -2,6 +2,7 @@
 
 from collections import deque
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from burnish.quality.model.finding import Finding
 from burnish.quality.model.options import Options
@@ -16,6 +17,7 @@ class View:
 
     `drawn` are the findings that the settings leave as diagnostics. `stale` are the lines of the
     functions edited since they were last judged. `committed` is the last commit's report.
+    The paths in a finding's flow count from `root`.
     """
 
     module: OpenModule
@@ -26,6 +28,7 @@ class View:
     stale: frozenset[int] = frozenset()
     committed: Report | None = None
     excluded: bool = False
+    root: Path | None = None
 
     @property
     def held(self) -> bool:

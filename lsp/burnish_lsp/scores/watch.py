@@ -1,7 +1,8 @@
-"""Notices, without polling, a changed configuration file and a new commit."""
+"""Notices, without polling, a changed configuration file, changed code and a new commit."""
 
 import logging
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -10,14 +11,20 @@ from typing import Literal
 from watchdog.observers import Observer
 from watchdog.observers.api import ObservedWatch
 
+from burnish.errors import BurnishError
+from burnish.index.modules import INIT
+from burnish.project.discovery import is_ignored
+from burnish.project.roots import MODULE_SUFFIXES, Project
 from burnish.system.git import git_folders
 from burnish.system.watching import watch
 
 log = logging.getLogger(__name__)
 
-Cause = Literal["configuration", "commit", "folders"]
+Cause = Literal["configuration", "commit", "folders", "code"]
 
 CONFIGURATION_FILES = frozenset(("burnish.toml", "pyproject.toml", "ruff.toml", ".ruff.toml"))
+# Each takes a thread, and on Linux one of a user's 128 inotify instances.
+_MAX_TREES = 16
 
 
 @dataclass(frozen=True)
@@ -26,6 +33,7 @@ class WatchedFolder:
 
     folder: Path
     refs: bool = False
+    code: Literal["none", "here", "below"] = "none"
 
 
 def places_for(path: Path, roots: list[Path]) -> set[WatchedFolder]:
@@ -40,6 +48,19 @@ def places_for(path: Path, roots: list[Path]) -> set[WatchedFolder]:
     if top:
         places |= _repository_places(top)
     return {place for place in places if place.folder.is_dir()}
+
+
+def code_places(project: Project) -> set[WatchedFolder]:
+    """A project's folders, less the likes of `.git` and `.venv`, which are large."""
+    below: list[Path] = []
+    with suppress(OSError, BurnishError):
+        folders = [it for it in project.root.iterdir() if it.is_dir() and not it.is_symlink()]
+        counted = (it for it in folders if not project.packages_only or (it / INIT).exists())
+        below = [it for it in counted if not is_ignored(it)]
+    if len(below) > _MAX_TREES and not project.packages_only:
+        return {WatchedFolder(project.root, code="below")}
+    trees = (WatchedFolder(it, code="below") for it in below[:_MAX_TREES])
+    return {WatchedFolder(project.root, code="here"), *trees}
 
 
 def _repository_places(top: Path) -> set[WatchedFolder]:
@@ -60,8 +81,10 @@ class Watcher:
     def watch_only(self, places: set[WatchedFolder]) -> None:
         """Watch these places and no others."""
         for place in self._watches.keys() - places:
-            if ended := self._watches.pop(place):
+            # Two places in one folder share a watch, so both end with it.
+            if ended := self._watches.pop(place, None):
                 self._observer.unschedule(ended)
+                self._watches = {key: it for key, it in self._watches.items() if it != ended}
         for place in places - self._watches.keys():
             self._watches[place] = self._start(place)
 
@@ -72,14 +95,22 @@ class Watcher:
     def _start(self, place: WatchedFolder) -> ObservedWatch | None:
         try:
             listener = partial(self._changed, place)
-            return watch(self._observer, place.folder, listener, recursive=place.refs)
+            return watch(
+                self._observer,
+                place.folder,
+                listener,
+                recursive=place.refs or place.code == "below",
+            )
         except OSError as error:
             log.warning("Cannot watch %s, so changes apply on saving: %s", place.folder, error)
             return None
 
     def _changed(self, place: WatchedFolder, paths: list[Path], is_folder: bool) -> None:
         names = {path.name for path in paths}
-        if place.refs or names & {"HEAD", ".git"}:
+        if place.code != "none":
+            if is_folder or any(name.endswith((*MODULE_SUFFIXES, ".gitignore")) for name in names):
+                self._notice("code", names)
+        elif place.refs or names & {"HEAD", ".git"}:
             self._notice("commit", names)
         elif is_folder:
             self._notice("folders", names)

@@ -2,6 +2,7 @@
 
 import threading
 
+from burnish.index.project import IndexView
 from burnish.quality.linter.checks import CheckCache
 from burnish.quality.linter.patching import Snapshot, carried_over, patched
 from burnish.quality.linter.pipeline import analyse, build_report
@@ -25,7 +26,9 @@ class LiveAnalysis:
         self._snapshot: Snapshot | None = None
         self._slow: tuple[str, list[Finding]] = ("", [])
 
-    def quick(self, source: str, options: Options = DEFAULT_OPTIONS) -> Report:
+    def quick(
+        self, source: str, options: Options = DEFAULT_OPTIONS, view: IndexView | None = None
+    ) -> Report:
         """The fast analyzers' findings, with the slow ones' last for each unchanged line.
 
         After an edit within one function, or a few top-level statements, only those are read. What
@@ -35,13 +38,15 @@ class LiveAnalysis:
         if before and before.options == options and len(text) <= MAX_CODE:
             if text == before.outline.text:
                 return before.report
-            if report := patched(before, text, self._function_cache):
+            if report := patched(before, text, self._function_cache, view):
                 return report
-        return self._whole(source, options, slow=False)
+        return self._whole(source, options, view, slow=False)
 
-    def settled(self, source: str, options: Options = DEFAULT_OPTIONS) -> Report:
-        """The report that `score` gives."""
-        return self._whole(source, options, slow=True)
+    def settled(
+        self, source: str, options: Options = DEFAULT_OPTIONS, view: IndexView | None = None
+    ) -> Report:
+        """The report that `score_in` gives."""
+        return self._whole(source, options, view, slow=True)
 
     def forget_analysis(self) -> None:
         """Free the trees of a document that lies idle. `quick` stays quick."""
@@ -52,11 +57,13 @@ class LiveAnalysis:
         self.forget_analysis()
         self._snapshot, self._slow = None, ("", [])
 
-    def _whole(self, source: str, options: Options, *, slow: bool) -> Report:
+    def _whole(
+        self, source: str, options: Options, view: IndexView | None, *, slow: bool
+    ) -> Report:
         # A thread takes the cache for itself; one that finds it gone starts another.
         with self._lock:
             cache, self._file_cache = self._file_cache or CheckCache(), None
-        analysis = analyse(source, self.path, options, cache, slow=slow)
+        analysis = analyse(source, self.path, options, cache, view=view, slow=slow)
         self._file_cache = cache
         if analysis.module is None:
             return build_report(analysis, self.path, options)

@@ -6,6 +6,7 @@ from typing import Protocol, Self, TypeVar
 
 from rapidfuzz.distance import Indel
 
+from burnish.index.project import IndexView
 from burnish.quality.linter.checks import CheckCache
 from burnish.quality.linter.dispatch import dispatch
 from burnish.quality.linter.pipeline import analyse, build_report
@@ -46,7 +47,9 @@ class Snapshot:
     silenced: frozenset[str]
 
 
-def patched(before: Snapshot, text: str, cache: CheckCache) -> Report | None:
+def patched(
+    before: Snapshot, text: str, cache: CheckCache, view: IndexView | None
+) -> Report | None:
     """The report of the edited text, or None if the edit calls for reading all of it.
 
     Findings that need the whole file stay as they were on the lines that did not change.
@@ -58,7 +61,7 @@ def patched(before: Snapshot, text: str, cache: CheckCache) -> Report | None:
     excerpt, end, edited = region
     start, growth = excerpt.lines_above, len(lines) - len(before.outline.lines)
     block = lines[start : end + growth]
-    fresh = _analyse_block(before, excerpt, block, cache)
+    fresh = _analyse_block(before, excerpt, block, cache, view)
     if fresh is None:
         return None
     used = set(_VARIABLE.findall(STRING_OR_COMMENT.sub("", "\n".join(edited))))
@@ -110,7 +113,7 @@ def carried_over(
 
 
 def _analyse_block(
-    before: Snapshot, excerpt: Excerpt, block: list[str], cache: CheckCache
+    before: Snapshot, excerpt: Excerpt, block: list[str], cache: CheckCache, view: IndexView | None
 ) -> Report | None:
     """The block's own findings and functions, at their lines in the file."""
     code, path, options = (
@@ -120,7 +123,9 @@ def _analyse_block(
     )
     above, below = excerpt.surroundings([code])
     report = build_report(
-        analyse(above + code + below, path, options, cache, slow=False, whole_file=False),
+        analyse(
+            above + code + below, path, options, cache, view=view, slow=False, whole_file=False
+        ),
         path,
         options,
     )

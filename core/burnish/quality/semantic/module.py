@@ -2,8 +2,8 @@
 
 Facts come in two layers, so that none depends on itself. Module-level names depend on the top
 level alone. Attributes and function summaries depend on one unit and on module-level names. A
-unit's findings depend on both, and on the project's index. Each use of a fact is recorded, so a unit
-whose text and facts are unchanged need not be analysed again.
+unit's findings depend on both, and on the project's index. Each use of a fact is recorded, so a
+unit whose text and facts are unchanged need not be analysed again.
 """
 
 import ast

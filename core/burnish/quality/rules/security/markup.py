@@ -80,9 +80,12 @@ def _marked_safe(scope: Scope, call: Call) -> Flags:
     message = f"`{call.method}` sends this data unescaped."
     if trust is Trust.OUTSIDE and not scope.get(_is_reported):
         yield Flag(call.node, message, flow=flow)
-    elif trust is Trust.CALLER and call.method in frameworks.MARKED_SAFE:
-        if not _TAG.search(literal_text(scope, value)):
-            yield Flag(call.node, message, "low")
+    elif (
+        trust is Trust.CALLER
+        and call.method in frameworks.MARKED_SAFE
+        and not _TAG.search(literal_text(scope, value))
+    ):
+        yield Flag(call.node, message, "low")
 
 
 @on_scope(HTML)

@@ -73,7 +73,8 @@ def shown_by_call(scope: Scope, call: Call, outcome: bool) -> Shown:
 def checks_a_path(scope: Scope) -> bool:
     """Whether a function confines some path, by a condition or by a call that would raise."""
     tree = scope.tree
-    tests = [it.test for it in tree.all(ast.If, ast.IfExp, ast.Assert)]
+    tests = [it.test for it in (*tree.all(ast.If), *tree.all(ast.IfExp))]
+    tests += [it.test for it in tree.all(ast.Assert)]
     tests += [it.value for it in tree.all(ast.Expr)]
     tests += [test for it in tree.all(ast.comprehension) for test in it.ifs]
     shown = (it for test in tests for way in (True, False) for _, it in shown_by(scope, test, way))

@@ -125,7 +125,8 @@ def item_at(holder: Value, key: Value) -> Value:
         return constant
     match holder.items, key.choices:
         case tuple(items), (int(index),) if -len(items) <= index < len(items):
-            return items[index]
+            found: Value = items[index]
+            return found
         case dict(items), (known,) if known in items or REST in items:
             return _under(items, known)
     return exposed(holder, Danger.KEY)
