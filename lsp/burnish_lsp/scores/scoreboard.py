@@ -34,6 +34,7 @@ class Scoreboard:
         self._modules: dict[str, tuple[VersionTracker, Scorer]] = {}
         self._complaints: dict[str, str] = {}
         self._indexes = Indexes()
+        self.index_of = self._indexes.at_hand
         self._following: asyncio.Task[None] | None = None
         self._is_behind = False
         self._turns = count()
