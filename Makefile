@@ -18,7 +18,7 @@ run: setup  ## Open the examples in VS Code or, without it, try Burnish in the t
 check: setup  ## The linters and the quick tests
 	@$(MAKE) --no-print-directory -j2 lint quick-tests
 
-test: export PATH := $(PATH):$(CURDIR)/.tools/nvim/bin:$(CURDIR)/.tools/code-server/bin
+test: export PATH := $(PATH):$(CURDIR)/.tools/nvim/bin:$(CURDIR)/.tools/code-server/bin:$(CURDIR)/.tools/llama-server/bin
 test: setup vscode-extension/node_modules/.made editors  ## Every check
 	@$(MAKE) --no-print-directory -j2 lint own-score extension-tests python-tests
 

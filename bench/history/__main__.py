@@ -13,6 +13,9 @@ import sys
 from dataclasses import asdict
 from pathlib import Path
 
+from burnish.project.live_index import LiveIndex
+from burnish.project.roots import Project
+
 from bench.history.commits import Hunk, add_history_options, hunks, scratch_clone
 from bench.history.editor import Page, started
 from bench.history.figures import HEADING, gain, row
@@ -48,8 +51,8 @@ def run_record(options):
     with scratch_clone(options.repository) as root, Engine(model.gguf, tune) as engine:
         if adapter := Registry().active(model.name):
             engine.use_adapter(adapter.gguf)
-        found = hunks(root, options.cut, options.lines)
-        write(options.output, (record(engine, root, hunk, options.without) for hunk in found))
+        live, found = LiveIndex(Project(root)), hunks(root, options.cut, options.lines)
+        write(options.output, (record(engine, live, hunk, options.without) for hunk in found))
 
 
 def run_sweep(options):

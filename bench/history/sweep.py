@@ -6,28 +6,34 @@ The window has a fixed size, the guard is off, and the threshold is not fitted t
 from dataclasses import asdict, replace
 
 from bench.history.typist import looks, type_hunk
+from burnish.context.known import known_at
+from burnish.context.pieces import choose_pieces
 from burnish.project.privacy import Exclusions
 from burnish.prompt.context import Context
 from burnish.prompt.place import place_at
-from burnish_lsp.suggest.pieces import choose_pieces
 from burnish_server.suggest.generate import Step, generate, text_at
 from burnish_server.suggest.unasked import MIN_CHARACTERS
 from burnish_server.suggest.windows import Windows
 
 THRESHOLDS = (0.3, 0.4, 0.5, 0.6, 0.65, 0.7, 0.75, 0.8, 0.85, 0.9, 0.95)
-PARTS = ("pieces",)
+PARTS = ("pieces", "names")
 
 
-def record(engine, root, hunk, without):
+def record(engine, live, hunk, without):
     """The hunk, with the steps of the model's text wherever the typist may look."""
-    windows, steps = Windows(engine), {}
+    windows, steps, root = Windows(engine), {}, live.project.root
+    index, path = live.update({}, hash(hunk.commit)), live.project.name_of(hunk.path)
     first = Context(hunk.path.name, hunk.before, hunk.after)
     excerpts = choose_pieces(first, hunk.path, [], Exclusions((), [root]))
     pieces = () if "pieces" in without else tuple(piece for piece, _ in excerpts)
+    names_by_line = {}
     for offset in looks(hunk):
         context = replace(first, prefix=hunk.before + hunk.added[:offset], pieces=pieces)
+        if (line := context.prefix.count("\n")) not in names_by_line and "names" not in without:
+            names_by_line[line] = known_at(context, index, path, lambda _: True).names
         if place_at(context.prefix, context.suffix).at_line_end:
-            written = generate(engine, windows.prompt_for(context), threshold=THRESHOLDS[0])
+            prompt, names = windows.prompt_for(context), names_by_line.get(line)
+            written = generate(engine, prompt, threshold=THRESHOLDS[0], names=names)
             steps[offset] = list(map(asdict, written.steps))
     return {"commit": hunk.commit, "added": hunk.added, "steps": steps}
 

@@ -7,12 +7,12 @@ import sys
 from dataclasses import astuple, dataclass, replace
 from pathlib import Path
 
+from burnish.context.pieces import choose_pieces
 from burnish.errors import BurnishError
 from burnish.project.privacy import Exclusions
 from burnish.prompt.context import Context
 from burnish.registry.adapters import Registry
 from burnish.system.atomic import write_atomically
-from burnish_lsp.suggest.pieces import choose_pieces
 from burnish_server.suggest.generate import Step
 from burnish_server.suggest.offers import offers
 from burnish_server.suggest.windows import Windows

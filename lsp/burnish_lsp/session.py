@@ -25,9 +25,9 @@ class Session:
     def __init__(self) -> None:
         self.server = server = BurnishServer()
         self._scoring = Scoring(server)
-        # Suggestions first: at the end, their records are written before analyses are waited for.
-        listeners: list[Listener] = [suggest.install(server), self._scoring]
         scores = self._scoring.scores
+        # Suggestions first: at the end, their records are written before analyses are waited for.
+        listeners: list[Listener] = [suggest.install(server, scores.index_of), self._scoring]
         self._sync = Sync(server, listeners, scores.touch, Advisories(server))
         self._changes = ChangeWatcher(server, scores.follow_surroundings, scores.follow_files)
         scores.on_surroundings = partial(self._changes.announce, "workspace")

@@ -62,7 +62,7 @@ def test_the_window_moves_ahead_of_the_typing(engine):
         text += f"value_{number} = compute({number})\n"
         context = Context("a.py", text, "")
         assert cost(engine, windows.prompt_for(context).tokens) < 25
-        windows.move_on(context)
+        windows.read_on(context, "", engine.tuning.budget)
     assert windows.prompt_for(context).context.window.start > 0
 
 

@@ -5,6 +5,7 @@ import sys
 import pytest
 
 from burnish.prompt.context import Context
+from burnish.prompt.names import Names
 from burnish_server.inference.engine import Engine
 from burnish_server.suggest import suggester
 from burnish_server.suggest.generate import Candidate, Step
@@ -54,6 +55,15 @@ def test_a_serious_weakness_is_never_offered_unasked(server):
     assert "oad(f)" not in texts(server.suggest(YAML))
 
 
+def test_a_wrong_guess_is_steered_to_a_name_that_exists(server):
+    source = "from datetime import datetime, timedelta as td\n\n\ndef tomorrow():\n"
+    source += "    return datetime.now() + ¦\n"
+    [free], [steered] = (
+        texts(server.suggest(source, threshold=0.2, names=it)) for it in (None, {})
+    )
+    assert (free[:10], steered[:3]) == ("timedelta(", "td(")
+
+
 def test_a_place_that_was_read_ahead_costs_no_reading(server):
     lines = "".join(f"name_{n} = {n}\n" for n in range(12))
     server.post("/burnish/prepare", path="a.py", prefix=f"{lines}x = ", suffix="y")
@@ -67,11 +77,11 @@ def test_a_place_that_was_read_ahead_costs_no_reading(server):
 def scripted(tiny_qwen_gguf, monkeypatch):
     """The real guard, with a model that writes the given texts in turn."""
 
-    def ask(source, *written, by_hand=False):
+    def ask(source, *written, by_hand=False, names=None):
         given = [*written, *[""] * 5]
         queue = [it if isinstance(it, Candidate) else Candidate(it, 0.9) for it in given]
         monkeypatch.setattr(suggester, "generate", lambda *_, **__: queue.pop(0))
-        question = suggester.Question(Context("a.py", *source.split("¦")), by_hand)
+        question = suggester.Question(Context("a.py", *source.split("¦")), by_hand, names=names)
         return suggester.Suggester(engine).answer(question).as_json()
 
     with Engine(tiny_qwen_gguf) as engine:
@@ -114,6 +124,14 @@ def test_a_run_with_a_finding_goes_by_the_line_that_it_starts(scripted):
     fine = in_parts("return requests.get(", "return requests.get(x, timeout=5)")
     [suggestion] = scripted(FUNCTION, fine, fine)["suggestions"]
     assert (suggestion["text"], suggestion["hint"]) == ("return requests.get(", "")
+
+
+def test_a_suggestion_ends_before_a_name_that_is_not_defined(scripted):
+    steps = (Step(0.9, "return x +"), Step(0.9, "return x + json", ends_line=True))
+    line = Candidate(steps[-1].text, 0.9, steps)
+    assert texts(scripted(FUNCTION, line, names=Names())) == ["return x +"]
+    assert texts(scripted(FUNCTION, line, names=Names(importable=("json",)))) == [line.text]
+    assert "json, which is not" in scripted(FUNCTION, "return json", names=Names())["silence"]
 
 
 def test_no_long_string_is_left_open(scripted):

@@ -101,12 +101,13 @@ def test_the_setting_and_the_users_outcomes_move_the_threshold(editor, home):
     [(probability, was_right)] = json.loads((home / "calibration.json").read_text())["smollm2-135m"]
     assert (0.2 < probability < 0.7, was_right) == (True, False)
     editor.configure({"suggestions": {"confidence": None}})
-    editor.change(uri, edit("", 0, 15, 0, 19))
+    uri = editor.open("untitled:b", "def is_even(n):\n")
     assert (texts(editor, uri, 0, 15), "unsure" in why(editor)) == ([], True)
 
 
 def test_a_line_written_where_the_model_was_silent_is_recorded(editor, tmp_path):
     (tmp_path / "burnish.toml").write_text('exclude = ["secret.py"]')
+    editor.configure({"suggestions": {"confidence": None}})
     for name in ("secret.py", "a.py"):
         uri = editor.open((tmp_path / name).as_uri(), "import os\n")
         editor.change(uri, edit("qz = ", 1, 0))
@@ -202,6 +203,24 @@ def test_imported_definitions_are_context_but_ignored_files_are_not(editor, tmp_
     assert items(editor, editor.open((tmp_path / "a.py").as_uri(), source), 4, 9, BY_HAND)
     [record] = records(editor)
     assert record["pieces"] == [{"path": "shapes.py", "text": "def area(width, height): ..."}]
+
+
+def test_the_project_steers_a_member_and_an_import_comes_with_its_name(shared, home, tmp_path):
+    (home / "server.json").write_bytes(shared[0].read_bytes())
+    (tmp_path / "shapes.py").write_text("class Shape:\n    areal_size = 0\n")
+    source = "import shapes\n\n\ndef area_of(shape: shapes.Shape):\n    return shape.a\n"
+    with Editor(tmp_path, ON, {"workspace": {"applyEdit": True}}) as editor:
+        editor.answers["workspace/applyEdit"] = {"applied": True}
+        editor.settled(uri := editor.open((tmp_path / "a.py").as_uri(), source))
+        wait_for(editor, "ready")
+        assert texts(editor, uri, 4, 18, BY_HAND)[0].startswith("real_size")
+        uri = editor.open("untitled:b", '"""Docs."""\ndef to_json(data):\n    return js\n')
+        [item] = items(editor, uri, 2, 13)
+        assert editor.received("burnish/hint")[-1]["hints"][0]["hint"] == "adds: import json"
+        editor.change(uri, edit(item["insertText"], 2, 13))
+        editor.execute(item["command"])
+        [applied] = editor.until(lambda: editor.received("workspace/applyEdit"))
+    assert applied["edit"]["changes"] == {uri: [{"range": span(1, 0), "newText": "import json\n"}]}
 
 
 def test_a_guess_by_hand_is_not_offered_again_unasked(editor):

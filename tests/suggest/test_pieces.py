@@ -1,6 +1,6 @@
+from burnish.context.pieces import choose_pieces
 from burnish.project.privacy import Exclusions
 from burnish.prompt.context import Context, Piece
-from burnish_lsp.suggest.pieces import choose_pieces
 from burnish_lsp.transport.documents import Document
 
 SHAPES = '''

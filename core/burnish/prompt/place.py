@@ -117,6 +117,17 @@ def place_at(prefix: str, suffix: str) -> Place:
     )
 
 
+def open_bracket(prefix: str) -> int | None:
+    """The offset of the innermost bracket that is open at the end of a text."""
+    start, opened = _safe_start(prefix), []
+    for mark in marks(prefix[start:]):
+        if mark.kind == "open":
+            opened.append(start + mark.offset)
+        elif mark.kind == "close":
+            del opened[-1:]
+    return opened[-1] if opened else None
+
+
 def _whole_lines(head: str, prefix: str) -> str:
     return head.partition("\n")[2] if len(prefix) > _NEARBY else head
 

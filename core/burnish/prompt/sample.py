@@ -32,7 +32,11 @@ class Sample:
     @property
     def text(self) -> str:
         """All that the model has written past the cursor."""
-        return self._written[len(self._typed) :].decode(errors="replace")
+        return self.text_with(b"")
+
+    def text_with(self, piece: bytes) -> str:
+        """What `text` would be after one more token."""
+        return (self._written + piece)[len(self._typed) :].decode(errors="replace")
 
     @property
     def has_whole_line(self) -> bool:

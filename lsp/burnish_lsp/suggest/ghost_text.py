@@ -11,7 +11,7 @@ from burnish.project.privacy import Exclusions, may_record
 from burnish_lsp.suggest.exclusion_check import ExclusionCheck
 from burnish_lsp.suggest.model_state import ModelState
 from burnish_lsp.suggest.offer import Offer
-from burnish_lsp.suggest.places import path_of
+from burnish_lsp.suggest.places import IndexOf, path_of
 from burnish_lsp.suggest.suggestions import Silence, Suggestions
 from burnish_lsp.transport.documents import Document
 from burnish_lsp.transport.server import BurnishServer
@@ -26,10 +26,10 @@ _SHOWN = "The last request was answered with a suggestion."
 class GhostText:
     """Speaks LSP for `Suggestions`, and tells it of the editor's events."""
 
-    def __init__(self, server: BurnishServer) -> None:
+    def __init__(self, server: BurnishServer, index_of: IndexOf) -> None:
         self._server = server
         self._model = ModelState(server)
-        self._suggestions = Suggestions(server, self._model)
+        self._suggestions = Suggestions(server, self._model, index_of)
         self._exclusion_check = ExclusionCheck(server)
         self._silences: dict[str, str] = {}
         self._active = ""

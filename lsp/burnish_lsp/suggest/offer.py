@@ -11,7 +11,10 @@ _CLOSERS = ")]}\"'"
 
 @dataclass(frozen=True)
 class Offer:
-    """`id` is that of its record. One that was asked for `by_hand` may be unsure or `harmful`."""
+    """`id` is that of its record. One that was asked for `by_hand` may be unsure or `harmful`.
+
+    Its `imports` are added when it is accepted.
+    """
 
     id: str
     text: str
@@ -20,6 +23,7 @@ class Offer:
     by_hand: bool = False
     harmful: bool = False
     ends_line: bool = True
+    imports: tuple[str, ...] = ()
 
 
 def rest_of(offer: Offer, context: Context) -> Offer | None:

@@ -3,20 +3,22 @@
 import asyncio
 import hashlib
 import secrets
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import asdict, replace
 from pathlib import Path, PurePath
 
 from lsprotocol import types
 
+from burnish.context.imports import Excerpt, import_lines, is_importing
+from burnish.context.known import Known, known_at
+from burnish.context.pieces import choose_pieces
 from burnish.errors import BurnishError
+from burnish.index.project import IndexView
 from burnish.project.privacy import Exclusions, may_record
 from burnish.project.settings import settings_for
 from burnish.prompt.context import Context, Piece, with_lf
-from burnish_lsp.suggest.imports import Excerpt, import_lines, is_importing
 from burnish_lsp.suggest.link import Json
-from burnish_lsp.suggest.pieces import choose_pieces
 from burnish_lsp.transport.documents import Document, name_of
 from burnish_lsp.transport.server import BurnishServer
 
@@ -24,6 +26,8 @@ _RECENT_FILES = 4
 _LINES_A_REGION = 20
 _MAX_REMEMBERED = 2000
 _MAX_FILES = 40
+
+IndexOf = Callable[[Path | None], IndexView | None]
 
 
 def path_of(document: Document) -> PurePath:
@@ -34,8 +38,11 @@ def path_of(document: Document) -> PurePath:
 class Places:
     """Knows which files were used lately, and keeps the pieces chosen for the present region."""
 
-    def __init__(self, server: BurnishServer) -> None:
+    def __init__(self, server: BurnishServer, index_of: IndexOf) -> None:
         self._server = server
+        self._index_of = index_of
+        self._line: tuple[object, ...] = ()
+        self._known: asyncio.Future[Known] | None = None
         self._recent: list[str] = []
         self._session = secrets.token_hex()
         self._imports: dict[str, list[str]] = {}
@@ -83,6 +90,8 @@ class Places:
         body: Json = asdict(replace(context, path=name_of(document.owner), pieces=pieces))
         identity = ascii((self._session, basis))
         body["document"] = hashlib.sha256(identity.encode()).hexdigest()
+        if known := await self.known(document, context):
+            body["names"] = vars(known.names)
         if document.path:
             body["path"] = document.path.name
             with suppress(BurnishError):
@@ -91,6 +100,27 @@ class Places:
                 body["path"] = settings.name_of(document.path)
                 body["options"] = options.as_json()
         return body
+
+    async def known(self, document: Document, context: Context) -> Known | None:
+        """Worked out once for each line. In a notebook, a magic may have defined any name."""
+        if document.notebook is not None:
+            return None
+        if (view := self._index_of(document.path)) is None or document.path is None:
+            return Known()
+        exclusions = self.exclusions
+        line = (
+            document.uri,
+            exclusions,
+            context.prefix.rpartition("\n")[0],
+            bool(view.index.modules),
+        )
+        if self._known is None or line != self._line:
+            root = document.path.parents[view.path.count("/")]
+            finding = asyncio.to_thread(
+                known_at, context, view.index, view.path, lambda it: not exclusions.cover(root / it)
+            )
+            self._line, self._known = line, asyncio.ensure_future(finding)
+        return await asyncio.shield(self._known)
 
     def _remember(self, excerpts: tuple[Excerpt, ...]) -> tuple[Piece, ...]:
         for piece, file in excerpts:

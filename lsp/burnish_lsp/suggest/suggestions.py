@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from lsprotocol import types
 
+from burnish.context.missing_import import missing_imports
 from burnish.feedback.notice import first_run_notice
 from burnish.feedback.record import Record
 from burnish.project.privacy import may_record
@@ -15,10 +16,11 @@ from burnish.prompt.place import place_at
 from burnish_lsp.outcomes.calibration import Calibration, Prediction
 from burnish_lsp.outcomes.recorder import Recorder
 from burnish_lsp.suggest.debounce import Debounce
+from burnish_lsp.suggest.importing import add_imports
 from burnish_lsp.suggest.link import Json
 from burnish_lsp.suggest.model_state import ModelState
 from burnish_lsp.suggest.offer import Offer, next_place, rest_of
-from burnish_lsp.suggest.places import Places
+from burnish_lsp.suggest.places import IndexOf, Places
 from burnish_lsp.transport.documents import Document
 from burnish_lsp.transport.server import BurnishServer
 
@@ -35,8 +37,8 @@ class Silence(Exception):
 class Suggestions:
     """At most one request is with the model: a newer one, or an edit, ends it."""
 
-    def __init__(self, server: BurnishServer, model: ModelState) -> None:
-        self.places = Places(server)
+    def __init__(self, server: BurnishServer, model: ModelState, index_of: IndexOf) -> None:
+        self.places = Places(server, index_of)
         self.recorder = Recorder(server.tell, lambda: self.places.exclusions)
         self._server = server
         self._model = model
@@ -44,6 +46,7 @@ class Suggestions:
         self._asking: dict[str, asyncio.Task[Json]] = {}
         self._resting: asyncio.TimerHandle | None = None
         self._offer: Offer | None = None
+        self._importing: dict[str, tuple[str, Offer]] = {}
         self._calibration = Calibration()
         self._prediction: Prediction | None = None
         self._offered_in: tuple[str, object, object] = ("", None, None)
@@ -71,7 +74,9 @@ class Suggestions:
         now = self._server.documents.get(document.uri)
         if task.cancelled() or now is None or now.version != document.version:
             raise Silence(_TYPED_ON)
-        return self._offers(document, context, lead, task.result(), by_hand=by_hand)
+        offers = self._offers(document, context, lead, task.result(), by_hand=by_hand)
+        self._importing = {it.id: (document.uri, it) for it in offers if it.imports}
+        return offers
 
     def opened(self, document: Document) -> None:
         """Read a file ahead, at its end: the likeliest place until the editor names one."""
@@ -101,6 +106,8 @@ class Suggestions:
         if self._offer and self._offer.id == record_id:
             self._offer = None
         self.recorder.accepted(record_id)
+        if taken := self._importing.pop(record_id, None):
+            self._model.in_background(add_imports(self._server, *taken))
 
     def closed(self, uri: str) -> None:
         """Finish what concerns a document."""
@@ -141,7 +148,12 @@ class Suggestions:
             await asyncio.sleep(self._debounce.delay(time.monotonic()))
         body = await self._body(document, context)
         with self._model.thinking():
-            return await link.post("/burnish/suggest", body | {"by_hand": by_hand})
+            answer = await link.post("/burnish/suggest", body | {"by_hand": by_hand})
+        known = await self.places.known(document, context)
+        if known and self._server.client_can("workspace.apply_edit"):
+            for found in answer["suggestions"]:
+                found["imports"] = missing_imports(context, found["text"], known.imports)
+        return answer
 
     async def _body(self, document: Document, context: Context) -> Json:
         confidence = self._server.settings.suggestions_confidence
@@ -218,11 +230,21 @@ def _writer(source: Json) -> str:
     return " ".join(filter(None, (source["model"], source["adapter"])))
 
 
+def _hint(suggestion: Json) -> str:
+    """The import takes the place of the guard's word on an undefined name."""
+    if not (imports := suggestion.get("imports")):
+        return str(suggestion["hint"])
+    rules = {finding["rule"] for finding in suggestion["findings"]} | {*suggestion["mended"]}
+    others = [] if rules <= {"undefined-name"} else [suggestion["hint"]]
+    return "; ".join([f"adds: {', '.join(imports)}", *others])
+
+
 def _offer(suggestion: Json, context: Context, lead: str, *, by_hand: bool) -> Offer:
     return Offer(
         id=uuid.uuid4().hex,
         text=lead + suggestion["text"],
-        hint=suggestion["hint"],
+        hint=_hint(suggestion),
+        imports=suggestion.get("imports", ()),
         context=context,
         by_hand=by_hand,
         harmful=suggestion["harmful"],

@@ -26,6 +26,7 @@ def complete(
     context: Budget = None,
 ) -> None:
     """Print the text to insert at a cursor."""
+    from burnish.context.on_disk import from_disk
     from burnish.project.settings import settings_for
     from burnish_server.service.once import ask_by_hand
 
@@ -35,12 +36,8 @@ def complete(
     text = _read(path)
     prefix, suffix = _cut(path, with_lf(text), int(match[2]), int(match[3]))
     settings = settings_for(path)
-    answer = ask_by_hand(
-        Context(settings.name_of(path), prefix, suffix),
-        settings.options_for(path),
-        threads,
-        context,
-    )
+    place, known = from_disk(path, Context(settings.name_of(path), prefix, suffix))
+    answer = ask_by_hand(place, settings.options_for(path), known.names, threads, context)
     line_end = found[0] if (found := re.search(r"\r\n?|\n", text)) else "\n"
     suggestions = [s | {"text": s["text"].replace("\n", line_end)} for s in answer["suggestions"]]
     best = suggestions[0] if suggestions else {"text": "", "hint": answer["silence"]}

@@ -44,6 +44,8 @@ class EndpointClient:
         self._http = httpx.Client(
             headers={b"Authorization": f"Bearer {key}".encode()} if key else {},
             timeout=httpx.Timeout(ANSWER_SECONDS, connect=_CONNECT_SECONDS),
+            # llama-server closes a connection after a stream, and does not say that it will.
+            limits=httpx.Limits(max_keepalive_connections=0),
             # A proxy must never see code that it could read.
             trust_env=name.url.startswith("https:") and not name.is_local,
         )

@@ -63,7 +63,7 @@ class Engine:
         if key not in self._memo:
             draft = tuple(guess())[: min(_MAX_OUTPUTS - 1, self.length - len(key))]
             for offset, logits in enumerate(self._read(key + draft, 1 + len(draft))):
-                self._memo[key + draft[:offset]] = _log_softmax(logits)
+                self._memo[key + draft[:offset]] = log_softmax(logits)
         self._memo.move_to_end(key)
         while len(self._memo) > self._memo_size:
             self._memo.popitem(last=False)
@@ -153,7 +153,8 @@ class Engine:
         self.close()
 
 
-def _log_softmax(logits: Scores) -> Scores:
+def log_softmax(logits: Scores) -> Scores:
+    """Logits as log-probabilities."""
     shifted: Scores = logits - logits.max()
     shifted -= np.log(np.exp(shifted).sum())
     return shifted

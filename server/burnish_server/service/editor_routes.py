@@ -12,6 +12,7 @@ from starlette.responses import JSONResponse, Response, StreamingResponse
 from burnish.errors import BurnishError
 from burnish.prompt.calibration import DEFAULT_CONFIDENCE
 from burnish.prompt.context import Context, Piece, with_lf
+from burnish.prompt.names import Names
 from burnish.quality.model.options import Options
 from burnish.registry.model_choice import choose_model
 from burnish_server.service.exchange import Body, event_line, host_of, on_model, read_body
@@ -36,13 +37,18 @@ class PlaceBody(Body):
     pieces: Annotated[tuple[Piece, ...], Field(max_length=MAX_PIECES, fail_fast=True)] = ()
     document: Annotated[str, Field(max_length=MAX_DOCUMENT)] = ""
     options: Options = Options()
+    names: Names | None = None
     threshold: Annotated[float, Field(ge=0, le=1)] = DEFAULT_CONFIDENCE
 
     def question(self) -> Question:
         """What is asked, with LF line ends."""
         context = Context(self.path, with_lf(self.prefix), with_lf(self.suffix), self.pieces)
         return Question(
-            context, options=self.options, document=self.document, threshold=self.threshold
+            context,
+            options=self.options,
+            document=self.document,
+            threshold=self.threshold,
+            names=self.names,
         )
 
 

@@ -1,15 +1,18 @@
 """One completion for a prompt, and how sure the model is of each run of words at its start."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from burnish.prompt.build import Prompt
+from burnish.prompt.context import Context
+from burnish.prompt.names import Constraint, Names, violation
 from burnish.prompt.sample import Sample
 from burnish_server.endpoint.model import Endpoint
 from burnish_server.inference.engine import Engine
 from burnish_server.suggest.choices import Choice, choices
 
+_MAX_CONSTRAINTS = 3
 _WORD = re.compile(r"\w")
 _STRING_PREFIX = re.compile(r"\b[bfr]{1,2}$")
 
@@ -53,16 +56,45 @@ def text_at(steps: Sequence[Step], threshold: float) -> str:
 
 
 def generate(
-    model: Engine | Endpoint, prompt: Prompt, *, threshold: float = 0.0, seed: int | None = None
+    model: Engine | Endpoint,
+    prompt: Prompt,
+    *,
+    threshold: float = 0.0,
+    seed: int | None = None,
+    names: Names | None = None,
 ) -> Candidate:
     """The likeliest completion or, with a seed, a varied one.
 
     Probability only falls as a text grows, so writing stops as soon as it is under `threshold`.
+    At a name that does not exist it starts again, with that word constrained to the `names`. The
+    engine remembers its predictions, so that costs little.
     """
-    sample = Sample(prompt, model.vocabulary)
+    constraints: list[Constraint] = []
+    while True:
+        sample = Sample(prompt, model.vocabulary)
+        written = choices(model, prompt, sample, seed, constraints)
+        candidate, broken = _write(sample, written, threshold, prompt.context, names)
+        can_steer = isinstance(model, Engine) and len(constraints) < _MAX_CONSTRAINTS
+        if broken is None or broken in constraints or not can_steer:
+            return candidate
+        constraints.append(broken)
+
+
+def _write(
+    sample: Sample,
+    written: Iterator[Choice],
+    threshold: float,
+    context: Context,
+    names: Names | None,
+) -> tuple[Candidate, Constraint | None]:
+    """The candidate ends before any name that does not exist."""
     probability = confidence = 1.0
     steps: list[Step] = []
-    for choice in choices(model, prompt, sample, seed):
+    broken = None
+    for choice in written:
+        text = sample.text_with(choice.piece or b"\n")
+        if names and (broken := violation(names, context, text, len(sample.text))):
+            break
         _add(steps, _finished_word(sample, choice, probability), threshold)
         probability *= choice.probability
         if not sample.has_whole_line:
@@ -70,13 +102,17 @@ def generate(
         if probability < threshold:
             break
         sample.push(choice.token)
-        if sample.done or (b"\n" in choice.piece and sample.has_whole_line):
-            _add(steps, Step(probability, sample.fitted(), ends_line=True), threshold)
-        elif not _WORD.match(sample.text[-1:]):
-            _add(steps, _unfinished(sample, probability), threshold)
+        _add(steps, _after(sample, choice, probability), threshold)
         if sample.done:
             break
-    return Candidate(text_at(steps, 0), confidence, tuple(steps))
+    return Candidate(text_at(steps, 0), confidence, tuple(steps)), broken
+
+
+def _after(sample: Sample, choice: Choice, probability: float) -> Step | None:
+    """Whether a word has ended shows only at the next token."""
+    if sample.done or (b"\n" in choice.piece and sample.has_whole_line):
+        return Step(probability, sample.fitted(), ends_line=True)
+    return None if _WORD.match(sample.text[-1:]) else _unfinished(sample, probability)
 
 
 def _finished_word(sample: Sample, choice: Choice, probability: float) -> Step | None:

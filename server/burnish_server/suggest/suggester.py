@@ -8,6 +8,7 @@ from burnish.errors import BurnishError
 from burnish.prompt.build import Prompt
 from burnish.prompt.calibration import DEFAULT_CONFIDENCE
 from burnish.prompt.context import Context
+from burnish.prompt.names import Names
 from burnish.quality.model.options import Options
 from burnish.system.resources import on_battery
 from burnish_server.endpoint.model import Endpoint
@@ -28,7 +29,7 @@ class Question:
     """`options` are the project's rule settings. `guard` is off only to measure its effect.
 
     Questions that name the same `document` share a window. `threshold` is the least probability of
-    what is offered unasked.
+    what is offered unasked. Without `names`, any name may be written.
     """
 
     context: Context
@@ -37,6 +38,7 @@ class Question:
     options: Options = field(default_factory=Options)
     document: str = ""
     threshold: float = DEFAULT_CONFIDENCE
+    names: Names | None = None
 
 
 @dataclass(frozen=True)
@@ -115,18 +117,23 @@ class Suggester:
             return [], f"The model cannot say how sure it is. {NO_PROBABILITIES}"
 
         def write(threshold: float, seed: int | None) -> Candidate:
-            return generate(self.model, prompt, threshold=threshold, seed=seed).cut(threshold)
+            written = generate(
+                self.model, prompt, threshold=threshold, seed=seed, names=question.names
+            )
+            return written.cut(threshold)
 
         return unasked(
             prompt.context,
             max(question.threshold, self.min_threshold),
             write,
             guard=lambda candidate: self._checked(question, [candidate])[0],
+            importable=question.names.importable if question.names else None,
         )
 
     def _by_hand(self, question: Question, prompt: Prompt) -> tuple[list[Suggestion], str]:
         candidates = [
-            generate(self.model, prompt, seed=seed) for seed in (None, *range(_SAMPLES_BY_HAND))
+            generate(self.model, prompt, seed=seed, names=question.names)
+            for seed in (None, *range(_SAMPLES_BY_HAND))
         ]
         # A short text is likelier for being short. The greedy one is the model's real first choice.
         surest = max(candidate.confidence for candidate in candidates)

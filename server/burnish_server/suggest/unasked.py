@@ -1,11 +1,13 @@
 """The rule for what is offered unasked. Serving applies it, and the gate replays it."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from functools import partial
 
 from burnish.prompt.context import Context
 from burnish.prompt.place import place_at
+from burnish.quality.syntax.source import Source
 from burnish_server.suggest.generate import Candidate
 from burnish_server.suggest.guard import Suggestion
 
@@ -17,6 +19,7 @@ SECOND_TRY_SHARE = 0.25
 MIN_CHARACTERS = 2
 
 _SECOND_TRIES = 2
+_MAX_NAME = 200
 _UNSURE = "The model was unsure. Ask by hand to see its best guesses."
 _INSIDE_A_LINE = "There is text after the cursor. Ask by hand to complete inside a line."
 
@@ -26,14 +29,24 @@ def unasked(
     threshold: float,
     write: Callable[[float, int | None], Candidate],
     guard: Callable[[Candidate], Suggestion],
+    importable: Collection[str] | None = None,
 ) -> tuple[list[Suggestion], str]:
-    """One sure and harmless suggestion, or why not. `write` takes a threshold and a seed."""
+    """One sure and harmless suggestion, or why not. `write` takes a threshold and a seed.
+
+    If it is said what is `importable`, a suggestion ends before any other undefined name.
+    """
     if not place_at(context.prefix, context.suffix).at_line_end:
         return [], _INSIDE_A_LINE
     candidate = write(threshold, None)
     if len(candidate.text) < MIN_CHARACTERS:
         return [], NOTHING if candidate.ends_line and candidate.confidence >= threshold else _UNSURE
     first = _with_its_line(candidate, partial(write, 0.0, None), guard)
+    if importable is not None and (name := _undefined(context, first, importable)):
+        without = (it for it in candidate.steps if name not in _words(context, it.text))
+        shorter = replace(candidate, steps=tuple(without), text="").cut(threshold)
+        if len(shorter.text) < MIN_CHARACTERS:
+            return [], f"A suggestion was withheld. It uses {name}, which is not defined here."
+        first = _with_its_line(shorter, partial(write, 0.0, None), guard)
     if not first.is_harmful:
         return [first], ""
     for seed in range(_SECOND_TRIES):
@@ -43,6 +56,23 @@ def unasked(
             if second.judged and not second.is_harmful:
                 return [second], ""
     return [], BREAKS if first.breaks_syntax else f"A suggestion was withheld. It {first.hint}."
+
+
+def _undefined(context: Context, suggestion: Suggestion, importable: Collection[str]) -> str:
+    """The first name of the text that the guard finds undefined."""
+    source = Source(context.prefix + suggestion.text)
+    found = (it for it in suggestion.findings if it.rule == "undefined-name")
+    spans = sorted(
+        (source.offset(it.line, it.column), source.offset(it.end_line, it.end_column))
+        for it in found
+    )
+    names = (source.text[start:end] for start, end in spans if end > len(context.prefix))
+    return next((name for name in names if name not in importable), "")
+
+
+def _words(context: Context, text: str) -> list[str]:
+    """Those of the text, with the one that it finishes."""
+    return re.findall(r"\w+", re.split(r"\W", context.prefix[-_MAX_NAME:])[-1] + text)
 
 
 def _with_its_line(

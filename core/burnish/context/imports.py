@@ -15,7 +15,7 @@ from burnish.prompt.context import Piece
 
 _MAX_IMPORTS = 40
 _MAX_MEMBERS = 8
-_IMPORT = re.compile(r"^(?:from [\w.]+ import (?:\([^)]*\)|.+)|import .+)", re.MULTILINE)
+IMPORT = re.compile(r"^(?:from [\w.]+ import (?:\([^)]*\)|.+)|import .+)", re.MULTILINE)
 # A piece, and the file that it is from. That is None for an untitled buffer, and for the
 # file being edited.
 Excerpt = tuple[Piece, Path | None]
@@ -24,13 +24,13 @@ _Function = ast.FunctionDef | ast.AsyncFunctionDef
 
 def import_lines(text: str) -> list[str]:
     """The top-level import statements of a text that need not parse."""
-    return _IMPORT.findall(text)[:_MAX_IMPORTS]
+    return IMPORT.findall(text)[:_MAX_IMPORTS]
 
 
 def is_importing(prefix: str) -> bool:
     """Whether the cursor is in an import statement, or on the line after one."""
     near = prefix.rfind("\n", 0, max(0, prefix.rfind("\n"))) + 1
-    return any(found.end() >= near for found in _IMPORT.finditer(prefix))
+    return any(found.end() >= near for found in IMPORT.finditer(prefix))
 
 
 def imported_outlines(

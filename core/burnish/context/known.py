@@ -1,0 +1,109 @@
+"""What the index is sure of at a cursor: members, keywords, and what could be imported."""
+
+import sys
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+
+from burnish.context.receivers import variables_at
+from burnish.index import api
+from burnish.index.lookup import DEPTH, Definition, ancestors, module_at, subclasses, value_of
+from burnish.index.project import Index
+from burnish.index.summary import LOCAL
+from burnish.prompt.context import Context
+from burnish.prompt.names import Names
+
+MAX_RECEIVERS = 200
+MAX_NAMES = 2000
+
+_STANDARD = {name: f"import {name}" for name in sys.stdlib_module_names if name[0] != "_"}
+_NO_NAME = "no name"
+
+
+@dataclass(frozen=True)
+class Known:
+    """`imports` has the statement for each importable name."""
+
+    names: Names = field(default_factory=lambda: Names(importable=tuple(_STANDARD)))
+    imports: Mapping[str, str] = field(default_factory=lambda: _STANDARD)
+
+
+def known_at(context: Context, index: Index, path: str, may_use: Callable[[str], bool]) -> Known:
+    """`path` is the file's in the index. No name comes from a file that fails `may_use`."""
+    if path not in index.modules:
+        return Known()
+    members: dict[str, tuple[str, ...]] = {}
+    methods: dict[str, tuple[str, ...]] = {}
+    keywords: dict[str, tuple[str, ...]] = {}
+    for written, name in _with_attributes_of_self(index, path, context).items():
+        found = api.signature(index, path, name)
+        if found and may_use(found.path) and all(it.kind != "**" for it in found.parameters):
+            kinds = ("either", "keyword")
+            keywords[written] = tuple(it.name for it in found.parameters if it.kind in kinds)
+        if len(members | methods) < MAX_RECEIVERS and _is_closed(index, path, name, is_called=True):
+            owners = _owners(index, value_of(index, path, name))
+            if all(may_use(owner.path) for owner in owners):
+                table = members if _is_closed(index, path, name, is_called=False) else methods
+                table[written] = tuple(sorted({n for it in owners for n in _listed(index, it)}))
+    usable = [module for name, module in index.modules.items() if may_use(name)]
+    assigned = sorted(frozenset().union(*(module.assigned for module in usable)))
+    imported = Counter(dotted for module in usable for dotted in module.imports)
+    imports = _STANDARD | _statements(imported, index.modules[path].imports)
+    if len(assigned) > MAX_NAMES or any(len(it) > MAX_NAMES for it in (members | methods).values()):
+        members, methods, assigned = {}, {}, []
+    return Known(Names(members, methods, keywords, tuple(assigned), tuple(imports)), imports)
+
+
+def _with_attributes_of_self(index: Index, path: str, context: Context) -> dict[str, str]:
+    found = variables_at(context, index.modules[path])
+    if (own := found.get("self", "")).startswith(LOCAL):
+        names = (
+            it
+            for owner in _owners(index, value_of(index, path, own))
+            for it in _listed(index, owner)
+        )
+        found |= {f"self.{name}": f"{own}.{name}" for name in names}
+    # A function's own variables are the likeliest, and come last.
+    return dict(reversed(found.items()))
+
+
+def _is_closed(index: Index, path: str, name: str, *, is_called: bool) -> bool:
+    return bool(api.lacks(index, path, f"{name}.{_NO_NAME}", is_called))
+
+
+def _owners(index: Index, value: Definition) -> list[Definition]:
+    """A module, or every class whose members an instance may have."""
+    if value.kind not in ("class", "instance"):
+        return [value] if value.kind == "module" else []
+    start = Definition("class", value.path, value.name)
+    family = (start, *index.ask(subclasses).get(start, ()))
+    found = (it for each in family for it in index.ask(ancestors, each, DEPTH))
+    return [it for it in dict.fromkeys(found) if it.kind == "class"]
+
+
+def _listed(index: Index, owner: Definition) -> Iterator[str]:
+    module = module_at(index, owner)
+    inside = "" if owner.kind == "module" else f"{owner.name}."
+    defined = (
+        it.removeprefix(inside)
+        for it in (*module.functions, *module.classes)
+        if it.startswith(inside)
+    )
+    yield from filter(str.isidentifier, defined)
+    if owner.kind == "module":
+        yield from module.names
+        return
+    indexed = module.classes[owner.name]
+    yield from indexed.members
+    if indexed.known == "methods":
+        yield from (f"get_{name}_display" for name, value in indexed.members.items() if value)
+
+
+def _statements(imported: Counter[str], own: tuple[str, ...]) -> dict[str, str]:
+    """Each name as the project most often imports it, unless this file has it under another."""
+    found: dict[str, str] = {}
+    for dotted, _ in imported.most_common(MAX_NAMES):
+        module, _, name = dotted.rpartition(".")
+        if name.isidentifier() and dotted not in own:
+            found.setdefault(name, f"from {module} import {name}" if module else f"import {name}")
+    return found

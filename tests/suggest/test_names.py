@@ -1,0 +1,130 @@
+"""Which names the project rules out at a cursor, and which it leaves alone."""
+
+import pytest
+
+from burnish.context.known import known_at
+from burnish.context.missing_import import import_line, missing_imports
+from burnish.index.project import Index
+from burnish.prompt.context import Context
+from burnish.prompt.names import violation
+from burnish.quality.linter.summarising import index_text
+
+PROJECT = {
+    "shop/__init__.py": "",
+    "shop/cart.py": """
+from decimal import Decimal
+class Cart:
+    def __init__(self, owner):
+        self.owner = owner
+    def total(self): ...
+class GiftCart(Cart):
+    def wrap(self): ...
+def pack(cart, *, size=1): ...
+def loose(**options): ...
+""",
+    "shop/models.py": """
+from django.db import models
+import requests
+class Check(models.Model):
+    name = models.CharField()
+    def ping(self): ...
+class Client(requests.Session): ...
+""",
+}
+TOP = """\
+from datetime import timedelta as td
+from shop import cart as carts
+from shop.cart import Cart, loose, pack
+from shop.models import Check, Client
+
+
+def run(cart: Cart, client: Client, thing):
+    check = Check.objects.get(pk=1)
+    """
+
+
+def place(source, may_use=lambda _: True):
+    context = Context("shop/main.py", *source.split("¦"))
+    files = PROJECT | {context.path: context.prefix.rpartition("\n")[0]}
+    index = Index({name: index_text(text) for name, text in files.items()})
+    return context, known_at(context, index, context.path, may_use)
+
+
+def ruled_out(line, above=TOP, **options):
+    typed, text = line.split("¦")
+    context, known = place(f"{above}{typed}¦\n", **options)
+    return violation(known.names, context, text + "\n", 0)
+
+
+@pytest.mark.parametrize(
+    ("line", "instead"),
+    [
+        ("x = cart.¦price", "total"),
+        ("x = cart.to¦t", "total"),
+        ("¦cart.empty()", "wrap"),
+        ("x = ¦check.months_list()", "ping"),
+        ("x = carts.¦unpack", "pack"),
+        ("pack(cart, ¦colour=1)", "size"),
+        ("x = ¦timedelta(days=1)", "td"),
+        ("x = ¦nothing.at_all", "thing"),
+    ],
+)
+def test_a_name_that_cannot_exist_is_ruled_out(line, instead):
+    assert instead in ruled_out(line).allowed
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "x = cart.¦total() + cart.owner.anything + cart.wrap()",
+        "cart.¦new_attribute = 1",
+        "x = check.¦ping_set.count() + check.save() + check.get_name_display()",
+        "x = ¦client.anything() + thing.anything()",
+        "loose(¦anything=1)",
+        "pack(¦cart == 1, size=dict(anything=2))",
+        "x = ¦[row.id for row in thing]",
+        'x = ¦"cart.price()"  # nothing()',
+        "def ¦helper():",
+        "x = ¦json.dumps(Decimal(1))",
+        "x = cart.not_written_yet(¦1)",
+    ],
+)
+def test_what_may_exist_is_left_alone(line):
+    assert ruled_out(line) is None
+
+
+def test_a_variable_that_may_hold_something_else_is_not_known():
+    assert ruled_out("x = cart.¦price", TOP + "cart = thing\n    ") is None
+    assert ruled_out("x = ¦nothing()", "from shop.cart import *\n") is None
+
+
+def test_no_name_comes_from_an_excluded_file():
+    _, known = place(TOP + "¦\n", may_use=lambda name: name != "shop/cart.py")
+    assert not any(word in str(known) for word in ("total", "'size'", "Decimal"))
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("json.dumps(Decimal(1))", ("import json", "from decimal import Decimal")),
+        ("dict(json=1, code='re.sub')", ()),
+        ("[code for code in thing]", ()),
+        ("thing.json()", ()),
+    ],
+)
+def test_the_imports_that_a_text_needs(text, expected):
+    context, known = place(TOP + "x = ¦\n")
+    assert missing_imports(context, text, known.imports) == expected
+
+
+@pytest.mark.parametrize(
+    ("above", "line"),
+    [
+        ("x = ", 0),
+        ('#!/bin/python\n"""Docs.\n\nimport this\n"""\n\nx = ', 5),
+        ("# A licence.\nx = ", 1),
+        ("import a\nfrom b import (\n    c,  # )\n)\n\ndef f(): ...\nimport late\nx = ", 4),
+    ],
+)
+def test_an_import_goes_after_those_at_the_top(above, line):
+    assert import_line(above) == line
