@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 from safetensors import SafetensorError
 
 from burnish.errors import BurnishError
-from burnish.prompt.calibration import DEFAULT_CONFIDENCE
+from burnish.prompt.calibration import MIN_THRESHOLD
 from burnish.registry.adapters import Adapter, Registry
 from burnish.registry.model_choice import current_model
 from burnish_server.models.choice import Model, resolve_model
@@ -31,7 +31,7 @@ class CandidateModel:
     name: str
     model: Model
     adapter: Path | None = None
-    threshold: float = DEFAULT_CONFIDENCE
+    threshold: float = MIN_THRESHOLD
     trained_on: tuple[str, ...] = ()
     is_draft: bool = False
 
@@ -54,7 +54,7 @@ def registered(adapter: Adapter, model: Model | None = None) -> CandidateModel:
     """An adapter of the registry, on the model that it was made for."""
     model = model or resolve_model(adapter.base)
     adapter.verify()
-    threshold = max(DEFAULT_CONFIDENCE, adapter.threshold or 0)
+    threshold = max(MIN_THRESHOLD, adapter.threshold or 0)
     return CandidateModel(adapter.id, model, adapter.gguf, threshold, adapter.trained_on)
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Sequence, Set
 from dataclasses import replace
 
-from burnish.prompt.calibration import DEFAULT_CONFIDENCE
 from burnish.registry.adapters import Adapter, Registry, records_among
 from burnish_trainer.data.problem_tasks import sandbox_if_safe
 from burnish_trainer.data.records import NEWEST_USED, feedback_split, feedback_tasks
@@ -52,7 +51,7 @@ class PersonalRun(RunKind):
         )
 
     def gate(self, new: NewAdapter, baseline: Adapter | None, tasks: Sequence[Task]) -> Decision:
-        """Judge it as it would be served, and fit its threshold.
+        """Judge it as it would be served at the boldest setting, and fit its lowest threshold.
 
         Each place is judged at a threshold that was fitted on the others, and the one that is kept
         is fitted on all.
@@ -66,8 +65,7 @@ class PersonalRun(RunKind):
         both = new.beside(baseline, f"{len(tasks)} held-out places")
         written, present = new.completer.complete(both, tasks), both[0].threshold
         outcomes = [(its, task.kept) for its, task in zip(written[1], tasks, strict=True)]
-        fitted = [max(DEFAULT_CONFIDENCE, it) for it in cross_fitted(outcomes, present)]
-        thresholds = [[present] * len(tasks), fitted]
+        thresholds = [[present] * len(tasks), cross_fitted(outcomes, present)]
         rows = Evaluator(new.completer, None).measure(tasks, written, thresholds)
         threshold = fit_threshold(outcomes) or (baseline.threshold if baseline else None)
         decision = replace(decide_on_feedback(rows, both[0].name), threshold=threshold)
