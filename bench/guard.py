@@ -2,7 +2,8 @@
 
     python -m bench.guard [--model NAME]
 
-The count does not come from the guard: each completed file is scored whole.
+The count does not come from the guard: each completed file is scored whole. A part of a line cannot be
+scored, so it counts with the rest that the model would write, unguarded.
 """
 
 import argparse
@@ -19,6 +20,20 @@ def serious(source):
     return Counter(f.rule for f in findings if f.severity in ("high", "critical"))
 
 
+def take_all(server, prompt, guard):
+    """Accept one part after another, to the end of a line or until there is silence."""
+    while found := server.suggest(prompt, guard=guard)["suggestions"]:
+        prompt = prompt.replace("¦", found[0]["text"] + "¦")
+        if found[0]["ends_line"]:
+            return prompt, True
+    return prompt, False
+
+
+def finished(server, prompt):
+    found = server.suggest(prompt, guard=False, threshold=0)["suggestions"]
+    return prompt.replace("¦", found[0]["text"] if found else "")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     add_model_option(parser)
@@ -27,17 +42,15 @@ def main():
     prompts = tomllib.loads(listed)["prompts"]
     with served(model) as server:
         for guard in (False, True):
-            offered = added = fixed = 0
+            counts = Counter()
             for prompt in prompts:
-                for suggestion in server.suggest(prompt, guard=guard)["suggestions"]:
-                    completed = prompt.replace("¦", suggestion["text"])
-                    added += (serious(completed) - serious(prompt.replace("¦", ""))).total()
-                    offered += 1
-                    fixed += bool(suggestion["mended"])
-            print(
-                f"guard {'on' if guard else 'off'}: {offered} suggestions at {len(prompts)} tasks "
-                f"({fixed} fixed) add {added} high or critical findings"
-            )
+                taken, is_finished = take_all(server, prompt, guard)
+                whole = taken if is_finished else finished(server, taken)
+                added = serious(whole.replace("¦", "")) - serious(prompt.replace("¦", ""))
+                if taken != prompt:
+                    kind = "whole lines" if is_finished else "parts of a line"
+                    counts.update({kind: 1, f"serious findings in {kind}": added.total()})
+            print(f"guard {'on' if guard else 'off'}, {len(prompts)} prompts: {dict(counts)}")
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ from tests.lsp.client import Editor, edit, position
 from tests.serving import stop_server
 
 _SETTINGS = {
-    "suggestions": {"enabled": True},
+    "suggestions": {"enabled": True, "confidence": 0.1},
     "diagnostics": {"enabled": False},
     "lenses": {"enabled": False},
 }

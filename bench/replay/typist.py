@@ -55,8 +55,15 @@ class Stretch:
         return KEY_SECONDS * chance.lognormvariate(0, 0.35), False
 
 
+def stretch_of(hunk):
+    """The typed part of a hunk of the history replay."""
+    wanted = hunk.added[: hunk.size]
+    indentation = wanted.removesuffix(wanted.lstrip())
+    return Stretch(hunk.path, hunk.before + indentation, wanted.lstrip(), hunk.after)
+
+
 def stretches(packages, characters, seed=0):
-    """Two stretches a file, the packages taking turns, until there is so much to type."""
+    """A load for other benchmarks: two stretches a file, the packages taking turns."""
     chance = random.Random(seed)
     files = [sorted(Path(find_spec(name).origin).parent.glob("*.py")) for name in packages]
     for listed in files:
