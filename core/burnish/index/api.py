@@ -22,16 +22,16 @@ from burnish.index.project import Index
 from burnish.index.summary import FunctionSummary, IndexedClass, Parameter
 
 _EFFECT_DEPTH = 3
+_MANY_MODULES = 4
 _TO_BE_EXTENDED = re.compile(r"Mix[iI]n|Base|Abstract")
 # Django makes these for a model's fields.
 _GENERATED = re.compile(r"get_(\w+_(display|order)|(next|previous)_\w+)|set_\w+_order")
 
 
 class Signature(NamedTuple):
-    """The parameters that a call must fit, and the name and file of what has them."""
+    """The parameters that a call must fit, and the name of what has them."""
 
     name: str
-    path: str
     parameters: tuple[Parameter, ...]
 
 
@@ -54,7 +54,7 @@ def signature(index: Index, path: str, name: str) -> Signature | None:
     if found.kind != "function" or function_at(index, found).wrapped:
         return None
     is_property = function_at(index, found).binding == "property"
-    return None if is_property else Signature(title, found.path, parameters_of(index, found))
+    return None if is_property else Signature(title, parameters_of(index, found))
 
 
 def summary(
@@ -99,6 +99,12 @@ def lacks(index: Index, path: str, name: str, is_called: bool) -> str:
     return base.name
 
 
+def is_injected(index: Index, path: str, name: str) -> bool:
+    """Whether a loader gives modules this name: many use it unbound, and something sets it."""
+    users = sum(name in module.undefined for module in index.modules.values())
+    return users >= _MANY_MODULES and name in index.ask(_assigned)
+
+
 def external(index: Index, path: str, name: str) -> str:
     """The library's name for what the project only passes on, or "" for what is its own."""
     found = value_of(index, path, name)
@@ -106,7 +112,7 @@ def external(index: Index, path: str, name: str) -> str:
 
 
 def members_made_by(index: Index, path: str, name: str, makers: tuple[str, ...]) -> tuple[str, ...]:
-    """The attributes of a class whose values come from a call to one of some last names."""
+    """A class's attributes that are made by a call whose name has one of some endings."""
     found = value_of(index, path, name)
     if found.kind not in ("class", "instance"):
         return ()
@@ -114,7 +120,7 @@ def members_made_by(index: Index, path: str, name: str, makers: tuple[str, ...])
     held = (
         it for base in line if base.kind == "class" for it in class_at(index, base).members.items()
     )
-    return tuple(key for key, value in held if value.rpartition(".")[2][:-2] in makers)
+    return tuple(key for key, value in held if value.removesuffix("()").endswith(makers))
 
 
 def _is_final(index: Index, found: Definition) -> bool:
@@ -138,7 +144,7 @@ def _of_dataclass(index: Index, found: Definition, classes: list[IndexedClass]) 
         it._replace(position=by_position.index(name)) if it.kind == "either" else it
         for name, it in fields.items()
     )
-    return Signature(found.name, found.path, tuple(placed))
+    return Signature(found.name, tuple(placed))
 
 
 def _assigned(index: Index) -> frozenset[str]:

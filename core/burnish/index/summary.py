@@ -36,8 +36,9 @@ class Danger(IntEnum):
     PATTERN = 256
     OTHER = 512
     STATEMENT = 1024  # A whole SQL statement. Where data is written into one, it is reported there.
-    KEY = 2048  # Only a mapping's keys are used, so its values do no harm.
-    EVERY = 2047
+    PAGE = 2048  # A whole response that is meant as HTML, which JSON is not.
+    KEY = 4096  # Only a mapping's keys are used, so its values do no harm.
+    EVERY = 4095
 
 
 class Origin(NamedTuple):
@@ -137,8 +138,8 @@ class IndexedModule(NamedTuple):
     """`names` has its imports and variables, each with the name of its value, or "".
 
     `referenced` has the last names of what it uses other than by calling it, and `assigned` the
-    attributes that it sets on objects other than `self`. Only a `complete` module lists all of its
-    names.
+    attributes that it sets on objects other than `self`. It reads the `undefined` names, but
+    binds them nowhere. Only a `complete` module lists all of its names.
     """
 
     names: dict[str, str]
@@ -148,6 +149,7 @@ class IndexedModule(NamedTuple):
     imports: tuple[str, ...] = ()
     referenced: frozenset[str] = frozenset()
     assigned: frozenset[str] = frozenset()
+    undefined: frozenset[str] = frozenset()
     complete: bool = False
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from lsprotocol import types
 
 from burnish.quality.model.figures import penalty
-from burnish.quality.model.finding import WEIGHTS, Finding, worst_first
+from burnish.quality.model.finding import Finding, worst_first
 from burnish.quality.model.report import FunctionScore
 from burnish.quality.rules.catalogue import find_rule
 from burnish_lsp.features.markup import Markdown, PlainText
@@ -94,5 +94,5 @@ def _explain_score(markup: PlainText, view: View, function: FunctionScore) -> It
 
 def _item(markup: PlainText, view: View, finding: Finding) -> str:
     line = view.module.locate(finding.line)[1]
-    weight = f"{finding.dimension}, {finding.severity}, weighs {WEIGHTS[finding.severity]:g}"
+    weight = f"{finding.dimension}, {finding.severity}, weighs {finding.weight:.3g}"
     return "- " + markup.text(f"Line {line}: {what(finding)} ({weight})")

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from lsprotocol import types
 
-from burnish.quality.model.finding import WEIGHTS, Finding, worst_first
+from burnish.quality.model.finding import Finding, worst_first
 from burnish.wording import counted
 from burnish_lsp.features.refresh import Refresher
 from burnish_lsp.features.wording import (
@@ -137,7 +137,7 @@ def _worst_part(view: View) -> list[Finding]:
     owned = {id(finding) for group in grouped.values() for finding in group}
     loose = [finding for finding in view.report.findings if id(finding) not in owned]
     parts = (grouped[lowest.line] if lowest else [], loose)
-    return max(parts, key=lambda part: sum(WEIGHTS[finding.severity] for finding in part))
+    return max(parts, key=lambda part: sum(finding.weight for finding in part))
 
 
 def _causes(findings: Sequence[Finding]) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeVar
 
 from burnish.index.project import IndexView, Neighbours
-from burnish.quality.linter.dispatch import dispatch
+from burnish.quality.linter.dispatch import Dispatch, dispatch
 from burnish.quality.linter.flags import finding_of
 from burnish.quality.linter.summarising import index_parsed
 from burnish.quality.model.finding import Finding
@@ -43,6 +43,7 @@ def run_checks(
     *,
     whole_file: bool,
     view: IndexView | None = None,
+    is_test: bool = False,
 ) -> list[Finding]:
     """The findings of Burnish's own checks, in source order.
 
@@ -50,6 +51,7 @@ def run_checks(
     """
     source, thresholds, waivers = parsed.source, options.thresholds, options.suppressions
     cache, neighbours = cache or CheckCache(), Neighbours(view, lambda: index_parsed(parsed))
+    checks = dispatch(is_test)
     with cache.lock:
         module = _load(parsed.tree, source.lines, thresholds, cache, neighbours)
         earlier, cache.found = cache.found, {}
@@ -59,12 +61,15 @@ def run_checks(
             if kept is None or not kept[0].carry_over(module):
                 facts = Recorded(module)
                 scopes = with_nested(Scope(unit.tree, facts, thresholds, unit.owner))
-                kept = facts, [found for scope in _within_budget(scopes) for found in _check(scope)]
+                kept = (
+                    facts,
+                    [found for scope in _within_budget(scopes) for found in _check(scope, checks)],
+                )
                 unit.tree.forget(Graph)
             cache.found[unit] = kept
             standing = [(rule, flag) for rule, flag in kept[1] if not (waivers and flag.waived)]
             findings += [finding_of(rule, flag, unit, source) for rule, flag in standing]
-        for check in dispatch().modules if whole_file else ():
+        for check in checks.modules if whole_file else ():
             findings += [finding_of(check.rule, it, unit, source) for unit, it in check.run(module)]
     distinct = {(it.line, it.column, it.rule): it for it in reversed(findings)}
     return [distinct[key] for key in sorted(distinct)]
@@ -92,8 +97,7 @@ def _load(
     return cache.module
 
 
-def _check(scope: Scope) -> Iterator[tuple[Rule, Flag]]:
-    checks = dispatch()
+def _check(scope: Scope, checks: Dispatch) -> Iterator[tuple[Rule, Flag]]:
     for check in checks.scopes:
         for flag in check.run(scope):
             yield check.rule, flag

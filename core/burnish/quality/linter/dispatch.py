@@ -11,12 +11,12 @@ from burnish.quality.semantic.calls import Call
 class Dispatch:
     """`known` holds the names of the calls that some check waits for."""
 
-    def __init__(self) -> None:
-        self.scopes = [check for check in defined(Check) if check.trigger == "scope"]
-        self.modules = [check for check in defined(Check) if check.trigger == "module"]
+    def __init__(self, checks: list[Check]) -> None:
+        self.scopes = [check for check in checks if check.trigger == "scope"]
+        self.modules = [check for check in checks if check.trigger == "module"]
         self.nodes: dict[type[ast.AST], list[Check]] = {}
         self._calls: dict[str, list[Check]] = {}
-        for check in defined(Check):
+        for check in checks:
             for key in check.keys:
                 if isinstance(key, type):
                     self.nodes.setdefault(key, []).append(check)
@@ -30,5 +30,6 @@ class Dispatch:
 
 
 @cache
-def dispatch() -> Dispatch:
-    return Dispatch()
+def dispatch(is_test: bool = False) -> Dispatch:
+    """A test file is spared the checks whose findings it would drop."""
+    return Dispatch([check for check in defined(Check) if check.rule.in_tests or not is_test])

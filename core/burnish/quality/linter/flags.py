@@ -32,7 +32,9 @@ def finding_of(rule: Rule, flag: Flag, unit: Unit, source: Source) -> Finding:
 
 def _span(node: ast.AST, unit: Unit, source: Source) -> tuple[int, int, int, int]:
     """A node's range; of a compound statement, only that of its first line."""
-    if not isinstance(node, ast.expr | ast.stmt | ast.arg | ast.keyword | ast.ExceptHandler):
+    if not isinstance(
+        node, ast.expr | ast.stmt | ast.arg | ast.keyword | ast.alias | ast.ExceptHandler
+    ):
         return 1, 1, 1, 1
     line, end_line, end_byte = node.lineno, node.end_lineno or 0, node.end_col_offset or 0
     if not isinstance(node, ast.expr) and (hasattr(node, "body") or isinstance(node, ast.Match)):

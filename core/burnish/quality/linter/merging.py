@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from burnish.quality.model.finding import WEIGHTS, Finding
+from burnish.quality.model.finding import Finding
 from burnish.quality.rules.catalogue import all_rules
 from burnish.quality.syntax.parsing import Function
 
@@ -60,4 +60,4 @@ def _same(earlier: tuple[int, Finding], analyzer: int, finding: Finding) -> bool
 def _better(first: Finding, second: Finding) -> Finding:
     if first.rule == second.rule:
         return first if first.fix or not second.fix else replace(first, fix=second.fix)
-    return second if WEIGHTS[second.severity] > WEIGHTS[first.severity] else first
+    return second if second.weight > first.weight else first

@@ -15,6 +15,7 @@ from burnish.quality.linter.suppression_review import review_suppressions
 from burnish.quality.linter.suppressions import unsuppressed, without_numbered
 from burnish.quality.model import figures
 from burnish.quality.model.finding import Finding
+from burnish.quality.model.naming import is_test_file
 from burnish.quality.model.options import DEFAULT_OPTIONS, Options
 from burnish.quality.model.report import FunctionScore, Report, Suppression
 from burnish.quality.syntax.budget import budget_for
@@ -80,7 +81,9 @@ def analyse(
     try:
         text = normalize(text)
         check_limits(text)
-        run = _Run(path.endswith(".pyi"), options, cache, slow, whole_file, view)
+        run = _Run(
+            path.endswith(".pyi"), is_test_file(path), options, cache, slow, whole_file, view
+        )
         with budget_for(text):
             return run.analyse(Source(text))
     except NotJudgedError as error:
@@ -138,6 +141,7 @@ class _Run:
     """One analysis of one text. A stub has no behaviour to check, so only ruff reads it."""
 
     is_stub: bool
+    is_test: bool
     options: Options
     cache: CheckCache | None
     slow: bool
@@ -179,6 +183,8 @@ class _Run:
             frozenset(),
             waivers=self.options.suppressions,
         )
+        if self.view:
+            analysis.linted = relevance.in_project(analysis.linted, self.view)
         if fault:
             analysis.fault, analysis.masked = _syntax_error(*fault), frozenset(fault[:1])
         return analysis
@@ -187,7 +193,12 @@ class _Run:
         if self.is_stub:
             return []
         found = run_checks(
-            module, self.options, self.cache, whole_file=self.whole_file, view=self.view
+            module,
+            self.options,
+            self.cache,
+            whole_file=self.whole_file,
+            view=self.view,
+            is_test=self.is_test,
         )
         return found + complex_functions(module, self.options.thresholds.complexity)
 

@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import PurePosixPath
 
+from burnish.index import api
+from burnish.index.project import IndexView
 from burnish.quality.model.finding import Finding
 from burnish.quality.model.naming import is_test_file
 from burnish.quality.model.options import Options
@@ -15,6 +17,7 @@ from burnish.quality.syntax.recovery import Recovered
 from burnish.quality.syntax.source import NAME
 
 _REEXPORTS = re.compile(r"(?:__init__|conftest|_?compat)\.pyi?")
+_RUNS_ONCE = re.compile(r"(?:^|/)(?:migrations|alembic)/")
 _QUOTED = re.compile(r"`([^`]*)`")
 _NOTEBOOK_NAMES = ("`display`", "`In`", "`Out`")
 
@@ -24,12 +27,32 @@ def for_file(findings: Iterable[Finding], path: str, module: ParsedModule) -> li
     name = PurePosixPath(path.replace("\\", "/")).name
     kept = list(findings)
     if is_test_file(path):
-        kept = [finding for finding in kept if all_rules()[finding.rule].in_tests]
+        kept = [_in_a_test(finding) for finding in kept if all_rules()[finding.rule].in_tests]
+    if _RUNS_ONCE.search(path):
+        kept = [_lowered(it) if it.dimension == "performance" else it for it in kept]
     if _REEXPORTS.fullmatch(name):
         kept = [finding for finding in kept if not _normal_in_reexports(finding)]
     if name.endswith(".ipynb"):
         kept = [finding for finding in kept if not _normal_in_a_notebook(finding, module)]
     return kept
+
+
+def in_project(findings: Iterable[Finding], view: IndexView) -> list[Finding]:
+    """Without the undefined names that the project gives its modules as it loads them."""
+
+    def is_given(finding: Finding) -> bool:
+        names = _QUOTED.findall(finding.message) if finding.rule == UNDEFINED_NAME.id else []
+        return bool(names) and view.ask(api.is_injected, names[0])
+
+    return [finding for finding in findings if not is_given(finding)]
+
+
+def _in_a_test(finding: Finding) -> Finding:
+    return finding if all_rules()[finding.rule].breaks_tests else _lowered(finding)
+
+
+def _lowered(finding: Finding) -> Finding:
+    return finding if finding.severity == "info" else replace(finding, severity="low")
 
 
 def _normal_in_reexports(finding: Finding) -> bool:

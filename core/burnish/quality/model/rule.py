@@ -26,10 +26,14 @@ class Rule:
     good: str
     # The ruff, bandit and ty checks that report it. Users may name the rule by any of them.
     codes: tuple[str, ...] = ()
+    # Whether those still count beside a check of its own, which otherwise replaces them.
+    keeps_codes: bool = False
     # Whether it applies in test files, in modules like `__init__.py`, and at a cell's top level.
     in_tests: bool = True
     in_reexports: bool = True
     in_cells: bool = True
+    # Whether it keeps a test from running or checking. Any other finding there is at most low.
+    breaks_tests: bool = False
     # How much of the code around a finding must be written, and parse, for it to be certain.
     needs_whole: Extent | None = None
     # Whether a line that does not parse may define or use the name that its message quotes.

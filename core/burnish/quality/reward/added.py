@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from burnish.quality.linter.pipeline import score
-from burnish.quality.model.finding import WEIGHTS, Edit, Finding
+from burnish.quality.model.finding import Edit, Finding
 from burnish.quality.model.options import Options
 from burnish.quality.model.report import Report
 from burnish.quality.model.rule import Extent
@@ -99,7 +99,7 @@ class Cursor:
         added = tuple(
             new.finding
             for new in found
-            if known.get((new.finding.rule, new.start), 0) < WEIGHTS[new.finding.severity]
+            if known.get((new.finding.rule, new.start), 0) < new.finding.weight
         )
         return Verdict(judged=True, added=added)
 
@@ -118,7 +118,7 @@ class Cursor:
                 old.reaches_repair or (in_a_gap and old.start < len(head) and last_typed < old.end)
             ):
                 start = old.start + length if old.start >= len(head) else old.start
-                known[old.finding.rule, start] = WEIGHTS[old.finding.severity]
+                known[old.finding.rule, start] = old.finding.weight
         return known
 
     @property

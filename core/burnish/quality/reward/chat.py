@@ -19,26 +19,46 @@ _OPENING = re.compile(
 _PYTHON = re.compile(r"i?py(?:thon)?[\d.]*", re.I)
 _THOUGHT = re.compile(r"\A\s*<think>.*?(?:</think>|\Z)", re.S)
 _LIKE_CODE = re.compile(r"^\s*(?:def|class|import|from|return)\b|^\s*[\w.]+(?: ?= ?|\()", re.M)
+_FENCED = re.compile(r"^[ \t]*(`{3,}|~{3,}).*?(?:^[ \t]*\1|\Z)", re.M | re.S)
+# An input at the prompt, and what it printed. A definition after it is code again.
+_SESSION = re.compile(r"^>>>.*\n?(?:(?!def |class |async |import |from |@).+\n?)*", re.M)
 _DEFINITION = re.compile(r"^(?:async )?def \w+\(.*\).*:[ \t]*$", re.M)
 
 
-def fenced_code(messages: Sequence[Message]) -> str:
-    """Every block of Python in the assistant's messages, as one module.
+def texts_by(messages: Sequence[Message], *roles: str | None) -> list[str]:
+    """The messages of some roles, after any `<think>` block."""
+    texts = (_text(it.get("content")) for it in messages if it.get("role") in roles)
+    return [_THOUGHT.sub("", normalize(text)) for text in texts]
+
+
+def prose_of(text: str) -> str:
+    """A message without its fenced blocks."""
+    return _FENCED.sub("\n", text)
+
+
+def fenced_code(texts: Sequence[str]) -> list[str]:
+    """Every block of Python in some messages, less any session at the `>>>` prompt.
 
     All of them count, so that a clean block cannot stand in for a weak one. A block with no
     language counts too, unless it is plainly sample output. Beside those, so does one that is
     plainly Python under another label. An unclosed block runs to the end.
     """
-    replies = [_text(it.get("content")) for it in messages if it.get("role") in (None, "assistant")]
-    blocks = [block for reply in replies for block in _blocks(_THOUGHT.sub("", normalize(reply)))]
+    blocks = [(label, _without_sessions(code)) for text in texts for label, code in _blocks(text)]
     offered = {
         code
         for language, code in blocks
         if _PYTHON.fullmatch(language) or (not language and _is_code(code))
     }
     if not offered:
-        return ""
-    return "\n".join(code for _, code in blocks if code in offered or _is_plainly_python(code))
+        return []
+    return [code for _, code in blocks if code in offered or _is_plainly_python(code)]
+
+
+def _without_sessions(code: str) -> str:
+    """In code that parses, `>>>` is within a string."""
+    if ">>>" not in code or parses(code):
+        return code
+    return _SESSION.sub("", code)
 
 
 def _is_plainly_python(text: str) -> bool:

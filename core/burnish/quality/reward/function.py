@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
-from burnish.quality.reward.chat import Message, fenced_code
+from burnish.quality.reward.chat import Message, fenced_code, texts_by
 from burnish.quality.reward.judge import judge_finished
+from burnish.quality.reward.request import request_of
 
 
 def quality_reward(
@@ -15,8 +16,9 @@ def quality_reward(
     """1 / (1 + W) for each completion, where W weighs the findings that it adds.
 
     Plain text continues its prompt, and is followed by its `suffix` if that column is given. A chat
-    completion is judged by its fenced code. Code that is empty, has no effect, does not parse or
-    could not be judged gets 0. Suppression comments change nothing.
+    completion is judged by its fenced code, after the code that its prompt gives. Code that is
+    empty, has no effect, does not parse, could not be judged or lacks the function that the prompt
+    asks for gets 0. Suppression comments change nothing.
     """
     befores = _column("prompts", prompts, len(completions))
     afters = _column("suffix", kwargs.get("suffix"), len(completions))
@@ -37,12 +39,16 @@ def _column(name: str, values: Sequence[Any] | None, length: int) -> Sequence[An
 
 
 def _case(prompt: Any, completion: Any, suffix: str | None) -> tuple[str, str, str]:
-    if not isinstance(completion, str):
-        return (
-            "",
-            fenced_code([completion] if isinstance(completion, dict) else completion or ()),
-            "",
-        )
-    if prompt and not isinstance(prompt, str):
-        return "", fenced_code([{"content": completion}]) or completion, ""
-    return prompt or "", completion, suffix or ""
+    is_chat = bool(prompt) and not isinstance(prompt, str)
+    if isinstance(completion, str) and not is_chat:
+        return prompt or "", completion, suffix or ""
+    asked = prompt if is_chat else [{"role": "user", "content": prompt or ""}]
+    before = texts_by(asked, "system", "user", "assistant")
+    request = request_of(tuple(before), "".join(texts_by(asked, "user")[-1:]))
+    if isinstance(completion, str):
+        blocks = fenced_code(texts_by([{"content": completion}], None)) or [completion]
+    else:
+        messages = [completion] if isinstance(completion, dict) else completion or ()
+        blocks = fenced_code(texts_by(messages, None, "assistant"))
+    answer = request.answer_in(blocks)
+    return request.context_for(answer), answer, ""

@@ -45,7 +45,8 @@ def superseded_codes() -> frozenset[str]:
 
     Those checks see through aliases, and know more of the ways in which a weakness is fixed.
     """
-    return frozenset(code for check in defined(Check) for code in check.rule.codes)
+    rules = (check.rule for check in defined(Check) if not check.rule.keeps_codes)
+    return frozenset(code for rule in rules for code in rule.codes)
 
 
 def find_rule(id_or_code: str) -> Rule | None:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from burnish.index.summary import IndexedClass, Parameter
 from burnish.quality.semantic.bindings import Binding
 from burnish.quality.semantic.calls import call_at, calls_of
-from burnish.quality.semantic.frameworks import MODEL_METHODS
+from burnish.quality.semantic.frameworks import EAGER_RELATIONS, MODEL_METHODS, VALIDATORS
 from burnish.quality.semantic.names import bound_name, constant_of, instance_name, name_of
 from burnish.quality.semantic.scope import Scope
 from burnish.quality.semantic.taint.sources import is_harmless
@@ -38,9 +38,19 @@ def indexed_class(top: Scope, node: ast.ClassDef, methods: Sequence[Scope]) -> I
         {name: value for name, value in members.items() if not _is_property(body.get(name))},
         "methods" if models else "all",
         tuple(_fields(top, node)) if _decorator(top, node, "dataclasses.dataclass") else None,
-        frozenset(name for name, bindings in body.items() if is_harmless(bindings[0].annotation)),
+        frozenset(name for name, bindings in body.items() if is_harmless(bindings[0].annotation))
+        | frozenset(_validated(methods)),
     )
     return indexed._replace(known="none") if _is_dynamic(top, node, methods) else indexed
+
+
+def _validated(methods: Sequence[Scope]) -> Iterator[str]:
+    """The fields that a model refuses some values for."""
+    for scope in methods:
+        decorators = scope.function.decorator_list if scope.function else []
+        for it in decorators if scope.tree.all(ast.Raise) else ():
+            if isinstance(it, ast.Call) and label_of(it) in VALIDATORS:
+                yield from map(label_of, it.args)
 
 
 def _attributes(
@@ -50,15 +60,21 @@ def _attributes(
     for name, bindings in body.items():
         for it in bindings[:8]:
             if it.kind != "define":
-                declared = instance_name(top, it.annotation) if not it.value else ""
-                values.setdefault(name, []).extend(
-                    [] if is_none(it.value) else [declared or bound_name(top, it)]
-                )
+                values.setdefault(name, []).extend(_declared(top, it))
     for scope in methods:
         for target in scope.tree.all(ast.Attribute):
             if isinstance(target.ctx, ast.Store) and path_of(target.value) in {"self", "cls"}:
                 values.setdefault(target.attr, []).extend(_held(scope, target))
     return {name: agreed_name(names) for name, names in values.items()}
+
+
+def _declared(top: Scope, binding: Binding) -> list[str]:
+    made = call_at(top, binding.value)
+    if made and label_of(made.keywords.get("lazy")) in EAGER_RELATIONS:
+        return [""]  # It comes with its row, as any column does.
+    if binding.value is None:
+        return [instance_name(top, binding.annotation)]
+    return [] if is_none(binding.value) else [bound_name(top, binding)]
 
 
 def _held(scope: Scope, target: ast.Attribute) -> list[str]:

@@ -34,10 +34,11 @@ REDIRECTS = table(
 FILE_RESPONSES = table("send_file FileResponse")
 SESSIONS = table("flask.session quart.session request.session self.request.session")
 ACCESS_CHECKS = table(
-    "user owner permission permissions perm perms staff admin superuser access allowed authorize "
-    "authorized can project profile"
+    "user owner permission permissions perm perms staff admin admins superuser access allowed "
+    "authorize authorized can passes"
 )
 
+ESCAPES = table("markupsafe.escape flask.escape django.utils.html.escape bleach.clean")
 CLEANERS = {
     **dict.fromkeys(
         table(
@@ -66,7 +67,13 @@ QUERY_STEPS = table(
 )
 QUERY_READS = table("get filter count exists first all create get_or_create exclude")
 EAGER_LOADING = table("select_related prefetch_related options")
+EAGER_RELATIONS = table("joined selectin subquery")
+VALIDATORS = table("validator field_validator")
+COLUMNS = ("Field", "Column", "mapped_column")
 RELATIONS = ("ForeignKey", "OneToOneField", "relationship", "Relationship")
+# These give None when there is no such row.
+MAYBE_A_ROW = table("first last find_one one_or_none scalar_one_or_none")
+OWNERS = table("user owner author creator account")
 # In these, `== None` and `== False` build SQL, which `is` would not.
 CONDITION_TAKERS = table(
     "where filter having and_ or_ not_ join outerjoin case any has exists filter_by on"

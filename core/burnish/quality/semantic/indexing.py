@@ -14,6 +14,7 @@ from burnish.quality.semantic import frameworks
 from burnish.quality.semantic.calls import calls_of, taker_of
 from burnish.quality.semantic.classes import agreed_name, indexed_class
 from burnish.quality.semantic.names import (
+    BUILTINS,
     bound_name,
     imported_name,
     instance_name,
@@ -59,6 +60,7 @@ def indexed_module(scopes: Sequence[Scope], classes: Mapping[str, ast.ClassDef])
         tuple(sorted({name for scope in every for name in _imports(scope)})),
         frozenset(name for scope in every for name in _referenced(scope)),
         frozenset(name for scope in every for name in _assigned(scope)),
+        frozenset(name for scope in every for name in _undefined(scope, top)),
         complete="__getattr__" not in functions and not any(map(_makes_names, every)),
     )
 
@@ -165,6 +167,13 @@ def _assigned(scope: Scope) -> Iterator[str]:
             call.name in {"setattr", "hasattr", "getattr"}
             and (name := text_of(scope, call.argument(1))).isidentifier()
         ):
+            yield name
+
+
+def _undefined(scope: Scope, top: Scope) -> Iterator[str]:
+    for name, reads in scope.bindings.reads.items():
+        is_bound = name in scope.bindings.local or name in top.bindings.local or name in BUILTINS
+        if not is_bound and not scope.definitions(reads[0])[1]:
             yield name
 
 

@@ -57,6 +57,9 @@ class Recorded:
     def flow(self, query: Callable[..., T], name: str, *args: Hashable) -> T | None:
         return self._ask("flow", (query, name, *args)) if self._members else None
 
+    def knows(self, name: str) -> bool:
+        return self._members and bool(self._ask("knows", name.partition(".")[0] + "."))
+
     def has_project(self) -> bool:
         return self._members and bool(self._ask("has_project", None))
 
@@ -171,6 +174,10 @@ class SemanticModel:
 
     def flow(self, question: tuple[Any, ...]) -> object:
         return self._neighbours and self._neighbours.flow(*question)
+
+    def knows(self, name: str) -> bool:
+        view = self._neighbours.view if self._neighbours else None
+        return bool(view and view.knows(name))
 
     def has_project(self, _subject: None) -> bool:
         return bool(self._neighbours and self._neighbours.view)

@@ -164,6 +164,10 @@ def _result(scope: Scope, node: ast.Call) -> str:
     if function in _IMPORTERS and isinstance(module := constant_of(scope, first), str):
         whole = function.endswith("module") or len(node.args) > 1 or node.keywords
         return module if whole else module.partition(".")[0]
+    if label_of(node.func) == "query" and isinstance(node.func, ast.Attribute):
+        model = name_of(scope, first) if len(node.args) == 1 else ""
+        if model.rpartition(".")[2][:1].isupper() and "()" not in model:
+            return f"{model}.query"  # SQLAlchemy has both ways to say it.
     if function.rpartition(".")[2] in frameworks.ROW_OR_404 and (model := name_of(scope, first)):
         return "" if "()" in model or model.endswith(".objects") else f"{model}()"
     if function.rpartition(".")[2] in frameworks.ONE_ROW and (row := _ROWS.match(function)):

@@ -58,6 +58,9 @@ class ModuleFacts(Protocol):
     def flow(self, query: Callable[..., T], name: str, /, *args: Hashable) -> T | None:
         """The same. A file that is in no index answers for its own functions."""
 
+    def knows(self, name: str, /) -> bool:
+        """Whether a qualified name may lead into the project."""
+
     def has_project(self) -> bool: ...
 
 

@@ -11,6 +11,7 @@ from burnish.quality.semantic.tree import label_of
 from burnish.quality.semantic.words import table, words_of
 
 PASSWORDS = table("password passwd pwd pw passphrase passcode")
+SENSITIVE = PASSWORDS | table("token secret signature sign otp nonce salt csrf pin credential")
 _SECRETS = PASSWORDS | table("secret apikey credentials credential cvv ssn otp authorization")
 _KEY_KINDS = table(
     "api secret private access signing encryption auth license aws hmac master aes jwt stripe"

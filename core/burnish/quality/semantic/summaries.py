@@ -3,20 +3,27 @@
 import ast
 
 from burnish.index.summary import FunctionSummary, Trust
+from burnish.quality.semantic import frameworks
 from burnish.quality.semantic.bindings import Binding
 from burnish.quality.semantic.calls import Call, call_at, calls_of
 from burnish.quality.semantic.changes import changes_of
-from burnish.quality.semantic.conditions import tests_over
+from burnish.quality.semantic.conditions import tested_paths, tests_over
 from burnish.quality.semantic.effects import effect_of
 from burnish.quality.semantic.flow import falls_off
 from burnish.quality.semantic.loops import hot_loop, source_of
-from burnish.quality.semantic.names import bound_name, constant_of, instance_name, name_of
+from burnish.quality.semantic.names import (
+    bound_name,
+    constant_of,
+    instance_name,
+    name_of,
+    without_none,
+)
 from burnish.quality.semantic.scope import UNKNOWN, Scope, Symbol
 from burnish.quality.semantic.taint.trust import trust_of
-from burnish.quality.semantic.tree import is_none, label_of
+from burnish.quality.semantic.tree import Function, is_none, label_of, path_of
 from burnish.quality.semantic.types import agreed, annotated_type, bound_type, size_of, type_of
 
-_PLAIN_DECORATORS = frozenset({"staticmethod", "classmethod"})
+_PLAIN_DECORATORS = frozenset({"staticmethod", "classmethod", "override", "final", "atomic"})
 _CONTAINERS = frozenset({"frozenset", "set", "tuple", "list", "dict", "split", "join"})
 _EFFECTS = ("query", "write", "http", "connect", "process", "sleep", "file")
 
@@ -66,7 +73,9 @@ def attributes_of(scope: Scope) -> dict[str, list[Symbol]]:
                 value = next(iter(change.values), None)
                 annotation = getattr(scope.tree.parent(change.node), "annotation", None)
                 kind = type_of(scope, value) or annotated_type(annotation)
-                found.setdefault(attribute, []).append(Symbol(name_of(scope, value), kind))
+                found.setdefault(attribute, []).append(
+                    Symbol(name_of(scope, value) or instance_name(scope, annotation), kind)
+                )
     return found
 
 
@@ -92,10 +101,30 @@ def summarise(scope: Scope) -> FunctionSummary:
     return FunctionSummary(
         is_async=is_async,
         returns="" if is_async else returns,
-        may_return_none=bool(given) and (len(given) < len(values) or falls_off(tree)),
+        may_return_none=_may_return_none(scope, function, given, len(values)),
         effect=effect,
         scans=_scans(scope),
         opens_fixed_file=opens_fixed_file,
+    )
+
+
+def _may_return_none(scope: Scope, function: Function, given: list[ast.expr], returns: int) -> bool:
+    """By what it does, or by what it declares. One that never gives a value is another matter."""
+    if given and (len(given) < returns or falls_off(scope.tree)):
+        return True
+    declared = function.returns
+    is_optional = (
+        isinstance(declared, ast.BinOp) or label_of(getattr(declared, "value", None)) == "Optional"
+    )
+    if is_optional and without_none(declared) is not declared:
+        return bool(given)
+    results = (
+        call_at(scope, scope.follow(value))
+        for value in given
+        if path_of(value) not in scope.tree.get(tested_paths) - {""}
+    )
+    return not declared and any(
+        it and it.receiver and it.method in frameworks.MAYBE_A_ROW for it in results
     )
 
 

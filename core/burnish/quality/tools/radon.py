@@ -5,12 +5,14 @@ import re
 
 from radon.visitors import ComplexityVisitor
 
+from burnish.quality.model.degree import degree_of
 from burnish.quality.model.finding import Finding, Severity
 from burnish.quality.rules.maintainability.branching import COMPLEX_FUNCTION
 from burnish.quality.syntax.parsing import FunctionNode, ParsedModule
 
 # Each path that radon counts takes one of these words, which spares most functions the walk.
 _DECISION = re.compile(r"\b(?:if|elif|else|for|while|and|or|except|case)\b")
+_GRAVE_FROM = 1.5
 
 
 class _NoDescent(ast.NodeVisitor):
@@ -44,8 +46,12 @@ def complex_functions(module: ParsedModule, limit: int) -> list[Finding]:
         if len(_DECISION.findall(text)) < limit or (paths := complexity(node)) <= limit:
             continue
         column = lines[node.lineno - 1].find(f" {node.name}", node.col_offset) + 2
-        severity: Severity = rule.severity if paths > limit * 1.5 else "low"
+        is_grave = paths > limit * _GRAVE_FROM
+        severity: Severity = rule.severity if is_grave else "low"
+        degree = degree_of(paths, int(limit * _GRAVE_FROM if is_grave else limit) + 1)
         message = f"`{node.name}` has a cyclomatic complexity of {paths}; the limit is {limit}"
         where = (node.lineno, column, node.lineno, column + len(node.name))
-        findings.append(Finding(rule.id, rule.dimension, severity, rule.cwe, *where, message))
+        findings.append(
+            Finding(rule.id, rule.dimension, severity, rule.cwe, *where, message, degree=degree)
+        )
     return findings

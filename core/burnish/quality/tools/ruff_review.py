@@ -10,6 +10,7 @@ from burnish.quality.fixes.imports import alias_at, is_used_indirectly
 from burnish.quality.fixes.safety import copies_what_cannot_change
 from burnish.quality.model.finding import Finding
 from burnish.quality.rules.maintainability.leftovers import COMMENTED_OUT_CODE
+from burnish.quality.semantic.frameworks import CONDITION_TAKERS
 from burnish.quality.semantic.site import Site, last_name
 from burnish.quality.syntax.source import Source
 from burnish.quality.tools.defaults import default_may_change
@@ -148,9 +149,12 @@ def _expression_is_no_probe(site: Site) -> bool:
 
 
 def _name_is_never_bound(site: Site) -> bool:
-    """A helper may be deleted at the end of a module, after its last use."""
+    """A helper may be deleted at the end of a module, after its last use. A name that the module
+    only declares is set from outside."""
     name = re.escape("".join(site.quoted[:1]))
-    return not (site.function and re.search(rf"\b{name}\b", site.file_matches(r"^del\b.*")))
+    is_declared = site.file_has(rf"^{name}: [^=\n]+$")
+    is_deleted = re.search(rf"\b{name}\b", site.file_matches(r"^del\b.*"))
+    return not (site.function and (is_declared or is_deleted))
 
 
 def _zips_unchecked_parameters(site: Site) -> bool:
@@ -166,6 +170,30 @@ def _is_not_the_last_of_several_guards(site: Site) -> bool:
     """A row of tests that each return early reads best when the last is like the others."""
     exits = sum(isinstance(node, ast.Return) for node in ast.walk(site.function or site.node))
     return bool(getattr(site.node, "orelse", None)) or exits == 2
+
+
+def _logger_takes_percent(site: Site) -> bool:
+    """Ruff goes by a logger's name. Loguru, structlog and many of a project's own take `{}`."""
+    call = next((it for it in site.path if isinstance(it, ast.Call)), None)
+    holder = last_name(getattr(call.func, "value", call)) if call else ""
+    if site.file_has(r"^\s*import logging\b") and (
+        holder == "logging" or site.file_has(rf"\b{holder}(?::.*)? = logging\.getLogger\(")
+    ):
+        return True
+    texts = (it.value for it in call.args if isinstance(it, ast.Constant)) if call else ()
+    has_braces = any("{" in str(text) for text in texts)
+    return not has_braces and not site.file_has(r"\b(?:loguru|structlog)\b")
+
+
+def _is_no_sql_condition(site: Site) -> bool:
+    """An ORM makes SQL of `Parcel.sent_at == None`, and a data frame a mask. `is` would not."""
+    compare = next((it for it in site.path if isinstance(it, ast.Compare)), None)
+    column = compare.left if compare else None
+    table = last_name(column.value) if isinstance(column, ast.Attribute) else ""
+    takers = (last_name(it.func) for it in site.path if isinstance(it, ast.Call))
+    is_mask = any(isinstance(it, ast.Subscript | ast.BinOp) for it in site.path[1:3])
+    is_column = table == "c" or (table[:1].isupper() and not isinstance(site.path[2], ast.If))
+    return not (is_column or is_mask or not CONDITION_TAKERS.isdisjoint(takers))
 
 
 def _is_debug_message(site: Site) -> bool:
@@ -220,6 +248,8 @@ _IS_GRAVE: dict[str, Callable[[Site], bool]] = {
 _IS_REAL: dict[str, Callable[[Site], bool]] = {
     "B008": _default_goes_stale,
     "RUF009": _default_goes_stale,
+    **dict.fromkeys(("PLE1205", "PLE1206"), _logger_takes_percent),
+    **dict.fromkeys(("E711", "E712"), _is_no_sql_condition),
     "B018": _expression_is_no_probe,
     "B023": _closure_outlives_its_turn,
     "ERA001": lambda site: bool(
@@ -235,6 +265,8 @@ _IS_REAL: dict[str, Callable[[Site], bool]] = {
     "S610": lambda site: site.file_has(r"\bdjango\b|\.objects\b"),
     "SIM103": _is_not_the_last_of_several_guards,
     "B905": _zips_unchecked_parameters,
+    "RUF018": lambda site: not site.file_has(r"^\s*def test|\bpytest\b|\bfixture\b"),
+    "PGH005": lambda site: not site.file_has(r"\brequests_mock\b"),
     "T100": lambda site: not isinstance(site.node, ast.Import | ast.ImportFrom),
     **dict.fromkeys(("G001", "G002", "G003", "G004"), _is_debug_message),
 }

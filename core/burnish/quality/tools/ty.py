@@ -1,11 +1,16 @@
 """ty, for the type errors that one file and the standard library are enough to prove."""
 
+import ast
+import re
+from dataclasses import replace
 from typing import Any
 
 from ty import find_ty_bin
 
 from burnish.quality.model.finding import Finding
 from burnish.quality.rules.catalogue import find_rule, ty_codes
+from burnish.quality.rules.reliability.typing_errors import MISSING_RETURN, WRONG_TYPE
+from burnish.quality.rules.reliability.values import NONE
 from burnish.quality.semantic.site import Site
 from burnish.quality.syntax.budget import check_budget
 from burnish.quality.syntax.parsing import AnalyzerError, ParsedModule
@@ -13,6 +18,7 @@ from burnish.quality.tools.diagnostics import DISARMED_DECORATOR, to_finding
 from burnish.quality.tools.process import WORKSPACE, Diagnostic, Tool
 from burnish.quality.tools.ty_review import is_certain
 
+_OF_NONE = re.compile(r"(?:type|and) `None`")
 _DEPENDS_ON_THE_MACHINE = ("other Python versions", "other platforms")
 
 
@@ -38,4 +44,20 @@ def read_ty(diagnostics: list[Diagnostic], module: ParsedModule) -> list[Finding
             finding = to_finding(rule, diagnostic)
             if is_certain(code, Site(finding, module)):
                 findings.append(finding)
-    return findings
+    return _with_none_once(findings, module)
+
+
+def _with_none_once(findings: list[Finding], module: ParsedModule) -> list[Finding]:
+    """A value that may be None is one possible fault, however often its function uses it."""
+    kept: dict[object, Finding] = {}
+    for finding in findings:
+        if finding.rule in (WRONG_TYPE.id, MISSING_RETURN.id) or not _OF_NONE.search(
+            finding.message
+        ):
+            kept[finding] = finding
+            continue
+        site = Site(finding, module)
+        subject = next((it.id for it in ast.walk(site.node) if isinstance(it, ast.Name)), "")
+        weaker = replace(finding, rule=NONE.id, severity=NONE.severity, cwe=NONE.cwe)
+        kept.setdefault((site.function, subject), weaker)
+    return list(kept.values())

@@ -91,7 +91,10 @@ def _operands_are_plain(site: Site) -> bool:
 def _value_is_plain(site: Site) -> bool:
     """The type that was found. Variance makes a container's type a matter for type checkers."""
     found = site.quoted[-1]
-    is_loose = site.quoted[-2:-1] == ["bool"] or "Expected `(" in site.finding.message
+    # A list that `split` made of a literal holds any text all the same.
+    is_loose = (
+        site.quoted[-2:-1] in (["bool"], ["LiteralString"]) or "Expected `(" in site.finding.message
+    )
     if is_loose or isinstance(site.node, ast.Starred):
         return False
     if "[" in found and not found.startswith("Literal"):

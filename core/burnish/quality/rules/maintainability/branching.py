@@ -2,6 +2,7 @@
 
 import ast
 
+from burnish.quality.model.degree import degree_of
 from burnish.quality.model.rule import Rule
 from burnish.quality.rules.check import Flag, Flags, on_node, on_scope
 from burnish.quality.semantic.scope import Scope
@@ -73,6 +74,7 @@ def _nested(scope: Scope) -> Flags:
             deepest,
             f"This is nested {depth} deep; the limit is {limit}.",
             "medium" if depth > limit + 2 else None,
+            degree=degree_of(depth, limit + (3 if depth > limit + 2 else 1)),
         )
 
 

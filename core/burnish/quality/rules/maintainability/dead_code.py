@@ -23,6 +23,7 @@ UNREACHABLE = Rule(
     bad="def finish(job):\n    return job.result\n    job.close()\n",
     good="def finish(job):\n    job.close()\n    return job.result\n",
     needs_whole="block",
+    breaks_tests=True,
 )
 
 

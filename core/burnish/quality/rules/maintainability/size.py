@@ -2,6 +2,7 @@
 
 import ast
 
+from burnish.quality.model.degree import degree_of
 from burnish.quality.model.rule import Rule
 from burnish.quality.rules.check import Flag, Flags, UnitFlags, on_module, on_scope
 from burnish.quality.semantic.changes import changes_of
@@ -53,7 +54,8 @@ def _parameters(scope: Scope) -> Flags:
         isinstance(d, ast.Constant) and isinstance(d.value, bool) for d in arguments.defaults
     )
     if count > limit:
-        yield Flag(function, f"`{scope.name}` takes {count} parameters; the limit is {limit}.")
+        message = f"`{scope.name}` takes {count} parameters; the limit is {limit}."
+        yield Flag(function, message, degree=degree_of(count, limit + 1))
     elif flags > _MAX_FLAGS:
         yield Flag(function, f"`{scope.name}` takes {flags} switches by position.", "info")
 
@@ -84,7 +86,8 @@ def _long_function(scope: Scope) -> Flags:
     if not function:
         return
     if (lines := scope.tree.get(_code_lines)) > limit:
-        yield Flag(function, f"`{scope.name}` has {lines} lines of code; the limit is {limit}.")
+        message = f"`{scope.name}` has {lines} lines of code; the limit is {limit}."
+        yield Flag(function, message, degree=degree_of(lines, limit + 1))
 
 
 VARIABLES = Rule(
@@ -154,12 +157,11 @@ def _large_class(module: SemanticModel) -> UnitFlags:
         if any(label_of(base).endswith(("TestCase", "Visitor")) for base in node.bases):
             continue
         if len(methods) > limit or attributes > _MAX_ATTRIBUTES:
-            yield (
-                module.top,
-                Flag(
-                    node, f"`{node.name}` has {len(methods)} methods and {attributes} attributes."
-                ),
+            message = f"`{node.name}` has {len(methods)} methods and {attributes} attributes."
+            degree = max(
+                degree_of(len(methods), limit + 1), degree_of(attributes, _MAX_ATTRIBUTES + 1)
             )
+            yield module.top, Flag(node, message, degree=degree)
         elif (
             len(methods) > _FEW_METHODS
             and not node.bases
@@ -191,12 +193,8 @@ def _long_file(module: SemanticModel) -> UnitFlags:
         module.thresholds.file_lines,
     )
     if lines > limit:
-        yield (
-            module.top,
-            Flag(
-                module.top.tree.root, f"The file has {lines} lines of code; the limit is {limit}."
-            ),
-        )
+        message = f"The file has {lines} lines of code; the limit is {limit}."
+        yield module.top, Flag(module.top.tree.root, message, degree=degree_of(lines, limit + 1))
 
 
 INHERITANCE = Rule(

@@ -36,7 +36,8 @@ _AGGREGATES = table("sum min max sorted set frozenset collections.Counter") | me
     "statistics numpy", "mean median stdev pstdev variance std fmean"
 )
 _PARSERS = table(
-    "json.loads yaml.safe_load re.compile os.listdir glob.glob datetime.datetime.strptime"
+    "json.loads yaml.safe_load re.compile os.listdir glob.glob datetime.datetime.strptime "
+    "shutil.which socket.gethostbyname inspect.signature"
 )
 _LOADING = table("load read parse build compile compute calculate")
 
@@ -54,6 +55,8 @@ def _is_costly(scope: Scope, call: Call) -> bool:
         return call.receiver is not None and not _is_kept(scope, call)
     summary = summary_of(scope, call)
     is_used = not isinstance(scope.tree.parent(call.node), ast.Expr)
+    if summary and is_used and (summary.scans or summary.effect in {"query", "process"}):
+        return True
     if summary and is_used and mentions(call.method, _LOADING) and not call.receiver:
         return summary.effect in {"file", "query"} or not mentions(call.method, table("read parse"))
     return call.name in _PARSERS

@@ -2,11 +2,15 @@
 
 import ast
 
+from burnish.index import api
 from burnish.quality.model.rule import Rule
-from burnish.quality.rules.check import Flag, Flags, on_call
+from burnish.quality.rules.check import Flag, Flags, on_call, on_node
+from burnish.quality.semantic import frameworks
 from burnish.quality.semantic.calls import (
     Call,
     calls_of,
+    method_on,
+    methods_called,
     only_use,
     summary_of,
     taker_of,
@@ -14,11 +18,13 @@ from burnish.quality.semantic.calls import (
 from burnish.quality.semantic.conditions import tests_over
 from burnish.quality.semantic.effects import CLIENTS, effect_of
 from burnish.quality.semantic.loops import (
+    hot_loop,
     is_invariant,
     item_loop,
 )
+from burnish.quality.semantic.names import name_of
 from burnish.quality.semantic.scope import Scope
-from burnish.quality.semantic.tree import effective, label_of
+from burnish.quality.semantic.tree import effective, label_of, path_of
 from burnish.quality.semantic.words import table
 
 QUERY = Rule(
@@ -48,8 +54,38 @@ def _query(scope: Scope, call: Call) -> Flags:
         and call.method != "executemany"
         and item_loop(scope, call.node)
     ):
-        sure = effect == "query" and call.method == "execute"
+        # A statement that differs for each item, as for each table, cannot be made one.
+        sure = effect == "query" and call.method == "execute" and len(call.arguments) > 1
         yield Flag(call.node, "The database is called once for each item.", None if sure else "low")
+
+
+@on_node(QUERY, ast.Attribute)
+def _related(scope: Scope, node: ast.Attribute) -> Flags:
+    """A row's related rows are fetched when they are first read."""
+    found = scope.bindings.reaching(node.value) if isinstance(node.value, ast.Name) else []
+    rows = found[0].value if len(found) == 1 and found[0].kind == "item" else None
+    model = name_of(scope, node.value) if rows else ""
+    query = name_of(scope, rows) if rows else ""
+    if not rows or not query or scope.get(methods_called) & frameworks.EAGER_LOADING:
+        return
+    step = method_on(scope, node)
+    is_manager = step is not None and step.method in frameworks.QUERY_READS - {"get", "create"}
+    is_manager &= bool(model) or node.attr.endswith("_set")
+    relations = scope.facts.flow(api.members_made_by, model, frameworks.RELATIONS) if model else ()
+    is_relation = node.attr in (relations or ()) and isinstance(node.ctx, ast.Load)
+    if (is_manager or is_relation) and hot_loop(scope, node) and _is_first(scope, node):
+        message = f"`{node.attr}` is fetched for each row. Load it with the rows."
+        yield Flag(node, message, None if not _is_conditional(scope, node) else "low")
+
+
+def _is_conditional(scope: Scope, node: ast.AST) -> bool:
+    loop = hot_loop(scope, node)
+    return any(loop and scope.tree.inside(test, loop) for test in tests_over(scope.tree, node))
+
+
+def _is_first(scope: Scope, node: ast.Attribute) -> bool:
+    uses = (scope.tree.parent(it) for it in scope.bindings.reads[path_of(node.value)][:64])
+    return next((it for it in uses if label_of(it) == node.attr), node) is node
 
 
 SETUP = Rule(
@@ -89,7 +125,7 @@ def _connected(scope: Scope, call: Call) -> Flags:
 @on_call(SETUP, ".commit")
 def _committed(scope: Scope, call: Call) -> Flags:
     loop = item_loop(scope, call.node)
-    if loop and not any(scope.tree.inside(t, loop) for t in tests_over(scope.tree, call.node)):
+    if loop and not _is_conditional(scope, call.node):
         yield Flag(call.node, "Each item gets a transaction of its own.")
 
 
@@ -136,3 +172,27 @@ def _fetched(scope: Scope, call: Call) -> Flags:
         )
         if any(scope.tree.find(test, ast.Compare) for test in tests):
             yield Flag(call.node, "All rows are fetched, then filtered in Python.")
+
+
+@on_node(FILTER, ast.ListComp, ast.SetComp, ast.GeneratorExp)
+def _one_column(scope: Scope, node: ast.ListComp | ast.SetComp | ast.GeneratorExp) -> Flags:
+    match node:
+        case (
+            ast.ListComp(ast.Attribute(ast.Name() as row, column), [clause])
+            | ast.SetComp(ast.Attribute(ast.Name() as row, column), [clause])
+            | ast.GeneratorExp(ast.Attribute(ast.Name() as row, column), [clause])
+        ):
+            is_only_use = isinstance(clause.iter, ast.Call) and not clause.ifs
+            model = (
+                name_of(scope, row)
+                if is_only_use and "only" not in name_of(scope, clause.iter)
+                else ""
+            )
+            if model and (
+                column in {"id", "pk"} or column.endswith("_id") or _is_column(scope, model, column)
+            ):
+                yield Flag(node, f"Whole rows are fetched for `{column}` alone.")
+
+
+def _is_column(scope: Scope, model: str, name: str) -> bool:
+    return name in (scope.facts.flow(api.members_made_by, model, frameworks.COLUMNS) or ())

@@ -151,6 +151,7 @@ BROKEN_ASSERTION = Rule(
     bad='def test_total(order):\n    assert (order.total == 3, "wrong total")\n',
     good='def test_total(order):\n    assert order.total == 3, "wrong total"\n',
     codes=("F631", "PLW0129", "PGH005", "RUF018"),
+    breaks_tests=True,
 )
 
 BLIND_TEST = Rule(
@@ -197,6 +198,7 @@ import logging
 logging.warning("%s of %s failed", 3, 10)
 """,
     codes=("PLE1205", "PLE1206", "G101"),
+    keeps_codes=True,
     needs_whole="brackets",
 )
 
@@ -214,4 +216,5 @@ def total(prices):
 """,
     good="def total(prices):\n    return sum(prices)\n",
     codes=("T100",),
+    breaks_tests=True,
 )

@@ -13,6 +13,7 @@ IDENTITY_COMPARISON = Rule(
     bad='def is_open(status):\n    return status is "open"\n',
     good='def is_open(status):\n    return status == "open"\n',
     codes=("F632", "PLW0177"),
+    breaks_tests=True,
 )
 
 LOOSE_COMPARISON = Rule(
@@ -80,6 +81,7 @@ REPEATED_KEY = Rule(
     good='LIMITS = {"read": 10, "write": 5, "delete": 1}\n',
     codes=("F601", "F602", "B035", "PIE796"),
     counted="once",
+    breaks_tests=True,
 )
 
 BAD_FORMAT = Rule(
@@ -97,6 +99,7 @@ BAD_FORMAT = Rule(
     ),
     needs_whole="brackets",
     overlaps="wrong-arguments",
+    breaks_tests=True,
 )
 
 MISSING_F_PREFIX = Rule(
@@ -207,4 +210,5 @@ AWAIT_OUTSIDE_ASYNC = Rule(
     good="async def fetch(client):\n    return await client.read()\n",
     codes=("PLE1142",),
     in_cells=False,
+    breaks_tests=True,
 )

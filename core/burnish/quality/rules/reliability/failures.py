@@ -148,6 +148,7 @@ UNRAISED = Rule(
     bad="def check(age):\n    if age < 0:\n        ValueError(age)\n",
     good="def check(age):\n    if age < 0:\n        raise ValueError(age)\n",
     overlaps="useless-expression",
+    breaks_tests=True,
 )
 
 

@@ -2,12 +2,14 @@
 
 import ast
 
+from burnish.index import api
 from burnish.quality.model.rule import Rule
 from burnish.quality.rules.check import Flag, Flags, on_call, on_node, on_scope
 from burnish.quality.semantic.calls import Call, call_at, own_calls
 from burnish.quality.semantic.changes import changes_of
 from burnish.quality.semantic.conditions import contexts_around
 from burnish.quality.semantic.loops import loops_around
+from burnish.quality.semantic.names import name_of
 from burnish.quality.semantic.scope import Scope
 from burnish.quality.semantic.tree import label_of, path_of
 from burnish.quality.semantic.types import type_of
@@ -32,9 +34,15 @@ def _difference(node: ast.AST) -> list[ast.expr]:
     return []
 
 
+def _is_duration(scope: Scope, node: ast.expr) -> bool:
+    name = name_of(scope, node)
+    known = name if not scope.facts.knows(name) else scope.facts.project(api.external, name)
+    return known == "datetime.timedelta()" or bool(_difference(scope.follow(node)))
+
+
 @on_node(DURATION, ast.Attribute)
 def _days_dropped(scope: Scope, node: ast.Attribute) -> Flags:
-    if node.attr != "seconds" or not _difference(scope.follow(node.value)):
+    if node.attr != "seconds" or not _is_duration(scope, node.value):
         return
     if all(other.attr != "days" for other in scope.tree.all(ast.Attribute)):
         yield Flag(node, "`seconds` leaves out whole days; use `total_seconds()`.")

@@ -22,6 +22,7 @@ def mean(values):
     about_a_name=True,
     counted="each message",
     type_error=True,
+    breaks_tests=True,
 )
 
 REDEFINITION = Rule(

@@ -70,6 +70,15 @@ def _leak(scope: Scope, call: Call) -> Flags:
         yield Flag(call.node, "Nothing closes this.", "low")
 
 
+@on_call(LEAK, "tempfile.mkstemp")
+def _descriptor(scope: Scope, call: Call) -> Flags:
+    match scope.tree.parent(call.node):
+        case ast.Assign([ast.Tuple([ast.Name(name), _])]) if name not in scope.bindings.reads:
+            yield Flag(call.node, "The file that this opens is never closed.")
+        case ast.Subscript(slice=index) if constant_of(scope, index) in (1, -1):
+            yield Flag(call.node, "The file that this opens is never closed.")
+
+
 def _held(scope: Scope, start: ast.Assign, name: str) -> Flags:
     closes: list[ast.AST] = []
     if name in scope.bindings.declared or name in scope.tree.get(captured_names):

@@ -18,6 +18,7 @@ AWAIT = Rule(
     why="Calling it only creates it; none of its code runs. Add `await`.",
     bad="import asyncio\n\n\nasync def pause():\n    asyncio.sleep(1)\n",
     good="import asyncio\n\n\nasync def pause():\n    await asyncio.sleep(1)\n",
+    breaks_tests=True,
 )
 _COROUTINES = table(
     "asyncio.sleep asyncio.wait_for asyncio.wait asyncio.to_thread asyncio.Queue().put "
@@ -42,9 +43,20 @@ def _not_awaited(scope: Scope, call: Call) -> Flags:
         ast.UnaryOp,
         ast.If,
         ast.FormattedValue,
+        ast.While,
+        ast.Assert,
+        ast.For,
     )
-    if all(isinstance(tree.parent(use), as_value) for use in uses):
+    if all(isinstance(tree.parent(use), as_value) or _is_read_into(scope, use) for use in uses):
         yield Flag(call.node, f"`{call.method}` is a coroutine; without `await` it does not run.")
+
+
+def _is_read_into(scope: Scope, use: ast.expr) -> bool:
+    """Whether an attribute is taken that a coroutine does not have."""
+    parent = scope.tree.parent(use)
+    return isinstance(parent, ast.Attribute) and not parent.attr.startswith(
+        ("send", "throw", "close", "cr_", "__")
+    )
 
 
 DROPPED = Rule(

@@ -1,4 +1,4 @@
-"""Errors of types and classes. Ruff and ty report these."""
+"""Errors of types and classes. Ruff and ty report these within one file."""
 
 from burnish.quality.model.rule import Rule
 
@@ -28,6 +28,7 @@ print(area(3, 4))
         *("parameter-already-assigned", "positional-only-parameter-as-kwarg"),
         "PLE1132",
     ),
+    keeps_codes=True,
     in_tests=False,
     needs_whole="brackets",
 )
@@ -78,6 +79,7 @@ import json
 print(json.loads("[]"))
 """,
     codes=("missing-attribute",),
+    keeps_codes=True,
     in_tests=False,
     about_a_name=True,
     overlaps="possible-none",

@@ -10,8 +10,10 @@ from burnish.quality.rules.check import (
     on_call,
     on_scope,
 )
+from burnish.quality.semantic import frameworks
 from burnish.quality.semantic.calls import Call, summary_of, taker_of
 from burnish.quality.semantic.conditions import is_caught, tested_paths, tests_over
+from burnish.quality.semantic.effects import effect_of
 from burnish.quality.semantic.loops import hot_loop, is_rebound, source_of
 from burnish.quality.semantic.scope import Scope
 from burnish.quality.semantic.tree import is_none, label_of, path_of
@@ -37,7 +39,12 @@ def year(text):
     needs_whole="block",
     type_error=True,
 )
-_OPTIONAL = members("re re.compile()", "match search fullmatch") | table("shutil.which")
+_OPTIONAL = members("re re.compile()", "match search fullmatch") | table(
+    "shutil.which mimetypes.guess_extension importlib.util.find_spec inspect.getmodule "
+    "inspect.getdoc cv2.imread"
+)
+# These search a document.
+_FINDING = table("find select_one find_next find_parent findtext")
 _CONSUMERS = table("int float len os.path.join pathlib.Path json.loads")
 _NONE_ERRORS = table("AttributeError TypeError")
 
@@ -51,10 +58,19 @@ def _always_gets_a_row(scope: Scope) -> bool:
 
 def _may_give_none(scope: Scope, call: Call) -> bool:
     if call.name in _OPTIONAL or (
-        call.method in {"first", "find_one", "one_or_none"} and call.receiver
+        call.method in frameworks.MAYBE_A_ROW and call.receiver and not call.args[1:]
+    ):
+        return not summary_of(scope, call)
+    if call.method in _FINDING and (
+        call.name.startswith(("bs4.", "lxml.", "xml."))
+        or label_of(scope.tree.parent(call.node)) in {"text", "attrib", "get_text"}
     ):
         return True
-    if call.method == "find" and label_of(scope.tree.parent(call.node)) in {"text", "attrib"}:
+    if (
+        call.method == "get"
+        and label_of(call.receiver) in {"query", "session"}
+        and effect_of(scope, call)
+    ):
         return True
     if call.method == "fetchone":
         return not _always_gets_a_row(scope)
@@ -102,12 +118,14 @@ def _needs_value(scope: Scope, node: ast.AST) -> bool:
 @on_call(NONE, "*")
 def _maybe_none(scope: Scope, call: Call) -> Flags:
     tree = scope.tree
-    parent = tree.parent(call.node)
+    outer = tree.parent(call.node)
+    result = outer if isinstance(outer, ast.Await) else call.node
+    parent = tree.parent(result)
     name = path_of(parent.targets[0]) if isinstance(parent, ast.Assign) else ""
-    uses: list[ast.expr] = [call.node]
+    uses: list[ast.expr] = [result]
     if name:
         reads = [] if name in tree.get(tested_paths) else scope.bindings.reads.get(name, [])[:16]
-        uses = [read for read in reads if scope.follow(read) is call.node]
+        uses = [read for read in reads if scope.follow(read) is result]
     use = next((use for use in uses if _needs_value(scope, use)), None)
     if not use or not _may_give_none(scope, call) or is_caught(tree, use, _NONE_ERRORS):
         return

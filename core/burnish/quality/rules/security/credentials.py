@@ -58,7 +58,10 @@ def _hardcoded(scope: Scope) -> Flags:
         elif not _NO_SECRET.match(value) and set(words_of(value)) - set(words_of(label.name)):
             random_looking = any(map(str.isdigit, value)) and any(map(str.isalpha, value))
             message = f"`{label.name}` is written in the source."
-            yield Flag(node, message, "high" if random_looking else "low")
+            is_part = isinstance(tree.parent(node), ast.JoinedStr)
+            yield Flag(
+                node, message, "high" if random_looking and value[5:] and not is_part else "low"
+            )
 
 
 def _start(node: ast.Constant) -> tuple[int, int]:
@@ -253,9 +256,18 @@ def _asserted(scope: Scope, node: ast.Assert) -> Flags:
         return
     parts = scope.tree.find(node.test, ast.Name, ast.Attribute, ast.Constant)
     if any(mentions(label_of(part), _ACCESS) for part in parts):
-        yield Flag(node, "`python -O` removes this access check.", "medium")
+        yield Flag(
+            node,
+            "`python -O` removes this access check.",
+            "low" if _only_narrows(node) else "medium",
+        )
     elif any(scope.parameter(part) and label_of(part) != "self" for part in parts):
         yield Flag(node, "`python -O` removes this check of an argument.", "info")
+
+
+def _only_narrows(node: ast.Assert) -> bool:
+    """Under a decorator that requires a login, this is there for the type checker."""
+    return label_of(node.test) in {"is_authenticated", "isinstance"}
 
 
 OPEN = Rule(

@@ -1,24 +1,25 @@
-"""Hashes, ciphers and random numbers that are too weak for their use."""
+"""Hashes and ciphers that are too weak for their use."""
 
 import ast
 
+from burnish.index.summary import Trust
+from burnish.index.tracing import worst
+from burnish.quality.model.finding import Severity
 from burnish.quality.model.rule import Rule
-from burnish.quality.rules.check import Flag, Flags, any_receiver, on_call, on_node
-from burnish.quality.semantic.calls import Call, call_at, calls_in
+from burnish.quality.rules.check import Flag, Flags, any_receiver, on_call
+from burnish.quality.semantic.calls import Call, call_at, calls_of
 from burnish.quality.semantic.names import constant_of, name_of, text_of
 from burnish.quality.semantic.scope import Scope
 from burnish.quality.semantic.secrets import (
-    PASSWORDS,
-    about_authentication,
+    SENSITIVE,
     secret_kind,
     secret_label,
 )
-from burnish.quality.semantic.tree import label_of
-from burnish.quality.semantic.types import type_of
+from burnish.quality.semantic.taint.trust import evidence_of
 from burnish.quality.semantic.words import members, mentions, table
 
 _HASHES = members("hashlib", "md5 sha1 sha224 sha256 sha384 sha512 sha3_256 blake2b new")
-_SENSITIVE = PASSWORDS | table("token secret signature sign otp nonce salt csrf pin credential")
+_KEEPING = table("store save hash encrypt protect register")
 _ROUNDS = 100_000
 
 HASH = Rule(
@@ -48,10 +49,17 @@ def _broken_hash(scope: Scope, call: Call) -> Flags:
         return
     excused = constant_of(scope, call.keywords.get("usedforsecurity")) is False
     if not _hashes_password(scope, call):
-        sensitive = mentions(scope.name, _SENSITIVE)
-        yield Flag(
-            call.node, f"`{name}` is broken.", "medium" if sensitive else "low", waived=excused
-        )
+        trust, flow = worst(evidence_of(scope, it) for it in _hashed(scope, call))
+        is_grave = mentions(scope.name, SENSITIVE) or trust is Trust.OUTSIDE
+        severity: Severity = "medium" if is_grave else "low"
+        yield Flag(call.node, f"`{name}` is broken.", severity, waived=excused, flow=flow)
+
+
+def _hashed(scope: Scope, call: Call) -> list[ast.expr]:
+    """What a hash is given, at once or by `update`."""
+    updates = (it for it in scope.get(calls_of).values() if it.method == "update" and it.receiver)
+    later = (it for it in updates if it.receiver and scope.follow(it.receiver) is call.node)
+    return [argument for it in (call, *later) for argument in it.args]
 
 
 @on_call(HASH, "hmac.new hmac.digest")
@@ -89,10 +97,15 @@ def protect(password, salt):
 @on_call(PASSWORD, _HASHES, "base64.b64encode")
 def _fast_hash(scope: Scope, call: Call) -> Flags:
     is_encoding = call.method == "b64encode"
-    if is_encoding and not mentions(scope.name, table("store save hash encrypt protect register")):
+    if is_encoding and not mentions(scope.name, _KEEPING):
         return
     if _hashes_password(scope, call):
-        yield Flag(call.node, f"`{call.method}` does not protect a password from guessing.")
+        # A client must hash as its server asks.
+        is_client = any(map(scope.facts.symbol, ("requests", "httpx"))) and not mentions(
+            scope.name, _KEEPING
+        )
+        message = f"`{call.method}` does not protect a password from guessing."
+        yield Flag(call.node, message, "low" if is_client else None)
 
 
 @on_call(PASSWORD, "hashlib.pbkdf2_hmac .PBKDF2HMAC")
@@ -195,64 +208,3 @@ def _salt(scope: Scope, call: Call) -> Flags:
         value = made.receiver or made.argument(0) or value
     if isinstance(constant_of(scope, value), bytes | str | int):
         yield Flag(salt, "This value must differ each time, but is constant.")
-
-
-RANDOM = Rule(
-    "predictable-token",
-    "security",
-    "high",
-    338,
-    codes=("S311", "B311"),
-    what="secret drawn from a predictable source",
-    why="`random` and the clock can be predicted from earlier values. Use `secrets`.",
-    bad='import random\n\n\ndef new_token():\n    return f"{random.getrandbits(128):x}"\n',
-    good="import secrets\n\n\ndef new_token():\n    return secrets.token_hex(16)\n",
-)
-_DRAWS = members(
-    "random random.Random()", "random randint randrange choice choices sample getrandbits randbytes"
-)
-_CODES = table(
-    "reset verification session api auth invite recovery confirmation activation login access "
-    "encryption"
-)
-_KINDS = table("code id key link")
-# Among these, a token is a piece of text.
-_LANGUAGE_MODELLING = table("logits probs probabilities vocab vocabulary temperature tokenizer")
-
-
-def _names_a_secret(label: str) -> bool:
-    return mentions(label, _SENSITIVE) or (mentions(label, _CODES) and mentions(label, _KINDS))
-
-
-@on_call(RANDOM, _DRAWS, "uuid.uuid1")
-def _drawn(scope: Scope, call: Call) -> Flags:
-    statement = scope.tree.statement(call.node)
-    if isinstance(statement, ast.If | ast.While) or "sleep" in scope.tree.lines[call.node.lineno]:
-        return
-    if any(mentions(name, _LANGUAGE_MODELLING) for name in scope.bindings.local):
-        return
-    targets = getattr(statement, "targets", [getattr(statement, "target", None)])
-    if any(map(_names_a_secret, [scope.name, scope.owner, *map(label_of, targets)])):
-        sure = _names_a_secret(scope.name) or scope.get(about_authentication)
-        yield Flag(
-            call.node, f"`{call.name}` is predictable; use `secrets`.", None if sure else "low"
-        )
-    elif call.method in {"choice", "choices"} and any(
-        c.method == "join" for c in calls_in(scope, statement)
-    ):
-        yield Flag(call.node, "Anyone who sees some of these strings can predict the next.", "low")
-
-
-@on_node(RANDOM, ast.Assign, ast.Return)
-def _from_clock(scope: Scope, node: ast.Assign | ast.Return) -> Flags:
-    label = label_of(node.targets[0]) if isinstance(node, ast.Assign) else scope.name
-    if not node.value or not (secret_kind(label) or label.endswith("session_id")):
-        return
-    parts = [scope.follow(name) for name in scope.tree.find(node.value, ast.Name)[:8]]
-    called = {call.name for part in [node.value, *parts] for call in calls_in(scope, part)}
-    is_keyed = any(name.startswith(("secrets", "hmac", "jwt", "os.", "uuid")) for name in called)
-    is_made = (
-        any(name.startswith("hashlib") for name in called) or type_of(scope, node.value) == "str"
-    )
-    if called & {"time.time", "time.time_ns", "datetime.datetime.now"} and is_made and not is_keyed:
-        yield Flag(node, "A secret made from the clock can be guessed.", "low")

@@ -119,11 +119,12 @@ def _script(words: Sequence[Value]) -> Value | None:
 def _is_quoted(scope: Scope, command: ast.expr) -> bool:
     """Whether all data in a command is quoted by hand, just as `shlex.quote` would do it."""
     template = template_of(scope, scope.follow(command))
-    return bool(template.placeholders) and all(
-        trust_of(scope, placeholder, Danger.SHELL) <= Trust.OWN
-        or is_quoted_by_hand(scope, template, index, "'\"'\"'", "'\\''")
+    quoted = [
+        is_quoted_by_hand(scope, template, index, "'\"'\"'", "'\\''")
         for index, placeholder in enumerate(template.placeholders)
-    )
+        if trust_of(scope, placeholder, Danger.SHELL) > Trust.OWN
+    ]
+    return bool(quoted) and all(quoted)
 
 
 @on_call(SHELL, SHELLS, SUBPROCESS, _TAKE_WORDS, ".exec_command")

@@ -59,6 +59,7 @@ PERMISSIONS = Rule(
     why="Any account on the machine can replace its content. Give access to the owner only.",
     bad="import os\n\n\ndef publish(path):\n    os.chmod(path, 0o777)\n",
     good="import os\n\n\ndef publish(path):\n    os.chmod(path, 0o644)\n",
+    in_tests=False,
 )
 
 

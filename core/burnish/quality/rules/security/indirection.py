@@ -6,7 +6,7 @@ from burnish.index.summary import Danger, Trust
 from burnish.quality.model.rule import Rule
 from burnish.quality.rules.check import Flag, Flags, on_call, on_node
 from burnish.quality.rules.security.severity import severity_of
-from burnish.quality.semantic.calls import Call, call_at
+from burnish.quality.semantic.calls import Call, call_at, only_use
 from burnish.quality.semantic.names import name_of
 from burnish.quality.semantic.scope import Scope
 from burnish.quality.semantic.taint.trust import evidence_of, trust_of
@@ -88,7 +88,10 @@ def _reflected(scope: Scope, call: Call) -> Flags:
     name = call.argument(1 if call.name.endswith("attr") else 0)
     trust, flow = evidence_of(scope, name)
     if trust is Trust.OUTSIDE:
-        yield Flag(call.node, f"The request chooses the name given to `{call.method}`.", flow=flow)
+        # To read an attribute does less harm than to set it, import it or call it.
+        is_read = call.name == "getattr" and scope.tree.field(only_use(scope, call.node)) != "func"
+        message = f"The request chooses the name given to `{call.method}`."
+        yield Flag(call.node, message, "low" if is_read else None, flow=flow)
     elif trust is Trust.CALLER and isinstance(name, ast.Name) and _is_open(scope, call, name):
         yield Flag(call.node, f"Nothing limits which `{name.id}` reaches `{call.method}`.", "low")
 

@@ -22,7 +22,7 @@ from burnish.quality.semantic.tree import label_of
 HEADER = Rule(
     "header-injection",
     "security",
-    "medium",
+    "low",
     113,
     what="request data in a response header",
     why="A line break in the data starts a header of the sender's choice. Validate or quote it.",
@@ -52,7 +52,7 @@ def _header(scope: Scope, node: ast.Assign) -> Flags:
     )
     if trust is Trust.OUTSIDE:
         # The frameworks refuse a line break here, so what is left is a failed request.
-        yield Flag(node, "Request data goes into this header unchecked.", "low", flow=flow)
+        yield Flag(node, "Request data goes into this header unchecked.", flow=flow)
 
 
 @on_scope(HEADER)
@@ -61,7 +61,7 @@ def _header_text(scope: Scope) -> Flags:
         is_header = _HEADER_LINE.search(template.text)
         for it in exposed_in(scope, template, Danger.LINE)[:1] if is_header else ():
             message = "A line break in this data would add a header."
-            yield Flag(template.node, message, None if it.flow else "low", flow=it.flow)
+            yield Flag(template.node, message, "medium" if it.flow else None, flow=it.flow)
 
 
 LOG = Rule(

@@ -9,7 +9,7 @@ from burnish.quality.model.rule import Rule
 from burnish.quality.rules.check import Flag, Flags, any_receiver, on_call, on_scope
 from burnish.quality.rules.security.placeholders import exposed_in
 from burnish.quality.semantic import frameworks
-from burnish.quality.semantic.calls import Call, call_at
+from burnish.quality.semantic.calls import Call, call_at, method_on
 from burnish.quality.semantic.names import constant_of, text_of
 from burnish.quality.semantic.scope import Scope
 from burnish.quality.semantic.taint.sources import is_flask_view
@@ -76,7 +76,11 @@ def _marked_safe(scope: Scope, call: Call) -> Flags:
         or type_of(scope, value) in _DATA
     ):
         return
-    trust, flow = evidence_of(scope, value, Danger.HTML)
+    user = method_on(scope, call.node)
+    if user and user.method in {"unescape", "striptags"}:
+        return
+    is_page = call.method in frameworks.HTML_RESPONSES
+    trust, flow = evidence_of(scope, value, Danger.HTML | (Danger.PAGE if is_page else 0))
     message = f"`{call.method}` sends this data unescaped."
     if trust is Trust.OUTSIDE and not scope.get(_is_reported):
         yield Flag(call.node, message, flow=flow)
@@ -93,7 +97,7 @@ def _returned(scope: Scope) -> Flags:
     """Flask sends a text that a view returns as HTML."""
     for node in scope.tree.all(ast.Return) if scope.get(is_flask_view) else ():
         body = _body(scope, node.value)
-        trust, flow = evidence_of(scope, body, Danger.HTML)
+        trust, flow = evidence_of(scope, body, Danger.HTML | Danger.PAGE)
         if (
             body
             and trust is Trust.OUTSIDE

@@ -146,7 +146,8 @@ def _debug(scope: Scope, call: Call) -> Flags:
         if not call.argument(1, "verify"):
             yield Flag(call.node, "Any local user can send a configuration, which is evaluated.")
     elif constant_of(scope, call.keywords.get("debug")) is True and call.name != "asyncio.run":
-        yield Flag(call.node, "The debugger lets visitors run code.")
+        is_local = text_of(scope, call.keywords.get("host")) in {"127.0.0.1", "localhost"}
+        yield Flag(call.node, "The debugger lets visitors run code.", "low" if is_local else None)
 
 
 INTERFACES = Rule(
@@ -188,6 +189,8 @@ _SESSIONS = table("session sid sessionid token auth jwt remember user")
 
 @on_call(COOKIE, ".set_cookie")
 def _cookie(scope: Scope, call: Call) -> Flags:
+    if constant_of(scope, call.keywords.get("secure")) is False:
+        yield Flag(call.node, "This cookie is sent without encryption too.", "medium")
     if call.open_ended or not mentions(text_of(scope, call.argument(0, "key")), _SESSIONS):
         return
     for flag in ("secure", "httponly"):

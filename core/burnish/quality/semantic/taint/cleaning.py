@@ -3,7 +3,7 @@
 import re
 
 from burnish.index.summary import Danger
-from burnish.quality.semantic.frameworks import CLEANERS
+from burnish.quality.semantic.frameworks import CLEANERS, ESCAPES
 from burnish.quality.semantic.words import members, mentions, table, words_of
 
 _NO_SYNTAX = Danger.HTML | Danger.SQL | Danger.QUERY | Danger.LINE | Danger.SHELL | Danger.CODE
@@ -15,8 +15,9 @@ _BY_NAME: dict[str, int] = {
     **dict.fromkeys(PARSERS | table("bool len round abs range ord hash id type"), Danger.EVERY),
     **dict.fromkeys(members("shlex pipes", "quote join"), Danger.SHELL),
     **dict.fromkeys(members("base64", "b64encode urlsafe_b64encode"), Danger.HTML | Danger.LINE),
-    **dict.fromkeys(table("html.escape xml.sax.saxutils.escape"), Danger.HTML),
-    **dict.fromkeys(table("repr json.dumps ascii"), Danger.LINE),
+    **dict.fromkeys(table("html.escape xml.sax.saxutils.escape") | ESCAPES, Danger.HTML),
+    **dict.fromkeys(table("repr ascii"), Danger.LINE),
+    "json.dumps": Danger.LINE | Danger.PAGE,
     "re.escape": Danger.PATTERN,
     "os.path.basename": Danger.PATH | Danger.HOST,
     "urllib.parse.quote": _NO_SYNTAX,
@@ -53,7 +54,7 @@ _BY_CHARACTER: dict[str, int] = {
     "<": Danger.HTML,
     "/": Danger.PATH | Danger.HOST,
     '"': Danger.SQL,
-    "'": Danger.QUERY,
+    "'": Danger.QUERY | Danger.STATEMENT,
 }
 _SHELL_SYNTAX = frozenset(";|&")
 _ALL_BUT = re.compile(r"\[\^|\\[WD]")

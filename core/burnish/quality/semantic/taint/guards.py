@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from burnish.index.summary import Danger
 from burnish.quality.semantic.calls import Call, call_at, methods_called
+from burnish.quality.semantic.frameworks import REQUEST_DATA
 from burnish.quality.semantic.names import text_of
 from burnish.quality.semantic.scope import Scope
 from burnish.quality.semantic.taint import cleaning
@@ -73,7 +74,7 @@ def shown_by_call(scope: Scope, call: Call, outcome: bool) -> Shown:
 def checks_a_path(scope: Scope) -> bool:
     """Whether a function confines some path, by a condition or by a call that would raise."""
     tree = scope.tree
-    tests = [it.test for it in (*tree.all(ast.If), *tree.all(ast.IfExp))]
+    tests = [it.test for it in tree.all(ast.If)] + [it.test for it in tree.all(ast.IfExp)]
     tests += [it.test for it in tree.all(ast.Assert)]
     tests += [it.value for it in tree.all(ast.Expr)]
     tests += [test for it in tree.all(ast.comprehension) for test in it.ifs]
@@ -131,8 +132,16 @@ def _membership(scope: Scope, left: ast.expr, right: ast.expr, is_in: bool) -> S
         yield from _sources(scope, right, Danger.PATH)
     elif is_in and label_of(left) in _HOSTS:
         yield from _sources(scope, left, Danger.HOST)
-    elif is_in:
+    elif is_in and not _is_open_list(scope, right):
         yield from _alike(scope, left)
+
+
+def _is_open_list(scope: Scope, choices: ast.expr) -> bool:
+    """Whether a request or a caller can put an item of their own among some choices."""
+    written = scope.follow(choices)
+    is_request = any(it.id == "request" for it in scope.tree.find(written, ast.Name)[:1])
+    is_data = any(it.attr in REQUEST_DATA for it in scope.tree.find(written, ast.Attribute))
+    return (is_request and is_data) or any(map(scope.parameter, getattr(written, "elts", ())))
 
 
 def _equal(scope: Scope, left: ast.expr, right: ast.expr) -> Shown:

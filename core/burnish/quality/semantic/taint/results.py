@@ -127,7 +127,7 @@ def _of_callee(state: State, call: Call) -> Value:
         return cleaned(mixed(given[1:]), dangers)
     if call.name == "getattr":
         return mixed([OWN, *given[:1], *given[2:]])
-    if is_library(name):
+    if is_library(name) or name in frameworks.ESCAPES:
         is_lookup = call.receiver and call.method in {"get", "pop"}
         # A module that is only the way to a function is not part of its result.
         made = mixed([holder if "()" in name or is_lookup else FIXED, *given[bool(is_lookup) :]])

@@ -81,11 +81,10 @@ class State:
     def note_way_out(self) -> None:
         """The function can end here, other than by being false."""
         refused = 0
-        for name, bindings in self.scope.bindings.local.items() if self.flow.checks != 0 else ():
-            if bindings[0].kind != "parameter":
-                break
-            origins = self.variables.values.get(name, FIXED).origins
-            if len(bindings) == 1 and not is_harmless(bindings[0].annotation):
+        for parameter in self.scope.tree.all(ast.arg) if self.flow.checks != 0 else ():
+            origins = self.variables.values.get(parameter.arg, FIXED).origins
+            is_kept = len(self.scope.bindings.local.get(parameter.arg, ())) == 1
+            if is_kept and not is_harmless(parameter.annotation):
                 refused |= min((it.cleaned for it in origins if it.parameter), default=0)
         before = Danger.EVERY if self.flow.checks is None else self.flow.checks
         self.flow.checks = before & refused
