@@ -88,7 +88,9 @@ export function modelLabel(
     status.device && `It runs ${status.device}.`,
     status.limits,
     file?.recordable === false && "This file is not recorded: git or the project leaves it out.",
-    leaving ? "Code is sent to the server in burnish.server.url, or else to the model's." : "Code stays on this machine.",
+    leaving
+      ? "Code is sent to the server in burnish.server.url, or else to the model's."
+      : "Code stays on this machine.",
   ];
   return {
     text: `${STATE_ICONS[state]} ${state}${percent}${leaving ? " · code leaves this machine" : ""}`,

@@ -27,6 +27,8 @@ export function prepareSuggestions(session: Session): void {
   session.write("project/quiet.py", ADD);
   session.write("project/word.py", PAIRS);
   session.write("project/hint.py", `${USERS}def load_orders(data):\n    return \n`);
+  session.write("project/parts.py", "def show(items):\n    for i,\n");
+  session.write("project/needs.py", "def to_json(data):\n    return js\n");
   const enable = { type: "object", default: { "*": true } };
   session.addExtension(
     "Codeium.codeium",
@@ -79,6 +81,25 @@ export function testSuggestions(test: Suite): void {
         python: false,
       }),
     );
+  });
+
+  test("offers the next part after Tab, and adds a missing import", async (code) => {
+    await suggestionAtEnd(code, "parts.py", 2);
+    for (let parts = 0; parts < 3 && !(await code.text()).includes("enumerate(items):"); parts++) {
+      const before = await code.text();
+      await code.ghostText();
+      await code.press("Tab");
+      await eventually(async () => assert.notEqual(await code.text(), before));
+    }
+    assert.match(await code.text(), /for i, item in enumerate\(items\):/);
+    await code.press("Escape", "Control+s");
+
+    await code.open("needs.py", 2);
+    await code.press("End", "Alt+\\");
+    assert.match(await code.ghostText(), /^on\.dumps/);
+    await code.press("Tab");
+    await eventually(async () => assert.match(await code.text(), /^import json\n/));
+    await code.press("Escape", "Control+s");
   });
 
   test("shows ghost text, and records that Tab accepted it", async (code, session) => {
