@@ -99,10 +99,19 @@ def lacks(index: Index, path: str, name: str, is_called: bool) -> str:
     return base.name
 
 
-def is_injected(index: Index, path: str, name: str) -> bool:
+def is_injected(index: Index, _path: str, name: str) -> bool:
     """Whether a loader gives modules this name: many use it unbound, and something sets it."""
     users = sum(name in module.undefined for module in index.modules.values())
     return users >= _MANY_MODULES and name in index.ask(_assigned)
+
+
+def has_own_logger(index: Index, _path: str) -> bool:
+    """Then `logging.getLogger` may give one that formats in its own way."""
+    return Definition("external", name="logging.Logger") in index.ask(subclasses)
+
+
+def is_standard_logger(index: Index, path: str, name: str) -> bool:
+    return external(index, path, name) == "logging.getLogger()" and not has_own_logger(index, path)
 
 
 def external(index: Index, path: str, name: str) -> str:

@@ -18,6 +18,7 @@ from burnish.index.summary import LOCAL, CallSite, Origins, Parameter
 
 # With more candidates than this, a method's name says nothing about which one runs.
 _MAX_TARGETS = 6
+_FEW_TARGETS = 3
 # Libraries use these so often that a call on an unknown object is unlikely to be the project's.
 _COMMON = frozenset({*dir(str), *dir(dict), *dir(list), *dir(set)}) | {
     *("all", "close", "commit", "create", "delete", "execute", "exists", "fetch", "filter"),
@@ -27,12 +28,16 @@ _COMMON = frozenset({*dir(str), *dir(dict), *dir(list), *dir(set)}) | {
 
 
 class Caller(NamedTuple):
-    """A call in the file at `path`, among the `calls` of its function. `callee` is as it calls."""
+    """A call in the file at `path`, among the `calls` of its function. `callee` is as it calls.
+
+    It is not likely if the callee is only one of several that override what it names.
+    """
 
     path: str
     calls: tuple[CallSite, ...]
     site: CallSite
     callee: Definition
+    is_likely: bool
 
 
 def targets(index: Index, path: str, name: str) -> tuple[Definition, ...]:
@@ -59,10 +64,11 @@ def callers(index: Index, function: Definition) -> list[Caller]:
         classes = [owner_of(function), *index.ask(subclasses).get(owner_of(function), ())]
         names |= {it.name.rpartition(".")[2] for it in classes}
     return [
-        Caller(path, calls, site, target)
+        Caller(path, calls, site, target, number == 0 or len(found) <= _FEW_TARGETS)
         for name in sorted(names)
         for path, calls, site in index.ask(_sites).get(name, ())
-        for target in index.ask(targets, path, site.name)
+        for found in [index.ask(targets, path, site.name)]
+        for number, target in enumerate(found)
         if target[:3] == function[:3]
     ]
 

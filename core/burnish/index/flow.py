@@ -70,7 +70,8 @@ def _given(
         elif not given or any((call.path, it.parameter) != asked for it in given):
             step = (call.path, call.site.line, f"It is passed to `{function}` as `{name}`.")
             others = tuple(it for it in given if (call.path, it.parameter) != asked)
-            yield _closed(index, call.path, call.calls, others, danger, depth - 1).then((step,))
+            evidence = _closed(index, call.path, call.calls, others, danger, depth - 1)
+            yield evidence.then((step,), Trust.OUTSIDE if call.is_likely else Trust.UNKNOWN)
 
 
 def _traced(

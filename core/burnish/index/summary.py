@@ -41,13 +41,18 @@ class Danger(IntEnum):
     EVERY = 4095
 
 
+# Only one of the first items of a returned tuple is used, so the others do no harm.
+PARTS = tuple(Danger.KEY << shift for shift in range(1, 7))
+ANY_PART = sum(PARTS)
+
+
 class Origin(NamedTuple):
     """One place that a value may come from.
 
     That is the result of the function's call number `call`, or a `parameter` (as
     "Class.method.name"), or else a source that `label` names. `cleaned` has the dangers that it is
-    safe from. `checks` are calls that it passed, which may have checked it. With `keys`, only its
-    keys are taken.
+    safe from. `checks` are calls that it passed, which may have checked it. `taken` has `KEY` or
+    one of `PARTS` if only that much of it is used.
     """
 
     trust: Trust
@@ -57,7 +62,7 @@ class Origin(NamedTuple):
     call: int = -1
     cleaned: int = 0
     checks: tuple[int, ...] = ()
-    keys: bool = False
+    taken: int = 0
 
 
 Origins = tuple[Origin, ...]

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from burnish.index.calls import argument_for
-from burnish.index.summary import CallSite, Danger, Origin, Parameter, Trust
+from burnish.index.summary import ANY_PART, CallSite, Danger, Origin, Parameter, Trust
 
 # A path, a line, and what happens there.
 Steps = tuple[tuple[str, int, str], ...]
@@ -90,8 +90,13 @@ class Trace:
         if origin.cleaned & demand.danger or self._was_checked(origin, demand.danger):
             self._found(Evidence(Trust.OWN), demand)
             return
-        if origin.keys:
-            demand = demand._replace(danger=demand.danger | Danger.KEY)
+        if origin.taken or origin.cleaned & ANY_PART:
+            danger = (
+                demand.danger & ~ANY_PART
+                if (origin.cleaned | origin.taken) & ANY_PART
+                else demand.danger
+            )
+            demand = demand._replace(danger=danger | origin.taken)
         if origin.call >= 0:
             self._into(self._calls[origin.call], demand)
         elif origin.parameter:

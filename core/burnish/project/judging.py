@@ -19,10 +19,13 @@ from burnish.quality.linter.pipeline import score_in
 from burnish.quality.model.finding import Finding
 from burnish.quality.model.report import FunctionScore, Report
 
+_NO_INDEXES: Mapping[Project, PackedIndex] = {}
 _LINE_MENTION = re.compile(r"\bline (\d{1,9})\b")
 
 
-def judge(contents: Sequence[Content], indexes: Mapping[Project, PackedIndex]) -> list[Scored]:
+def judge(
+    contents: Sequence[Content], indexes: Mapping[Project, PackedIndex] = _NO_INDEXES
+) -> list[Scored]:
     """A result for each file, in order."""
     results: dict[int, Scored] = {}
     sources: dict[int, SourceFile] = {}

@@ -11,6 +11,7 @@ from burnish.quality.model.finding import Finding
 from burnish.quality.model.naming import is_test_file
 from burnish.quality.model.options import Options
 from burnish.quality.rules.catalogue import all_rules
+from burnish.quality.rules.reliability.exceptions import BROKEN_LOGGING
 from burnish.quality.rules.reliability.names import UNDEFINED_NAME
 from burnish.quality.syntax.parsing import ParsedModule
 from burnish.quality.syntax.recovery import Recovered
@@ -38,13 +39,15 @@ def for_file(findings: Iterable[Finding], path: str, module: ParsedModule) -> li
 
 
 def in_project(findings: Iterable[Finding], view: IndexView) -> list[Finding]:
-    """Without the undefined names that the project gives its modules as it loads them."""
+    """Without those of ruff's that the rest of the project explains."""
 
-    def is_given(finding: Finding) -> bool:
+    def is_explained(finding: Finding) -> bool:
+        if finding.rule == BROKEN_LOGGING.id and finding.message.startswith("Too many"):
+            return view.ask(api.has_own_logger)
         names = _QUOTED.findall(finding.message) if finding.rule == UNDEFINED_NAME.id else []
         return bool(names) and view.ask(api.is_injected, names[0])
 
-    return [finding for finding in findings if not is_given(finding)]
+    return [finding for finding in findings if not is_explained(finding)]
 
 
 def _in_a_test(finding: Finding) -> Finding:

@@ -1,6 +1,9 @@
 """How much more a finding weighs for a size that is far past its limit."""
 
 
-def degree_of(size: int, limit: float) -> float:
-    """1 at the limit, and in proportion past it: twice the size weighs twice as much."""
-    return max(1.0, round(size / max(limit, 1), 2))
+def degree_of(size: int, limit: int, steps: int = 4) -> float:
+    """1 at the limit, and twice that at twice the size.
+
+    It rises in so many `steps` between those, so that one more line or branch is seldom worse.
+    """
+    return max(1.0, steps * size // max(limit, 1) / steps)

@@ -16,7 +16,7 @@ from burnish.quality.syntax.budget import check_budget
 from burnish.quality.syntax.parsing import AnalyzerError, ParsedModule
 from burnish.quality.tools.diagnostics import DISARMED_DECORATOR, to_finding
 from burnish.quality.tools.process import WORKSPACE, Diagnostic, Tool
-from burnish.quality.tools.ty_review import is_certain
+from burnish.quality.tools.ty_review import is_always_none, is_certain
 
 _OF_NONE = re.compile(r"(?:type|and) `None`")
 _DEPENDS_ON_THE_MACHINE = ("other Python versions", "other platforms")
@@ -59,5 +59,5 @@ def _with_none_once(findings: list[Finding], module: ParsedModule) -> list[Findi
         site = Site(finding, module)
         subject = next((it.id for it in ast.walk(site.node) if isinstance(it, ast.Name)), "")
         weaker = replace(finding, rule=NONE.id, severity=NONE.severity, cwe=NONE.cwe)
-        kept.setdefault((site.function, subject), weaker)
+        kept.setdefault((site.function, subject), finding if is_always_none(site) else weaker)
     return list(kept.values())

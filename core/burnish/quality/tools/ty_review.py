@@ -13,6 +13,7 @@ from pathlib import Path
 from rapidfuzz.distance import OSA
 
 from burnish.quality.semantic.site import Site, last_name
+from burnish.quality.semantic.words import table
 
 # The exact type of a value, with no union at the top.
 _PLAIN_TYPE = re.compile(
@@ -22,6 +23,7 @@ _PLAIN_TYPE = re.compile(
 _MAKES_ATTRIBUTES = r"\b(?:setattr|__dict__|__setattr__|__slots__|vars)\b"
 _CALLEE = re.compile(r"(?:function|method|class|to|of) `([\w.]+)`(?=:|$)")
 _DEFINED_MEMBER = re.compile(r"\bdef (\w+)|\bself\.(\w+) =|^[ \t]+(\w+):", re.M)
+_IN_PLACE = table("sort reverse append extend update add insert remove clear shuffle print")
 _MIXED_LITERAL = re.compile(r'Literal\[(?=.*\bb")(?:.*, )?"')
 
 
@@ -31,6 +33,12 @@ def is_certain(code: str, site: Site) -> bool:
     if is_real and not is_real(site):
         return False
     return not site.is_expected("AttributeError", "TypeError", "IndexError", "ZeroDivisionError")
+
+
+def is_always_none(site: Site) -> bool:
+    """ty words it alike where a value is None, and where it only may be."""
+    origins = (_origin(it, site) for it in (site.node, *ast.iter_child_nodes(site.node)))
+    return any(last_name(it.func) in _IN_PLACE for it in origins if isinstance(it, ast.Call))
 
 
 def _is_plain(name: str, site: Site) -> bool:

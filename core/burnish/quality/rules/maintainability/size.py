@@ -194,7 +194,10 @@ def _long_file(module: SemanticModel) -> UnitFlags:
     )
     if lines > limit:
         message = f"The file has {lines} lines of code; the limit is {limit}."
-        yield module.top, Flag(module.top.tree.root, message, degree=degree_of(lines, limit + 1))
+        yield (
+            module.top,
+            Flag(module.top.tree.root, message, degree=degree_of(lines, limit + 1, steps=2)),
+        )
 
 
 INHERITANCE = Rule(

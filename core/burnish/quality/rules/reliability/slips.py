@@ -140,6 +140,5 @@ def _braces(scope: Scope, call: Call) -> Flags:
     """Ruff's finding is dropped where a logger is imported, as it may be of another kind."""
     text = text_of(scope, call.argument(0))
     if len(call.args) > 1 and "{}" in text and "%" not in text and not call.open_ended:
-        logger = scope.facts.project(api.external, name_of(scope, call.receiver))
-        if logger == "logging.getLogger()":
+        if scope.facts.project(api.is_standard_logger, name_of(scope, call.receiver)):
             yield Flag(call.node, "The standard logger fills `%s`, and not `{}`.")

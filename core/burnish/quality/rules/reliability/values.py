@@ -12,7 +12,7 @@ from burnish.quality.rules.check import (
 )
 from burnish.quality.semantic import frameworks
 from burnish.quality.semantic.calls import Call, summary_of, taker_of
-from burnish.quality.semantic.conditions import is_caught, tested_paths, tests_over
+from burnish.quality.semantic.conditions import is_caught, test_around, tested_paths, tests_over
 from burnish.quality.semantic.effects import effect_of
 from burnish.quality.semantic.loops import hot_loop, is_rebound, source_of
 from burnish.quality.semantic.scope import Scope
@@ -38,6 +38,7 @@ def year(text):
 """,
     needs_whole="block",
     type_error=True,
+    in_tests=False,
 )
 _OPTIONAL = members("re re.compile()", "match search fullmatch") | table(
     "shutil.which mimetypes.guess_extension importlib.util.find_spec inspect.getmodule "
@@ -115,6 +116,15 @@ def _needs_value(scope: Scope, node: ast.AST) -> bool:
     return field == "iter" or (taker is not None and taker.name in _CONSUMERS)
 
 
+def _tested_calls(scope: Scope) -> frozenset[str]:
+    """The text of each call whose result a condition looks at, and does nothing more with."""
+    tree = scope.tree
+    tested = (
+        it for it in tree.all(ast.Call) if test_around(tree, it) and not _needs_value(scope, it)
+    )
+    return frozenset(map(tree.text, tested)) - {""}
+
+
 @on_call(NONE, "*")
 def _maybe_none(scope: Scope, call: Call) -> Flags:
     tree = scope.tree
@@ -128,6 +138,8 @@ def _maybe_none(scope: Scope, call: Call) -> Flags:
         uses = [read for read in reads if scope.follow(read) is result]
     use = next((use for use in uses if _needs_value(scope, use)), None)
     if not use or not _may_give_none(scope, call) or is_caught(tree, use, _NONE_ERRORS):
+        return
+    if tree.text(call.node) in scope.get(_tested_calls):
         return
     subject = path_of(call.receiver)
     if not (subject and subject in tree.get(tested_paths) and tests_over(tree, call.node)):

@@ -6,7 +6,7 @@ from burnish.index.summary import Danger, Trust
 from burnish.quality.model.rule import Rule
 from burnish.quality.rules.check import Flag, Flags, any_receiver, on_call
 from burnish.quality.semantic import frameworks
-from burnish.quality.semantic.calls import Call, call_at, methods_called
+from burnish.quality.semantic.calls import Call, call_at, calls_of, methods_called
 from burnish.quality.semantic.effects import ASYNC_HTTP, HTTP, OPENERS, PATH_IO
 from burnish.quality.semantic.names import text_of
 from burnish.quality.semantic.scope import Scope
@@ -35,6 +35,7 @@ def read(folder, request):
 )
 _PATH_METHODS = PATH_IO | table("open unlink")
 _PROBING_METHODS = table("exists is_file is_dir")
+_CHANGING = table("remove listdir makedirs rmtree save")
 _PROBES = members("os.path", "exists isfile isdir getsize")
 _BASES = table("base root upload uploads storage static media")
 
@@ -80,7 +81,7 @@ def _traversal(scope: Scope, call: Call) -> Flags:
         return
     parts = _joined(scope, path)
     if call.name in _PROBES or call.method in _PROBING_METHODS:
-        if trust is Trust.OUTSIDE and (parts or not on_path) and not scope.get(_opens_a_file):
+        if trust is Trust.OUTSIDE and (parts or not on_path) and _is_the_only_use(scope, call):
             yield Flag(call.node, "The request can probe for any file.", "medium", flow=flow)
     elif trust is Trust.OUTSIDE and (
         parts or call.method not in {"save", "open"} or not call.receiver
@@ -93,11 +94,12 @@ def _traversal(scope: Scope, call: Call) -> Flags:
             yield Flag(call.node, "Nothing keeps this path inside its folder.", "info")
 
 
-def _opens_a_file(scope: Scope) -> bool:
-    """Then that is reported, and not also the test before it."""
-    return bool(
-        scope.get(methods_called) & (_PATH_METHODS | frameworks.FILE_RESPONSES | {"remove"})
-    )
+def _is_the_only_use(scope: Scope, probe: Call) -> bool:
+    """Where a function also opens a file, that is reported. Of several probes, the first is."""
+    if scope.get(methods_called) & (_PATH_METHODS | frameworks.FILE_RESPONSES | _CHANGING):
+        return False
+    calls = scope.get(calls_of).values()
+    return next((it for it in calls if it.method == probe.method), probe).node is probe.node
 
 
 EXTRACTION = Rule(

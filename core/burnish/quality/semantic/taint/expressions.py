@@ -6,7 +6,7 @@ from typing import Any
 
 from burnish.index.summary import CallSite, Danger
 from burnish.quality.semantic.calls import call_at
-from burnish.quality.semantic.names import name_of
+from burnish.quality.semantic.names import constant_of, name_of, text_of
 from burnish.quality.semantic.scope import Scope, with_nested
 from burnish.quality.semantic.taint.guards import shown_by
 from burnish.quality.semantic.taint.results import iterated, result_of
@@ -26,6 +26,7 @@ from burnish.quality.semantic.taint.values import (
     is_own,
     item_at,
     mixed,
+    part_of,
     sequence,
     truth_of,
     with_item,
@@ -74,8 +75,15 @@ class Evaluator:
                 self._variables.assign(name, value if is_private else value._replace(choices=()))
             case ast.Tuple(targets) | ast.List(targets):
                 fits = isinstance(value.items, tuple) and len(value.items) == len(targets)
+                is_result = isinstance(
+                    getattr(self._scope.tree.parent(target), "value", None), ast.Call | ast.Await
+                )
+                is_plain = not any(isinstance(it, ast.Starred) for it in targets)
                 for index, part in enumerate(targets):
-                    self.assign(part, item_at(value, Value(choices=(index,) if fits else ())))
+                    item = item_at(value, Value(choices=(index,) if fits else ()))
+                    self.assign(
+                        part, part_of(item, index) if is_result and is_plain and not fits else item
+                    )
             case ast.Starred(inner):
                 self.assign(inner, Value(value.origins))
             case ast.Subscript(holder, key):
@@ -132,7 +140,7 @@ class Evaluator:
 
     def _subscript(self, node: ast.Subscript) -> Value:
         value = item_at(self.value(node.value), self.value(node.slice))
-        return self._variables.kept(node) or value
+        return self._variables.kept(node) or cleaned(value, _last_piece(self._scope, node))
 
     def _call(self, node: ast.Call) -> Value:
         call = call_at(self._scope, node)
@@ -276,6 +284,17 @@ def combined(operation: ast.operator, left: Value, right: Value) -> Value:
         # A literal that is repeated stays as it is, and a product is a number.
         return mixed([cleaned(value, Danger.EVERY)])
     return value
+
+
+def _last_piece(scope: Scope, node: ast.Subscript) -> int:
+    """What follows the last dot or slash of a name leads to no other folder."""
+    call = call_at(scope, node.value)
+    index = constant_of(scope, node.slice) if call else None
+    if call is None or index not in (1, -1):
+        return 0
+    is_last = call.method == "rsplit" or (call.method in {"split", "rpartition"} and index == -1)
+    is_cut = is_last and text_of(scope, call.argument(0)) in {".", "/"}
+    return Danger.PATH if is_cut or call.name in {"os.path.splitext", "os.path.split"} else 0
 
 
 def _shared_names(scope: Scope) -> frozenset[str]:

@@ -109,7 +109,9 @@ def _of_text(state: State, call: Call) -> Value | None:
     if call.method == "sub" and call.args:
         pattern = text_of(scope, call.args[0]) if call.name == "re.sub" else ""
         return cleaned(mixed(given), cleaning.by_pattern(pattern))
-    if call.receiver is None or call.name.startswith("os."):
+    if call.name == "os.path.splitext" and given:
+        return sequence([given[0], cleaned(given[0], Danger.PATH)])
+    if call.receiver is None or (call.name.startswith("os.") and "()" not in call.name):
         return None
     if call.method == "join" and len(call.args) == 1:
         return mixed([holder, iterated(state, call.args[0])])

@@ -14,7 +14,7 @@ from burnish.quality.semantic.taint.guards import shown_by_call
 from burnish.quality.semantic.taint.results import iterated
 from burnish.quality.semantic.taint.sources import parameter_value
 from burnish.quality.semantic.taint.state import DataFlow, State
-from burnish.quality.semantic.taint.values import OWN, Value, cleaned, mixed, truth_of
+from burnish.quality.semantic.taint.values import OWN, Value, as_result, cleaned, mixed, truth_of
 from burnish.quality.semantic.taint.variables import Changes
 from burnish.quality.semantic.tree import FUNCTIONS, label_of, ladder
 from burnish.quality.syntax.budget import check_budget
@@ -113,7 +113,9 @@ class _Walk:
 
     def _return(self, node: ast.Return) -> bool:
         flow, value = self._state.flow, self._value(node.value)
-        flow.returned = mixed((flow.returned, value))
+        flow.returned = mixed(
+            (flow.returned, as_result(value) if isinstance(node.value, ast.Tuple) else value)
+        )
         if node.value is None or truth_of(value) is not False:
             if node.value:
                 self._evaluator.assume(node.value, True)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from burnish.index.summary import Danger, Origin, Trust
+from burnish.index.summary import ANY_PART, PARTS, Danger, Origin, Trust
 
 # In a mapping's items, the key of all that is not under a known key.
 REST = object()
@@ -146,7 +146,22 @@ def element_of(holder: Value) -> Value:
 
 def keys_of(mapping: Value) -> Value:
     keys = Value(frozenset(it for it in mapping.origins if not it.cleaned & Danger.KEY))
-    return changed(keys, lambda it: it._replace(keys=True))
+    return changed(keys, lambda it: it._replace(taken=Danger.KEY))
+
+
+def as_result(value: Value) -> Value:
+    """What a function returns. Each item of a tuple is marked as no part of the others."""
+    if not isinstance(value.items, tuple) or not 1 < len(value.items) <= len(PARTS):
+        return value
+    return mixed(cleaned(it, ANY_PART - part) for it, part in zip(value.items, PARTS, strict=False))
+
+
+def part_of(whole: Value, index: int) -> Value:
+    """One of the values that a result is unpacked into."""
+    part = PARTS[index] if index < len(PARTS) else 0
+    return changed(
+        exposed(whole, Danger.KEY), lambda it: it._replace(taken=part) if it.call >= 0 else it
+    )
 
 
 def folded(operation: type[ast.AST], left: Value, right: Value) -> Value:
