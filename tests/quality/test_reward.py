@@ -161,6 +161,48 @@ def test_a_chat_completion_is_judged_by_all_its_fenced_code(reply, expected):
     assert chat(reply) == expected
 
 
+USERS = "def load_users(path):\n    return path.read_text(encoding='utf-8').splitlines()\n"
+GIVEN = "I have:\n```python\nimport json\nLIMIT = 3\ndef parse(text):\n    return eval(text)\n```\n"
+
+
+@pytest.mark.parametrize(
+    ("prompt", "reply", "expected"),
+    [
+        ("Write `load_users(path)`.", f"```python\n{USERS}```", 1),
+        ("Write `load_users(path)`.", "```python\nx = 1\n```", 0),
+        (
+            "Write a Python function load_users(path) that reads a file.",
+            "```py\nprint('I cannot')\n```",
+            0,
+        ),
+        ("Implement a function called `load_users`.", f"```python\n{CLEAN}```", 0),
+        (
+            "Write `load_users(path)`.",
+            "```python\ndef load_users(path):\n    pass\nprint(1)\n```",
+            0,
+        ),
+        ("Write `load_users(path)`.", "```python\nprint(load_users('a'))\n```", 0),
+        ("Write tests for `load_users(path)`, without `eval()`.", f"```python\n{CLEAN}```", 1),
+        ("Write a function that calls `load_users(path)`.", f"```python\n{CLEAN}```", 1),
+        ("Go.", f"```python\n{USERS}```\n```python\n>>> load_users(p)\n['a']\n```", 1),
+        ("Go.", f"```python\n{USERS}\n>>> load_users(p)\n['a']\n```", 1),
+        ("Go.", "```python\n>>> 1 + 1\n2\n```", 0),
+        (
+            "Write `load_users(path)`.",
+            f"```python\n{USERS}```\n```python\nload_users(mine)\n```",
+            1,
+        ),
+        (GIVEN, "```python\ndef first(text):\n    return json.dumps(parse(text)[:LIMIT])\n```", 1),
+        (GIVEN, "```python\nimport json\ndef parse(text):\n    return json.loads(text)\n```", 1),
+        (GIVEN, "```python\ndef parse(text):\n    return eval(text)\n```", 1 / 6),
+        (GIVEN, "```python\ndef first():\n    return MOST\n```", 1 / 3.5),
+    ],
+)
+def test_a_chat_prompt_gives_context_and_names_what_it_wants(prompt, reply, expected):
+    messages = [[{"role": "user", "content": prompt}]], [[{"role": "assistant", "content": reply}]]
+    assert quality_reward(*messages) == [expected]
+
+
 def test_columns_of_different_lengths_are_refused_by_name():
     with pytest.raises(ValueError, match="suffix has 1 items but completions has 2"):
         quality_reward(["", ""], ["", ""], suffix=[""])

@@ -7,8 +7,9 @@ import pytest
 def without_workers(monkeypatch):
     """The same analysis in this process, which spares each run the start of a worker."""
 
-    def map_batches(function, batches, *_):
-        return ((label, pkgutil.resolve_name(function)(items)) for label, items in batches)
+    def map_batches(function, batches, _jobs, shared=()):
+        run = pkgutil.resolve_name(function)
+        return ((label, run(items, *shared)) for label, items in batches)
 
     monkeypatch.setattr("burnish.project.workers.map_batches", map_batches)
     monkeypatch.delenv("PRE_COMMIT", raising=False)

@@ -139,6 +139,6 @@ def _is_part_of(later: ast.expr, earlier: ast.expr) -> bool:
 def _braces(scope: Scope, call: Call) -> Flags:
     """Ruff's finding is dropped where a logger is imported, as it may be of another kind."""
     text = text_of(scope, call.argument(0))
-    if len(call.args) > 1 and "{}" in text and "%" not in text and not call.open_ended:
-        if scope.facts.project(api.is_standard_logger, name_of(scope, call.receiver)):
-            yield Flag(call.node, "The standard logger fills `%s`, and not `{}`.")
+    has_braces = len(call.args) > 1 and "{}" in text and "%" not in text
+    if has_braces and scope.facts.project(api.is_standard_logger, name_of(scope, call.receiver)):
+        yield Flag(call.node, "The standard logger fills `%s`, and not `{}`.")

@@ -1,0 +1,317 @@
+from burnish import score
+from tests.index.projects import check_project, findings_in, projects
+
+TABLE = r"""
+## into a sink in another file
+-- app/views.py
+from flask import request
+from app.db import find
+def search():
+    return find(request.args["q"])
+-- app/db.py
+def find(name):
+    return db.execute(f"SELECT id FROM users WHERE name = '{name}'")  #: sql-injection critical
+## out of a helper, through a relative import and a re-export
+-- app/__init__.py
+from .web.inputs import field
+-- app/web/inputs.py
+from flask import request
+def field(name):
+    return request.form.get(name, "").strip()
+-- app/web/jobs.py
+import os
+from .. import field
+def pack():
+    os.system("gzip " + field("name"))  #: shell-injection critical
+## callers show that a parameter is fixed, unless the function is handed on
+-- src/tools/__init__.py
+-- src/tools/run.py
+def fixed(text):
+    return eval(text)  #: code-injection low
+def uncalled(text):
+    return eval(text)  #: code-injection high
+def handed_on(text):
+    return eval(text)  #: code-injection high
+def relayed(text):
+    return eval(text)  #: code-injection high
+def relay(text):
+    return relayed(text)
+-- main.py
+from tools.run import fixed, handed_on
+fixed("1 + 1")
+handed_on("2")
+register(handed_on)
+## one helper, two calls
+-- text.py
+def tidy(text, fallback=""):
+    return text.strip() or fallback
+def constant(text):
+    return "ls"
+-- views.py
+import os
+from text import constant, tidy
+def view(request):
+    os.system(tidy("ls"))  #: shell-injection low
+    os.system(constant(request.GET["x"]))  #: shell-injection low
+    os.system(tidy("", fallback=request.GET["x"]))  #: shell-injection critical
+## the items of a returned tuple
+-- query.py
+def clause(name):
+    return "name = ?", [name]
+-- views.py
+from query import clause
+def view(request, db):
+    where, values = clause(request.GET["name"])
+    db.execute(f"SELECT id FROM users WHERE {where}", values)
+    db.execute(f"SELECT id FROM users WHERE {values[0]}")  #: sql-injection critical
+## through an object's state and its base class
+-- jobs.py
+import os
+class Base:
+    def __init__(self, name, program):
+        self.name = name
+        self.program = program
+class Job(Base):
+    def start(self):
+        os.system(self.program)  #: shell-injection low
+        os.system("gzip " + self.name)  #: shell-injection critical
+-- views.py
+from jobs import Job
+def view(request):
+    Job(request.POST["name"], "true").start()
+## recursion ends
+-- a.py
+import b
+def down(text, count):
+    return b.up(text, count - 1) if count else text
+-- b.py
+import a
+def up(text, count):
+    return a.down(text, count)
+def view(request):
+    return eval(up(request.GET["x"], 3))  #: code-injection critical
+## a cleaner counts for its own sink
+-- views.py
+import base64, html, os, shlex
+from django.http import HttpResponse
+from django.shortcuts import redirect
+def view(request):
+    text = request.GET["x"]
+    HttpResponse(html.escape(text))
+    redirect(html.escape(text))  #: open-redirect medium
+    os.system("echo " + shlex.quote(text))  #: shell-injection low
+    HttpResponse(shlex.quote(text))  #: cross-site-scripting high
+    HttpResponse(html.unescape(html.escape(text)))  #: cross-site-scripting high
+    eval(base64.b64decode(base64.b64encode(text)))  #: code-injection critical
+    eval(f"{int(request.GET['n'])} + 1")  #: code-injection low
+## a project's cleaners and checks are read
+-- safety.py
+import re
+def clean(text):
+    return text.strip()
+def word(text):
+    return re.sub(r"[^\w]", "", text)
+def fine(name):
+    return ".." not in name
+def filled(name):
+    return len(name) > 0
+-- views.py
+from safety import clean, filled, fine, word
+def view(request):
+    name = request.GET["name"]
+    remove(open("files/" + word(name)))
+    remove(open("files/" + clean(name)))  #: path-traversal high
+    if filled(name):
+        remove(open("files/" + name))  #: path-traversal high
+    if fine(name):
+        remove(open("files/" + name))
+        eval(name)  #: code-injection critical
+## guards hold only where they were passed
+-- views.py
+def late(request):
+    code = request.GET["x"]
+    eval(code)  #: code-injection critical
+    if not code.isdigit():
+        return None
+    return eval(code)  #: code-injection low
+def unrelated(request):
+    code = request.GET["x"]
+    if not code or code == "help" or len(code) > 9 or code not in request.POST:
+        return None
+    return eval(code)  #: code-injection critical
+def only_logged(request, log):
+    code = request.GET["x"]
+    if code not in ("a", "b"):
+        log("odd")
+    return eval(code)  #: code-injection critical
+def quoted(request, db):
+    name = request.GET["x"]
+    if "'" in name:
+        raise ValueError
+    db.execute(f"SELECT id FROM users WHERE name = '{name}'")
+## constant branches, fixed keys and places
+-- views.py
+import configparser, io, subprocess
+def view(request, unsure):
+    text, limit = request.GET["x"], 86
+    eval("1" if 7 * 42 - limit > 200 else text)  #: code-injection low
+    eval("1" if unsure else text)  #: code-injection critical
+    match "ab"[1]:
+        case "a":
+            chosen = text
+        case _:
+            chosen = "1"
+    eval(chosen)  #: code-injection low
+    held = {"a": "1"}
+    held["b"] = text
+    eval(held["a"])  #: code-injection low
+    eval(held[unsure])  #: code-injection critical
+    row = ["1", text, "2"]
+    row.pop(0)
+    eval(row[1])  #: code-injection low
+    eval(row[0])  #: code-injection critical
+def held(request):
+    config, buffer, words = configparser.ConfigParser(), io.StringIO(), ["sh"]
+    config.set("s", "a", "1")
+    config.set("s", "b", request.GET["x"])
+    eval(config.get("s", "a"))  #: code-injection low
+    eval(config.get("s", "b"))  #: code-injection critical
+    buffer.write(request.GET["x"])
+    eval(buffer.getvalue())  #: code-injection critical
+    words.append("-c")
+    words.append(request.GET["x"])
+    subprocess.run(words, check=True, timeout=5)  #: shell-injection critical
+## loops and handlers
+-- views.py
+def view(request, rows):
+    first, last = True, "1"
+    for _ in rows:
+        if not first:
+            eval(last)  #: code-injection critical
+        first, last = False, request.GET["x"]
+    code = "1"
+    try:
+        code = request.GET["x"]
+        code = str(int(code))
+    except ValueError:
+        eval(code)  #: code-injection critical
+## names in SQL that are the program's own
+-- db.py
+def count(db, model):
+    return db.execute(f"SELECT count(*) FROM {model.__tablename__}")
+def insert(db, row):
+    return db.execute(f"INSERT INTO t ({', '.join(row)}) VALUES (?)", [*row.values()])
+def update(db, row):
+    columns = ", ".join(f"{key} = ?" for key, _ in row.items())
+    return db.execute(f"UPDATE t SET {columns}")  #: sql-injection critical
+-- views.py
+from db import insert, update
+def view(request, db):
+    insert(db, {"name": request.GET["name"]})
+    update(db, request.GET)
+    db.execute(request.GET["sql"])  #: sql-injection critical
+## Flask
+-- app.py
+import random
+from flask import Flask, jsonify, make_response, request, send_file, session
+app = Flask(__name__)
+@app.route("/")
+def hello():
+    return f"Hello {request.args['who']}"  #: cross-site-scripting high
+@app.get("/json")
+def data():
+    if request.args["who"]:
+        return {"who": request.args["who"]}
+    return jsonify(request.args["who"]), 200
+@app.route("/header")
+def header():
+    return make_response(("fine", {"X-Who": request.args["who"]}))
+@app.route("/file/<name>/<path:rest>")
+def file(name, rest):
+    send_file(f"files/{name}")
+    send_file(f"files/{rest}")  #: path-traversal high
+    eval(name)  #: code-injection critical
+@app.post("/enter")
+def enter(response):
+    session["user_id"] = request.form["id"]  #: untrusted-session high
+    session["theme"] = request.form["theme"]
+    session["mark"] = str(random.random())  #: predictable-token medium
+    response.set_cookie("theme", "dark", secure=False)  #: insecure-cookie medium
+@app.post("/login")
+def login(users):
+    if users.check_password(request.form["id"], request.form["password"]):
+        session["user_id"] = request.form["id"]
+## FastAPI
+-- schemas.py
+from pydantic import BaseModel
+class Search(BaseModel):
+    text: str
+    limit: int
+-- api.py
+from fastapi import APIRouter, Depends
+from schemas import Search
+router = APIRouter()
+@router.post("/search")
+def search(body: Search, page: int, db=Depends(connect)):
+    db.execute(f"SELECT id FROM {db.table} LIMIT {body.limit} OFFSET {page}")
+    db.execute(f"SELECT id FROM t WHERE a = '{body.text}'")  #: sql-injection critical
+    return f"Found {body.text}"
+## Django
+-- shop/__init__.py
+-- shop/models.py
+from django.db import models
+class Order(models.Model):
+    user = models.ForeignKey("auth.User", models.CASCADE)
+class Product(models.Model):
+    name = models.TextField()
+-- shop/urls.py
+from django.urls import path
+from shop import views
+patterns = [path("<slug:name>/<path:rest>", views.page), path("<int:pk>", views.order)]
+-- shop/views.py
+from django.shortcuts import get_object_or_404, render
+from shop.models import Order, Product
+def page(request, name, rest):
+    eval(name)  #: code-injection low
+    eval(rest)  #: code-injection critical
+def order(request, pk):
+    Product.objects.get(pk=pk)
+    return render(request, "a.html", get_object_or_404(Order, pk=pk))  #: missing-owner-check medium
+def own(request):
+    found = Order.objects.get(id=request.GET["id"])
+    return found if found.user == request.user else None
+"""
+
+
+@projects(TABLE)
+def test_only_the_marked_lines_have_findings(files, rules):
+    check_project(files, rules)
+
+
+def test_a_finding_shows_each_step_from_its_source():
+    files = {
+        "inputs.py": "def field(request):\n    return request.GET['q']\n",
+        "views.py": "import inputs, jobs\ndef view(req):\n    jobs.run(inputs.field(req))\n",
+        "jobs.py": "\n\ndef run(code):\n    return eval(code)\n",
+    }
+    [finding] = findings_in(files)["jobs.py"]
+    assert [(it.path, it.line, it.message) for it in finding.flow] == [
+        ("inputs.py", 2, "`request.GET` comes from outside."),
+        ("views.py", 3, "`field` gives it."),
+        ("views.py", 3, "It is passed to `run` as `code`."),
+        ("", 4, finding.message),
+    ]
+
+
+def test_in_a_lone_text_a_caller_can_only_make_it_worse():
+    def severity(call):
+        [finding] = score(f"def run(text):\n    return eval(text)\n\n\n{call}\n").findings
+        return finding.severity
+
+    assert severity("run('1')") == "high"
+    assert severity("def view(request):\n    return run(request.GET['x'])") == "critical"
+
+
+def test_a_sink_cannot_hide_in_a_deep_expression():
+    [finding] = score("def run(text):\n    return eval(text)" + " + 1" * 400 + "\n").findings
+    assert finding.severity == "high"
