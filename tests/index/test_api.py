@@ -160,6 +160,20 @@ def joined():
     return [book.author.name for book in Book.objects.select_related("author")]
 def names():
     return [book.title for book in Book.objects.all()]  #: fetch-then-filter low
+## a field that can be null
+-- models.py
+from django.db import models
+class Check(models.Model):
+    owner = models.ForeignKey("Owner", models.CASCADE)
+    last = models.DateTimeField(null=True)
+    def due(self, grace):
+        return self.last + grace  #: possible-none low
+    def late(self, grace):
+        return self.last and self.last + grace
+    def peers(self):
+        return Check.objects.filter(owner_id=self.owner.id)  #: fetch-then-filter info
+def is_new():
+    return Check.objects.count() == 0  #: fetch-then-filter info
 ## loggers
 -- logs.py
 import logging

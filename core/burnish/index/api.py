@@ -13,6 +13,7 @@ from burnish.index.lookup import (
     member,
     module_at,
     overrides,
+    owner_of,
     resolve,
     subclasses,
     value_of,
@@ -97,6 +98,13 @@ def lacks(index: Index, path: str, name: str, is_called: bool) -> str:
         if not _is_closed(index, candidate, is_method) or member(index, candidate, last):
             return ""
     return base.name
+
+
+def is_nullable(index: Index, path: str, name: str) -> bool:
+    """Whether an instance's attribute is declared as able to be None."""
+    found = index.ask(resolve, path, name, DEPTH)
+    is_field = found.kind == "attribute" and found.bound
+    return is_field and name.rpartition(".")[2] in class_at(index, owner_of(found)).nullable
 
 
 def is_injected(index: Index, _path: str, name: str) -> bool:

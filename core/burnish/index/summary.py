@@ -129,7 +129,8 @@ class IndexedClass(NamedTuple):
     """`members` has its attributes, each with the name of its value, or "".
 
     `known` says which of its members are sure to be listed: a framework's model gets more fields.
-    `fields` are a dataclass's. `harmless` attributes are declared as numbers, dates or the like.
+    `fields` are a dataclass's. `harmless` attributes are declared as numbers, dates or the like,
+    and `nullable` ones as able to be None.
     """
 
     bases: tuple[str, ...]
@@ -137,6 +138,7 @@ class IndexedClass(NamedTuple):
     known: Literal["all", "methods", "none"] = "all"
     fields: tuple[Parameter, ...] | None = None
     harmless: frozenset[str] = frozenset()
+    nullable: frozenset[str] = frozenset()
 
 
 class IndexedModule(NamedTuple):

@@ -7,7 +7,13 @@ from burnish.index.summary import IndexedClass, Parameter
 from burnish.quality.semantic.bindings import Binding
 from burnish.quality.semantic.calls import call_at, calls_of
 from burnish.quality.semantic.frameworks import EAGER_RELATIONS, MODEL_METHODS, VALIDATORS
-from burnish.quality.semantic.names import bound_name, constant_of, instance_name, name_of
+from burnish.quality.semantic.names import (
+    bound_name,
+    constant_of,
+    instance_name,
+    is_optional,
+    name_of,
+)
 from burnish.quality.semantic.scope import Scope
 from burnish.quality.semantic.taint.sources import is_harmless
 from burnish.quality.semantic.tree import is_none, label_of, path_of
@@ -40,8 +46,18 @@ def indexed_class(top: Scope, node: ast.ClassDef, methods: Sequence[Scope]) -> I
         tuple(_fields(top, node)) if _decorator(top, node, "dataclasses.dataclass") else None,
         frozenset(name for name, bindings in body.items() if is_harmless(bindings[0].annotation))
         | frozenset(_validated(methods)),
+        frozenset(name for name, bindings in body.items() if _is_nullable(top, bindings[0])),
     )
     return indexed._replace(known="none") if _is_dynamic(top, node, methods) else indexed
+
+
+def _is_nullable(top: Scope, binding: Binding) -> bool:
+    made, declared = call_at(top, binding.value), binding.annotation
+    if made and constant_of(top, made.argument(None, "null", "nullable")) is True:
+        return True
+    if isinstance(declared, ast.Subscript) and label_of(declared.value) == "Mapped":
+        declared = declared.slice
+    return is_optional(declared)
 
 
 def _validated(methods: Sequence[Scope]) -> Iterator[str]:

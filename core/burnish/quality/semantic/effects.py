@@ -77,7 +77,10 @@ def _database_effect(scope: Scope, call: Call) -> str:
         if verb in {"insert", "update", "delete", "replace"}:
             return "write"
         return "query" if verb in {"select", "with"} else ""
-    if call.method in frameworks.QUERY_READS and label in frameworks.MANAGERS:
+    if call.method in frameworks.QUERY_READS and (
+        label in frameworks.MANAGERS
+        or (label.endswith("_set") and call.method not in {"get", "count"})
+    ):
         return "write" if call.method == "create" else "query"
     if call.method == "get" and path_of(call.receiver).endswith("session") and len(call.args) > 1:
         return "query" if label_of(call.args[0])[:1].isupper() else ""

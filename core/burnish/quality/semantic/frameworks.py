@@ -14,6 +14,7 @@ REQUEST_DATA = table(
     "query_params path_params query params match_info get_json get_data query_string referrer "
     "stream forms view_args"
 )
+MAYBE_ABSENT = table("authorization referrer content_length content_type")
 RECEIVING = table("recv recvfrom get_argument get_query_argument get_body_argument receive_text")
 
 # Routes. A value in one segment of a path holds no slash, so it leaves no folder and names no host.
@@ -70,7 +71,8 @@ EAGER_LOADING = table("select_related prefetch_related options")
 EAGER_RELATIONS = table("joined selectin subquery")
 VALIDATORS = table("validator field_validator")
 COLUMNS = ("Field", "Column", "mapped_column")
-RELATIONS = ("ForeignKey", "OneToOneField", "relationship", "Relationship")
+DJANGO_KEYS = ("ForeignKey", "OneToOneField")
+RELATIONS = (*DJANGO_KEYS, "relationship", "Relationship")
 # These give None when there is no such row.
 MAYBE_A_ROW = table("first last find_one one_or_none scalar_one_or_none")
 OWNERS = table("user owner author creator account")

@@ -123,6 +123,12 @@ def without_none(annotation: ast.expr | None) -> ast.expr | None:
     return annotation
 
 
+def is_optional(annotation: ast.expr | None) -> bool:
+    if isinstance(annotation, ast.BinOp):
+        return is_none(annotation.right)
+    return isinstance(annotation, ast.Subscript) and label_of(annotation.value) == "Optional"
+
+
 def instance_name(scope: Scope, annotation: ast.expr | None) -> str:
     annotation = without_none(annotation)
     if isinstance(annotation, ast.Subscript):

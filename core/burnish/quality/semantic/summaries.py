@@ -15,8 +15,8 @@ from burnish.quality.semantic.names import (
     bound_name,
     constant_of,
     instance_name,
+    is_optional,
     name_of,
-    without_none,
 )
 from burnish.quality.semantic.scope import UNKNOWN, Scope, Symbol
 from burnish.quality.semantic.taint.trust import trust_of
@@ -113,10 +113,7 @@ def _may_return_none(scope: Scope, function: Function, given: list[ast.expr], re
     if given and (len(given) < returns or falls_off(scope.tree)):
         return True
     declared = function.returns
-    is_optional = (
-        isinstance(declared, ast.BinOp) or label_of(getattr(declared, "value", None)) == "Optional"
-    )
-    if is_optional and without_none(declared) is not declared:
+    if is_optional(declared):
         return bool(given)
     results = (
         call_at(scope, scope.follow(value))

@@ -9,8 +9,8 @@ from ty import find_ty_bin
 
 from burnish.quality.model.finding import Finding
 from burnish.quality.rules.catalogue import find_rule, ty_codes
+from burnish.quality.rules.reliability.none import NONE
 from burnish.quality.rules.reliability.typing_errors import MISSING_RETURN, WRONG_TYPE
-from burnish.quality.rules.reliability.values import NONE
 from burnish.quality.semantic.site import Site
 from burnish.quality.syntax.budget import check_budget
 from burnish.quality.syntax.parsing import AnalyzerError, ParsedModule

@@ -103,6 +103,7 @@ def save(session, rows):
 """,
     good="def save(session, rows):\n    session.add_all(rows)\n    session.commit()\n",
 )
+_MAX_USES = 400
 _POOLS = table("ThreadPoolExecutor ProcessPoolExecutor Pool")
 
 
@@ -196,3 +197,28 @@ def _one_column(scope: Scope, node: ast.ListComp | ast.SetComp | ast.GeneratorEx
 
 def _is_column(scope: Scope, model: str, name: str) -> bool:
     return name in (scope.facts.flow(api.members_made_by, model, frameworks.COLUMNS) or ())
+
+
+@on_node(FILTER, ast.Attribute)
+def _only_its_id(scope: Scope, node: ast.Attribute) -> Flags:
+    """Django keeps a related row's id in the row itself."""
+    related = node.value
+    if node.attr not in {"id", "pk"} or not isinstance(related, ast.Attribute):
+        return
+    others = (it for it in scope.tree.all(ast.Attribute)[:_MAX_USES] if it.attr == related.attr)
+    model = name_of(scope, related.value)
+    keys = scope.facts.project(api.members_made_by, model, frameworks.DJANGO_KEYS) if model else ()
+    if related.attr in (keys or ()) and all(
+        label_of(scope.tree.parent(it)) == node.attr for it in others
+    ):
+        yield Flag(node, f"A row is fetched for its id, which `{related.attr}_id` has.", "info")
+
+
+@on_call(FILTER, ".count")
+def _counted(scope: Scope, call: Call) -> Flags:
+    match scope.tree.parent(call.node):
+        case ast.Compare(_, [ast.Gt() | ast.Eq() | ast.NotEq()], [ast.Constant(0)]) if (
+            not call.args
+        ):
+            if ".objects." in call.name or "_set." in call.name:
+                yield Flag(call.node, "All rows are counted; `exists` stops at the first.", "info")
