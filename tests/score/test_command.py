@@ -32,6 +32,7 @@ def test_json_has_the_promised_shape(tmp_path):
         "findings": [
             {"dimension": "security", "severity": "high", "cwe": 95}
             | {"line": 2, "column": 12, "end_line": 2, "end_column": 22}
+            | {"weight": 5.0, "flow": []}
         ],
     }
 

@@ -16,7 +16,7 @@ from burnish.reading import MEGABYTE, read_file
 
 MAX_MANIFEST = 32 * MEGABYTE
 
-_TOML_LOCK = re.compile(r"(?:uv|poetry|pdm)\.lock|pylock\.(?:.+\.)?toml|.+\.py\.lock")
+_TOML_LOCK = re.compile(r"(?:uv|poetry|pdm)\.lock|pylock\.(?:.+\.)?toml|.+\.py\.lock", re.I)
 _REQUIREMENTS = re.compile(
     r"(?:.*[-_.])?(?:requirements?|constraints)(?:[-_.].*)?\.(?:txt|in|lock|pip)", re.IGNORECASE
 )
@@ -28,13 +28,13 @@ def is_manifest(path: PurePath) -> bool:
     if path.parent.name == "requirements" and path.suffix in (".txt", ".in", ".pip"):
         return True
     names = (_TOML_LOCK, _REQUIREMENTS)
-    return path.name == "Pipfile.lock" or any(it.fullmatch(path.name) for it in names)
+    return path.name.lower() == "pipfile.lock" or any(it.fullmatch(path.name) for it in names)
 
 
 def parse_manifest(text: str, path: PurePath) -> Manifest:
     """A file that is malformed as a whole has one error, on its first line."""
     reader: Callable[[str], Manifest] = read_requirements
-    if path.name == "Pipfile.lock":
+    if path.name.lower() == "pipfile.lock":
         reader = read_pipfile_lock
     elif _TOML_LOCK.fullmatch(path.name):
         reader = read_toml_lock

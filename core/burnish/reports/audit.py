@@ -68,6 +68,8 @@ def _unchecked(audit: Audit) -> Iterator[str]:
 
 
 def _totals(audit: Audit) -> Iterator[str]:
+    if not (audit.checked or audit.unchecked or audit.errors):
+        yield f"Nothing to check: {counted(len(audit.files), 'file')} with no dependency."
     if not audit.checked:
         return
     pins = f"{counted(len(audit.checked), 'pinned version')} in {counted(len(audit.files), 'file')}"

@@ -46,7 +46,11 @@ function figures(workspace: WorkspaceScores, hasProblems: boolean): Child[] {
       `of 100 · ${counted(findings, "finding")} in ${counted(judged, "file")}`,
     ),
   );
-  return [total, dimensionTable(dimensions), tests !== null && note(`Tests score ${tests}, and are counted apart.`)];
+  return [
+    total,
+    dimensionTable(dimensions),
+    tests !== null && note(`Tests score ${tests}, and are counted apart.`),
+  ];
 }
 
 function notJudgedSection({ unjudged, notJudged }: WorkspaceScores): HTMLElement {

@@ -11,7 +11,10 @@ const MIN_RANGE = 5;
 const FIRST_ROWS = 5;
 
 const day = (point?: TrendPoint) =>
-  new Date((point?.time ?? 0) * 1000).toLocaleDateString("en", { dateStyle: "medium", timeZone: "UTC" });
+  new Date((point?.time ?? 0) * 1000).toLocaleDateString("en", {
+    dateStyle: "medium",
+    timeZone: "UTC",
+  });
 
 export function trendSection(trend: PageState["trend"]): HTMLElement {
   const toggle = button(
@@ -48,7 +51,10 @@ function folder({ folder: name, points, hotSpots }: Trend, isNamed: boolean): Ch
     html("table", { class: "dimensions trend" }, ...lines),
     gaps > 0 && note(`At ${counted(gaps, "commit")}, files that could not be judged count as 0.`),
     ...(spots.length > 0
-      ? [note("Hot spots: poor functions that change often"), ...shortList(`hot-${name}`, spots, FIRST_ROWS)]
+      ? [
+          note("Hot spots: poor functions that change often"),
+          ...shortList(`hot-${name}`, spots, FIRST_ROWS),
+        ]
       : []),
   ];
 }
@@ -74,7 +80,13 @@ function line(
   const words = `${capitalised(name)} went from ${first.figure} to ${last.figure}, between ${low} and ${high}.`;
   const drawing = svg(
     "svg",
-    { height: HEIGHT, viewBox: `0 0 100 ${HEIGHT}`, preserveAspectRatio: "none", role: "img", "aria-label": words },
+    {
+      height: HEIGHT,
+      viewBox: `0 0 100 ${HEIGHT}`,
+      preserveAspectRatio: "none",
+      role: "img",
+      "aria-label": words,
+    },
     svg("title", {}, words),
     svg("polyline", { points: places.join(" ") }),
   );

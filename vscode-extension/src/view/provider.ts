@@ -78,7 +78,10 @@ export class OverviewView implements vscode.WebviewViewProvider, vscode.Disposab
     return this.memory.get(TREND_KEY, false);
   }
 
-  private latest<Part extends keyof Overview>(part: Part, isWanted = () => true): Latest<Overview[Part]> {
+  private latest<Part extends keyof Overview>(
+    part: Part,
+    isWanted = () => true,
+  ): Latest<Overview[Part]> {
     const location = { viewId: "burnish.overview" };
     return new Latest(
       async () => vscode.window.withProgress({ location }, () => this.connection.overview(part)),
