@@ -1,0 +1,1 @@
+"""The gate and the trend on real repositories."""
