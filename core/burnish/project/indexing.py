@@ -7,7 +7,7 @@ from typing import Any
 from burnish.errors import BurnishError
 from burnish.index.packing import pack
 from burnish.index.summary import UNREAD
-from burnish.project.batches import Effort, grouped, processes_for
+from burnish.project.batches import Effort, grouped, share_out
 from burnish.project.cache import Cache
 from burnish.quality.model.naming import is_test_file
 
@@ -43,11 +43,9 @@ def _indexed(
 
         yield from ((batch, [*summarise_files([*batch.values()])]) for batch in batches)
     elif groups:
-        from burnish.project.workers import map_batches
-
         labelled = ((batch, [*batch.values()]) for batch in batches)
         function = "burnish.project.summarising:summarise_files"
-        yield from map_batches(function, labelled, processes_for(effort, len(groups)))
+        yield from share_out(function, labelled, len(groups), effort)
 
 
 def _read(read: Reader) -> bytes:

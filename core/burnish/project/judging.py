@@ -14,6 +14,7 @@ from burnish.project.notebook import Joined
 from burnish.project.roots import Project
 from burnish.project.scored import CellFinding, CellFunction, Scored
 from burnish.project.sources import SourceFile, parse_source
+from burnish.project.warm import Warm
 from burnish.prompt.context import with_lf
 from burnish.quality.linter.pipeline import score_in
 from burnish.quality.model.finding import Finding
@@ -22,7 +23,9 @@ from burnish.quality.model.report import FunctionScore, Report
 _LINE_MENTION = re.compile(r"\bline (\d{1,9})\b")
 
 
-def judge(contents: Sequence[Content], indexes: Mapping[Project, PackedIndex]) -> list[Scored]:
+def judge(
+    contents: Sequence[Content], indexes: Mapping[Project, PackedIndex], warm: Warm | None = None
+) -> list[Scored]:
     """A result for each file, in order."""
     results: dict[int, Scored] = {}
     sources: dict[int, SourceFile] = {}
@@ -36,7 +39,8 @@ def judge(contents: Sequence[Content], indexes: Mapping[Project, PackedIndex]) -
     for index, source in sources.items():
         content = contents[index]
         view = content.place and IndexView(indexes[content.place[0]].index, content.place[1])
-        report = score_in(view, source.code, content.name, content.options)
+        cache = warm.cache_for(content.name, len(source.code)) if warm else None
+        report = score_in(view, source.code, content.name, content.options, cache)
         if source.joined and source.cells:
             report = _by_cell(report, source.joined, source.cells)
         report = replace(report, findings=list(map(_without_code, report.findings)))

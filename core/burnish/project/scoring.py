@@ -10,7 +10,7 @@ from typing import Any
 
 from burnish.errors import BurnishError
 from burnish.index.packing import PackedIndex, unpack
-from burnish.project.batches import Effort, grouped, processes_for
+from burnish.project.batches import Effort, grouped, share_out
 from burnish.project.cache import Cache, open_cache
 from burnish.project.content import Content, read_bytes
 from burnish.project.discovery import python_files, with_settings
@@ -79,7 +79,8 @@ def score_jobs(
                 results[index] = cached
             else:
                 sizes[index] = len(content.data)
-        for batch in run_batches("burnish.project.judging:judge", jobs, sizes, effort, indexes):
+        judge = "burnish.project.judging:judge"
+        for batch in run_batches(judge, jobs, sizes, effort, indexes, effort.warm):
             known.put({known.key(c): r for _, c, r in batch if c and isinstance(r, Scored)})
             results |= {i: r if isinstance(r, Scored) else _failed(r, jobs[i]) for i, _, r in batch}
     return [_under(job, results[index]) for index, job in enumerate(jobs)]
@@ -127,16 +128,12 @@ def run_batches(
     """
     if not sizes:
         return
-    from burnish.project.workers import map_batches
-
     groups = list(grouped(sizes))
     read = ({index: _content_of(jobs[index]) for index in group} for group in groups)
     batches = ((batch, [c for c in batch.values() if isinstance(c, Content)]) for batch in read)
     done = 0
     effort.progress(done, len(sizes))
-    for batch, results in map_batches(
-        function, batches, processes_for(effort, len(groups)), shared
-    ):
+    for batch, results in share_out(function, batches, len(groups), effort, shared):
         answers = iter(results)
         yield [
             (index, content, next(answers))

@@ -61,9 +61,15 @@ def score(source: str, path: str = "<string>", options: Options = DEFAULT_OPTION
     return build_report(analyse(source, path, options), path, options)
 
 
-def score_in(view: IndexView | None, source: str, path: str, options: Options) -> Report:
+def score_in(
+    view: IndexView | None,
+    source: str,
+    path: str,
+    options: Options,
+    cache: CheckCache | None = None,
+) -> Report:
     """Judge a file of a project."""
-    return build_report(analyse(source, path, options, view=view), path, options)
+    return build_report(analyse(source, path, options, cache, view=view), path, options)
 
 
 def analyse(
