@@ -8,10 +8,11 @@ from collections import Counter
 from pathlib import Path
 
 from burnish.project import git
+from burnish.project.batches import Effort
 from burnish.project.run import as_grave_as
-from burnish.project.scoring import Effort
 from burnish.project.since import score_change
 from burnish.project.span import Since
+from burnish.project.warm import Warm
 from burnish.system.git import git_fields
 
 LABELS = Path(__file__).with_name("labels.toml")
@@ -48,25 +49,25 @@ def is_cosmetic(top: Path, commit: str) -> bool:
 def replay(top: Path, count: int, failures: Path | None) -> None:
     labels = tomllib.loads(LABELS.read_text("utf-8"))
     tally: Counter[str] = Counter()
-    with Effort(1).keeping_workers() as effort:
-        for commit in python_commits(top, count):
-            os.environ.update(PRE_COMMIT_FROM_REF=f"{commit}^", PRE_COMMIT_TO_REF=commit)
-            results = score_change([top], [], Since("HEAD", by_pre_commit=True), effort).results
-            grave = as_grave_as("medium", results)
-            cosmetic = is_cosmetic(top, commit)
-            tally.update(commits=1, cosmetic=cosmetic, failed=bool(grave))
-            tally.update(unjudged=any(it.report.error for it in results))
-            if not grave:
-                continue
-            label = next((it for it in labels if commit[:10] in labels[it]), "unlabelled")
-            tally.update({label: 1, "cosmetic and failed": cosmetic})
-            if failures:
-                lines = [
-                    f"{commit[:10]} {label} {scored.report.path}:{it.line} {it.severity} "
-                    f"{it.rule}: {it.message}\n"
-                    for scored in results
-                    for it in as_grave_as("medium", [scored])
-                ]
-                with failures.open("a", encoding="utf-8") as file:
-                    file.writelines(lines)
+    effort = Effort(1, warm=Warm())
+    for commit in python_commits(top, count):
+        os.environ.update(PRE_COMMIT_FROM_REF=f"{commit}^", PRE_COMMIT_TO_REF=commit)
+        results = score_change([top], [], Since("HEAD", by_pre_commit=True), effort).results
+        grave = as_grave_as("medium", results)
+        cosmetic = is_cosmetic(top, commit)
+        tally.update(commits=1, cosmetic=cosmetic, failed=bool(grave))
+        tally.update(unjudged=any(it.report.error for it in results))
+        if not grave:
+            continue
+        label = next((it for it in labels if commit[:10] in labels[it]), "unlabelled")
+        tally.update({label: 1, "cosmetic and failed": cosmetic})
+        if failures:
+            lines = [
+                f"{commit[:10]} {label} {scored.report.path}:{it.line} {it.severity} "
+                f"{it.rule}: {it.message}\n"
+                for scored in results
+                for it in as_grave_as("medium", [scored])
+            ]
+            with failures.open("a", encoding="utf-8") as file:
+                file.writelines(lines)
     print(f"{top.name}: " + ", ".join(f"{n} {name}" for name, n in tally.items()))

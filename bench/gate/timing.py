@@ -45,7 +45,8 @@ def time_gate(top: Path, count: int) -> None:
     lines = project["lines"] + (project["tests"] or {"lines": 0})["lines"]
     clock, processor = ([run[column] for run in runs] for column in (0, 1))
     print(
-        f"{top.name}, {lines:,} lines, {len(runs)} commits: median {statistics.median(clock):.2f} s "
+        f"{top.name}, {lines:,} lines, {len(runs)} commits: "
+        f"median {statistics.median(clock):.2f} s "
         f"({statistics.median(processor):.2f} s of processor time), longest {max(clock):.2f} s"
     )
 

@@ -1,7 +1,7 @@
 """A repository's Python files at one moment, scored with no checkout."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -9,10 +9,11 @@ from burnish.errors import BurnishError
 from burnish.project import git
 from burnish.project.batches import Effort
 from burnish.project.content import MAX_NOTEBOOK, read_bytes
+from burnish.project.discovery import with_settings
 from burnish.project.indexing import Reader
 from burnish.project.roots import Project
 from burnish.project.scored import Scored
-from burnish.project.scoring import jobs_for, score_jobs
+from burnish.project.scoring import ScoringJob, score_jobs
 from burnish.reading import MEGABYTE
 
 
@@ -26,10 +27,10 @@ class Revision:
     def score(self, names: Iterable[str], effort: Effort) -> dict[str, Scored]:
         """Some of the files, each as a part of the whole."""
         names = list(names)
-        on_disk = jobs_for(self.top / name for name in names)
+        project, files = Project(self.top), with_settings(self.top / name for name in names)
         jobs = [
-            replace(job, read=self.files[name], project=Project(self.top))
-            for name, job in zip(names, on_disk, strict=True)
+            ScoringJob(path, settings, self.files[name], project)
+            for name, (path, settings) in zip(names, files, strict=True)
         ]
         return dict(zip(names, score_jobs(jobs, effort, self.files), strict=True))
 

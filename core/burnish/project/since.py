@@ -17,6 +17,7 @@ from burnish.project.scoring import jobs_for, score_jobs
 from burnish.project.settings_change import edited_settings
 from burnish.project.span import Since, Span, span_of
 from burnish.project.spots import Side
+from burnish.project.warm import Warm, collecting_seldom
 
 
 @dataclass(frozen=True)
@@ -47,10 +48,12 @@ class _Scope:
         return (Path(os.path.relpath(file)) if here.is_relative_to(self.top) else file).as_posix()
 
 
+@collecting_seldom()
 def score_change(
     paths: Sequence[Path], files: Sequence[Path], since: Since, effort: Effort
 ) -> ChangeReport:
     """`files` are those that were found under `paths`. They may lie in several repositories."""
+    effort = replace(effort, warm=effort.warm or Warm())
     files = [file for file in files if _is_within(since, file)]
     missing = [file for file in files if not os.access(file, os.R_OK)]
     real = {_real(file): file for file in files if file not in missing}

@@ -11,6 +11,7 @@ from burnish.project.discovery import would_be_found
 from burnish.project.paths import is_directory
 from burnish.project.revision import Revision, blob_readers
 from burnish.project.scored import Scored
+from burnish.project.warm import Warm, collecting_seldom
 from burnish.trend.commits import DatedCommit, Period, last_of_each
 from burnish.trend.hot_spots import HotSpot, hot_spots
 from burnish.trend.points import KeptStandings, Standing, standing_of
@@ -28,6 +29,7 @@ class Trend:
     is_cut_short: bool
 
 
+@collecting_seldom()
 def trend(folder: Path, period: Period, count: int, effort: Effort) -> Trend:
     """Up to `HEAD`. The effort's `progress` is told the commits done and to do."""
     if not is_directory(folder):
@@ -36,7 +38,7 @@ def trend(folder: Path, period: Period, count: int, effort: Effort) -> Trend:
     if (head := git.find_commit(top, "HEAD")) is None:
         raise BurnishError(f"{top} has no commit yet. Make one, or run `burnish score`.")
     commits = last_of_each(top, head, period, count)
-    past = _Past(top, folder, replace(effort, progress=lambda done, total: None))
+    past = _Past(top, folder, replace(effort, progress=lambda done, total: None, warm=Warm()))
     points = []
     for done, commit in enumerate(commits):
         effort.progress(done, len(commits))
