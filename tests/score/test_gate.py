@@ -182,3 +182,20 @@ def test_markdown_is_short_and_keeps_text_as_text(tmp_path):
     assert {tag for tag, _ in page.tags}.isdisjoint({"img", "a"})
     assert f"{name}:2:12" in page.words and "and 25 more" in page.words
     assert "40 findings added" in comment and "| 100 → " in comment
+
+
+@pytest.mark.parametrize("by_pre_commit", [False, True])
+def test_a_new_caller_answers_for_an_old_sink_in_another_file(tmp_path, monkeypatch, by_pre_commit):
+    caller = "from shop.parsing import load\n\n\ndef view(request):\n    return load({})\n"
+    before = {
+        "shop/__init__.py": "",
+        "shop/parsing.py": WEAK,
+        "shop/views.py": caller.format('"1"'),
+    }
+    after = {"shop/views.py": caller.format('request.GET["x"]')}
+    if by_pre_commit:
+        monkeypatch.setenv("PRE_COMMIT", "1")
+    done = gate(tmp_path, before, after, "--format=json", *(after if by_pre_commit else ()))
+    sink = changes(done)["shop/parsing.py"]
+    [finding] = sink["added"] + sink["worsened"]
+    assert (done.returncode, finding["flow"][0]["path"]) == (1, "shop/views.py")

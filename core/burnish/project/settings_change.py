@@ -6,7 +6,8 @@ from pathlib import Path, PurePosixPath
 
 from burnish.errors import BurnishError
 from burnish.project.git import ChangedFile
-from burnish.project.indexing import Reader, blob_readers, disk_readers
+from burnish.project.indexing import Reader
+from burnish.project.revision import blob_readers, disk_readers
 from burnish.project.ruff_ignores import RUFF_FILES, parse_ruff_file
 from burnish.project.settings import OWN_FILE, PYPROJECT, parse_settings
 
