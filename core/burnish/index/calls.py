@@ -46,7 +46,7 @@ def targets(index: Index, path: str, name: str) -> tuple[Definition, ...]:
     if found.kind in ("function", "attribute"):
         return (found, *overrides(index, found)[:_MAX_TARGETS])
     last = name.rpartition(".")[2]
-    if found.kind != "variable" or last in _COMMON or not (name[0] == "." or "()." in name):
+    if found.kind != "variable" or last in _COMMON or not (name.startswith(".") or "()." in name):
         return ()
     named = index.ask(_methods).get(last, [])
     return tuple(named) if len(named) <= _MAX_TARGETS else ()
