@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from burnish.errors import BurnishError
-from burnish.index.packing import PackedIndex, unpack
+from burnish.project.agreement import Agreement
 from burnish.project.batches import Effort, grouped, share_out
 from burnish.project.cache import Cache, open_cache
 from burnish.project.content import Content, read_bytes
@@ -67,22 +67,25 @@ def score_jobs(
     results: dict[int, Scored] = {}
     sizes: dict[int, int] = {}
     with open_cache() if effort.cache else nullcontext(Cache()) as known:
-        indexes = {
-            project: PackedIndex(packed_modules(files, effort, known))
+        agreed = {
+            project: Agreement(packed_modules(files, effort, known), known)
             for project, files in _files_by_project(jobs, among).items()
         }
         for index, job in enumerate(jobs):
             content = _content_of(job)
             if isinstance(content, BurnishError):
                 results[index] = _failed(content, job)
-            elif (cached := known.get(known.key(content))) and _holds(cached, content, indexes):
+            elif (cached := known.get(known.key(content))) and _holds(cached, content, agreed):
                 results[index] = cached
             else:
                 sizes[index] = len(content.data)
+        indexes = {project: it.packed for project, it in agreed.items()}
         judge = "burnish.project.judging:judge"
         for batch in run_batches(judge, jobs, sizes, effort, indexes, effort.warm):
-            known.put({known.key(c): r for _, c, r in batch if c and isinstance(r, Scored)})
+            _store([(c, r) for _, c, r in batch if c and isinstance(r, Scored)], known, agreed)
             results |= {i: r if isinstance(r, Scored) else _failed(r, jobs[i]) for i, _, r in batch}
+        for agreement in agreed.values():
+            agreement.store()
     return [_under(job, results[index]) for index, job in enumerate(jobs)]
 
 
@@ -107,12 +110,17 @@ def _files_of(project: Project, among: Mapping[str, Reader] | None) -> dict[str,
     return {name: read for name, read in among.items() if name.endswith(MODULE_SUFFIXES)}
 
 
-def _holds(cached: Scored, content: Content, indexes: Mapping[Any, PackedIndex]) -> bool:
-    """Whether the other files still say what they said when a result was stored."""
-    if content.place is None or not cached.answers:
-        return True
-    project, name = content.place
-    return indexes[project].index.agrees(name, unpack(cached.answers))
+def _holds(cached: Scored, content: Content, agreements: Mapping[Project, Agreement]) -> bool:
+    return not content.place or agreements[content.place[0]].holds(content.place[1], cached.answers)
+
+
+def _store(
+    judged: list[tuple[Content, Scored]], known: Cache, agreements: Mapping[Project, Agreement]
+) -> None:
+    known.put({known.key(content): scored for content, scored in judged})
+    for content, scored in judged:
+        if content.place:
+            agreements[content.place[0]].note(content.place[1], scored.answers)
 
 
 def run_batches(
