@@ -26,15 +26,14 @@ _BRACES = re.compile(r"\{([^{}]*)\}")
 
 @dataclass(frozen=True)
 class _PerFile:
-    folder: Path
+    folder: str
     pattern: str
     selectors: tuple[str, ...]
 
     def covers(self, file: Path) -> bool:
         """Ruff tries the file's name and its path, and its `*` crosses folders."""
-        names = [file.name]
-        if file.is_relative_to(self.folder):
-            names.append(file.relative_to(self.folder).as_posix())
+        whole = file.as_posix()
+        names = [file.name, whole.removeprefix(self.folder)][: 1 + whole.startswith(self.folder)]
         globs = _globs(self.pattern.removeprefix("!").removeprefix("./"))
         matches = any(fnmatchcase(name, glob) for name in names for glob in globs)
         return matches != self.pattern.startswith("!")
@@ -115,7 +114,8 @@ def _names(value: object) -> tuple[str, ...]:
 
 
 def _entries(file: Path, value: object) -> tuple[_PerFile, ...]:
-    return tuple(_PerFile(file.parent, glob, _names(it)) for glob, it in _table(value).items())
+    folder = file.parent.as_posix().rstrip("/") + "/"
+    return tuple(_PerFile(folder, glob, _names(it)) for glob, it in _table(value).items())
 
 
 @cache

@@ -58,7 +58,8 @@ def score_change(
     missing = [file for file in files if not os.access(file, os.R_OK)]
     real = {_real(file): file for file in files if file not in missing}
     parts = [_in_repository(scope, since, effort) for scope in _scopes(paths, real, since)]
-    unread = [FileChange(None, scored) for scored in score_jobs(jobs_for(missing), effort)]
+    failed = score_jobs(jobs_for(missing), effort, {}) if missing else []
+    unread = [FileChange(None, scored) for scored in failed]
     return ChangeReport(
         parts[0].base if parts else since.ref,
         sorted([*(file for it in parts for file in it.files), *unread], key=lambda it: it.path),
@@ -151,8 +152,9 @@ def _against(
     kept = {name: read for name, read in head.files.items() if name not in edited}
     earlier = blob_readers(scope.top, {it.before: it.blob for it in code if it.before})
     old = Revision(scope.top, kept | earlier)
-    after = _scored(scope, head, edited, effort)
+    # In this order, as the cache keeps one result for a text, and the next change starts from here.
     before = _scored(scope, old, set(earlier), effort)
+    after = _scored(scope, head, edited, effort)
     affected = [
         git.ChangedFile(name, name)
         for name, scored in after.items()
