@@ -82,12 +82,18 @@ def audit(manifests: Mapping[Path, Manifest], ignored: Iterable[str] = ()) -> Au
     checked = []
     for path, dependency in listed:
         if version := dependency.version:
-            groups = _by_flaw([it for it in advisories[dependency.name] if it.affects(version)])
-            groups = [it for it in groups if unwanted.isdisjoint(map(str.upper, _ids(it)))]
+            groups = _applying(advisories[dependency.name], version, unwanted)
             checked.append(_checked(path, dependency, version, groups))
     errors = [(path, *error) for path, it in manifests.items() for error in sorted(it.errors)]
     unchecked = [(path, it) for path, it in listed if not it.version]
     return Audit(edition, list(manifests), checked, unchecked, errors)
+
+
+def _applying(
+    advisories: list[Advisory], version: Version, unwanted: set[str]
+) -> list[list[Advisory]]:
+    groups = _by_flaw(it for it in advisories if it.affects(version))
+    return [it for it in groups if unwanted.isdisjoint(map(str.upper, _ids(it)))]
 
 
 def _checked(
@@ -123,6 +129,6 @@ def _by_flaw(advisories: Iterable[Advisory]) -> list[list[Advisory]]:
     groups: list[list[Advisory]] = []
     for advisory in advisories:
         same = [group for group in groups if _ids(group) & _ids([advisory])]
-        groups = [group for group in groups if group not in same]
+        groups = [group for group in groups if not _ids(group) & _ids([advisory])]
         groups.append([*(it for group in same for it in group), advisory])
     return groups

@@ -11,7 +11,7 @@ app = typer.Typer(add_completion=False)
 
 
 @app.command()
-def trend(  # burnish: ignore[too-many-parameters] Each is an option of the command.
+def trend(
     folder: Annotated[Path, typer.Argument(help="A folder in a git repository.")] = Path(),
     points: Annotated[int, typer.Option(min=1, metavar="N", help="Periods to go back.")] = 52,
     every: Annotated[Literal["day", "week", "month"], typer.Option(help="The period.")] = "week",

@@ -21,6 +21,7 @@ _MAX_CANDIDATES = 200
 _FIGURES = re.compile(r"\d[\d,.]*")
 
 Sides = tuple[Side | None, Side | None]
+_Keyed = dict[int, tuple[Hashable, Hashable, Hashable]]
 
 
 class _Pairing:
@@ -75,9 +76,9 @@ def compare(files: Sequence[Sides]) -> list[FileChange]:
     for before, after in files:
         if before and after:
             pairing.in_place(before, after)
-    old, new = ([it for pair in files for it in _spots(pair[side])] for side in (0, 1))
-    pairing.anywhere((old, new))
-    suppressions = _new_suppressions(files)
+    old, new = [pair[0] for pair in files], [pair[1] for pair in files]
+    pairing.anywhere((_spots(*old), _spots(*new)))
+    suppressions = _new_suppressions(_keyed(old), _keyed(new))
     return [
         FileChange(
             before.scored if before else None,
@@ -91,8 +92,8 @@ def compare(files: Sequence[Sides]) -> list[FileChange]:
     ]
 
 
-def _spots(side: Side | None) -> list[Spot]:
-    return side.spots if side else []
+def _spots(*sides: Side | None) -> list[Spot]:
+    return [spot for side in sides if side for spot in side.spots]
 
 
 def _places(old_rows: list[str], rows: list[str]) -> tuple[list[tuple[str, int]], ...]:
@@ -165,22 +166,26 @@ def _fixed(before: Side | None, after: Side | None, pairing: _Pairing) -> list[F
     return [it.finding for it in _shown(before) if it not in pairing.taken]
 
 
-def _new_suppressions(files: Sequence[Sides]) -> set[int]:
+def _keyed(sides: Sequence[Side | None]) -> _Keyed:
+    """Each suppression's id, and what it may share with a counterpart: the surest first."""
+    return {
+        id(it): ((file, it.text, side.code_at(it)), (it.text, side.code_at(it)), (file, it.text))
+        for file, side in enumerate(sides)
+        if side
+        for it in side.suppressions
+    }
+
+
+def _new_suppressions(old: _Keyed, new: _Keyed) -> set[int]:
     """The ids of those with no counterpart: beside the same code anywhere, or in the same file."""
-    keys: list[Callable[[int, Side, AddedSuppression], Hashable]] = [
-        lambda index, side, it: (index, it.text, side.code_at(it)),
-        lambda index, side, it: (it.text, side.code_at(it)),
-        lambda index, side, it: (index, it.text),
-    ]
-    old, new = (
-        [(index, side, it) for index, side in enumerate(sides) if side for it in side.suppressions]
-        for sides in ([pair[0] for pair in files], [pair[1] for pair in files])
-    )
-    for key in keys:
-        counts = Counter(key(*it) for it in old), Counter(key(*it) for it in new)
-        new = [it for it in new if not _take(counts[0], key(*it))]
-        old = [it for it in old if not _take(counts[1], key(*it))]
-    return {id(suppression) for _, _, suppression in new}
+    for rank in range(3):
+        old, new = _without_twins(old, new, rank), _without_twins(new, old, rank)
+    return set(new)
+
+
+def _without_twins(own: _Keyed, others: _Keyed, rank: int) -> _Keyed:
+    counts = Counter(keys[rank] for keys in others.values())
+    return {name: keys for name, keys in own.items() if not _take(counts, keys[rank])}
 
 
 def _take(counts: Counter[Hashable], key: Hashable) -> bool:

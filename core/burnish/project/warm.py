@@ -38,7 +38,7 @@ class Warm:
         """That of a file's last version, or a new one. The longest unused make room."""
         from burnish.quality.linter.checks import CheckCache
 
-        _, cache = self._kept.pop(name, None) or (0, CheckCache())
+        _, cache = self._kept.pop(name, (0, CheckCache()))
         self._kept[name] = (characters, cache)
         while sum(size for size, _ in self._kept.values()) > self._capacity:
             del self._kept[next(iter(self._kept))]

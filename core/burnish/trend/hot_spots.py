@@ -1,6 +1,7 @@
 """Poor functions that change often, where a clean-up pays back soonest."""
 
 import codecs
+import heapq
 import os
 import re
 from collections.abc import Iterator, Mapping
@@ -56,15 +57,7 @@ class _Followed:
 
 def hot_spots(top: Path, commits: str, results: Mapping[str, Scored]) -> list[HotSpot]:
     """By changes within a range of commits, times the points lost. `results` are its end's."""
-    by_file = {
-        path: [
-            _Followed((path, it.name, it.line, it.score), range(it.line, it.end_line + 1))
-            for it in scored.report.functions
-            if it.score < _POOR_UNDER
-        ]
-        for path, scored in results.items()
-        if not scored.is_test and not is_notebook(scored.path)
-    }
+    by_file = {path: _poor_functions(path, scored) for path, scored in results.items()}
     followed = [function for functions in by_file.values() for function in functions]
     for patch in _patches(top, commits) if followed else ():
         functions = by_file.pop(patch.after, [])
@@ -72,7 +65,17 @@ def hot_spots(top: Path, commits: str, results: Mapping[str, Scored]) -> list[Ho
             _go_back(function, patch.hunks)
         by_file[patch.before] = functions
     spots = [HotSpot(*it.spot, it.changes) for it in followed if it.changes >= _MIN_CHANGES]
-    return sorted(spots, key=lambda it: (it.changes * (it.score - 100), it.path))[:MAX_HOT_SPOTS]
+    return heapq.nlargest(MAX_HOT_SPOTS, spots, key=lambda it: it.changes * (100 - it.score))
+
+
+def _poor_functions(path: str, scored: Scored) -> list[_Followed]:
+    """A notebook's lines are not those of its file."""
+    functions = [] if scored.is_test or is_notebook(scored.path) else scored.report.functions
+    return [
+        _Followed((path, it.name, it.line, it.score), range(it.line, it.end_line + 1))
+        for it in functions
+        if it.score < _POOR_UNDER
+    ]
 
 
 def _go_back(function: _Followed, hunks: list[tuple[range, range]]) -> None:
