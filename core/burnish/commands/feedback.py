@@ -186,7 +186,8 @@ def _name_adapters(erasure: "Erasure", everything: bool) -> None:
             f"Adapter {adapter.id} was trained on them, and may repeat them. "
             f"`burnish adapters remove {adapter.id}` deletes it."
         )
-    if everything and any(it.kind == "personal" and it not in named for it in Registry().list()):
+    ids = {adapter.id for adapter in named}
+    if everything and any(it.kind == "personal" and it.id not in ids for it in Registry().list()):
         say(
             "There are personal adapters that learned from records which had gone already, or were "
             "on another machine. `burnish adapters list` shows them."
