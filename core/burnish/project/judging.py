@@ -14,6 +14,7 @@ from burnish.project.notebook import Joined
 from burnish.project.roots import Project
 from burnish.project.scored import CellFinding, CellFunction, Scored
 from burnish.project.sources import SourceFile, parse_source
+from burnish.project.warm import Warm
 from burnish.prompt.context import with_lf
 from burnish.quality.linter.pipeline import score_in
 from burnish.quality.model.finding import Finding
@@ -24,7 +25,7 @@ _LINE_MENTION = re.compile(r"\bline (\d{1,9})\b")
 
 
 def judge(
-    contents: Sequence[Content], indexes: Mapping[Project, PackedIndex] = _NO_INDEXES
+    contents: Sequence[Content], indexes: Mapping[Project, PackedIndex] = _NO_INDEXES, warm: Warm | None = None
 ) -> list[Scored]:
     """A result for each file, in order."""
     results: dict[int, Scored] = {}
@@ -39,7 +40,8 @@ def judge(
     for index, source in sources.items():
         content = contents[index]
         view = content.place and IndexView(indexes[content.place[0]].index, content.place[1])
-        report = score_in(view, source.code, content.name, content.options)
+        cache = warm.cache_for(content.name, len(source.code)) if warm else None
+        report = score_in(view, source.code, content.name, content.options, cache)
         if source.joined and source.cells:
             report = _by_cell(report, source.joined, source.cells)
         report = replace(report, findings=list(map(_without_code, report.findings)))
