@@ -20,9 +20,9 @@ OUTSIDE = "from jobs import run\n\n\ndef view(request):\n    return run(request.
 def scored(*paths):
     """Each file's findings, and how many files were analysed for that."""
     analysed = [0]
-    results = score_paths(paths, Effort(progress=lambda _, total: analysed.append(total)))
+    results = score_paths(paths, Effort(progress=lambda done, total: analysed.append(total - done)))
     found = {it.path.name: [(f.rule, f.severity) for f in it.report.findings] for it in results}
-    return found, analysed[-1]
+    return found, sum(analysed)
 
 
 def test_a_file_is_analysed_again_only_if_what_it_takes_from_others_changes(tmp_path):

@@ -17,7 +17,7 @@ from burnish.index.summary import LOCAL, CallSite, Danger, Origins, Parameter, T
 from burnish.index.tracing import Demand, Evidence, Returned, Trace, worst
 
 # How many calls data is followed through, one inside another.
-MAX_CALLS = 8
+MAX_CALLS = 7
 
 _RECEIVER = Parameter("self", "receiver")
 

@@ -1,7 +1,10 @@
 """The index of one project, and one file's view of it."""
 
+import builtins
+import sys
 from collections.abc import Callable, Hashable, Mapping
 from functools import cached_property
+from posixpath import dirname, join
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from burnish.index.modules import Layout
@@ -12,8 +15,8 @@ T = TypeVar("T")
 
 # The path of a text that is in no index.
 ALONE = "<text>"
-# A query, and its arguments after the index and the path of the file that asks.
-Question = tuple[Callable[..., Any], tuple[Hashable, ...]]
+# A query, the path that it is asked from if not the file's own, and its further arguments.
+Question = tuple[Callable[..., Any], str | None, tuple[Hashable, ...]]
 
 
 class Index:
@@ -43,12 +46,16 @@ class Index:
 
     def agrees(self, path: str, answers: Mapping[Question, object]) -> bool:
         """Whether a file would get the same answers from this index."""
-        return all(self.ask(query, path, *args) == was for (query, args), was in answers.items())
+        return all(
+            self.ask(query, path if place is None else place, *args) == was
+            for (query, place, args), was in answers.items()
+        )
 
 
-def is_project_name(index: Index, path: str, name: str) -> bool:
-    """Whether `import name` finds a module of the project."""
-    return index.layout.top_level(name, path) is not None
+def import_root(index: Index, path: str, name: str) -> str | None:
+    """The project's folder in which `import name` finds its module, as a path of a file there."""
+    stem = index.layout.top_level(name, path)
+    return None if stem is None else join(dirname(stem), "*")
 
 
 def is_indexed(index: Index, path: str) -> bool:
@@ -66,15 +73,32 @@ class IndexView:
 
     def ask(self, query: Callable[..., T], *args: Hashable) -> T:
         """A query's answer for this file."""
-        answer = self.answers[query, args] = self.index.ask(query, self.path, *args)
+        answer = self.answers[query, None, args] = self.index.ask(query, self.path, *args)
+        return answer
+
+    def ask_about(self, query: Callable[..., T], name: str, *args: Hashable) -> T | None:
+        """A query's answer on a qualified name. None if that cannot be the project's."""
+        if not self.knows(name):
+            return None
+        if name.startswith((LOCAL, PACKAGE, ".")) or not name:
+            return self.ask(query, name, *args)
+        # Most files that import a name mean the same by it, and so share one answer.
+        root = self.ask(import_root, _first_of(name))
+        answer = self.answers[query, root, (name, *args)] = self.index.ask(query, root, name, *args)
         return answer
 
     def knows(self, name: str) -> bool:
         """Whether a qualified name may lead into the project. Most lead to a library."""
         if name.startswith(LOCAL):
             return self.ask(is_indexed)
-        first = name.partition(".")[0].removesuffix("()")
-        return first in ("", PACKAGE) or self.ask(is_project_name, first)
+        first = _first_of(name)
+        if first in sys.stdlib_module_names or hasattr(builtins, first):
+            return False
+        return first in ("", PACKAGE) or self.ask(import_root, first) is not None
+
+
+def _first_of(name: str) -> str:
+    return name.partition(".")[0].removesuffix("()")
 
 
 class Neighbours:
@@ -86,7 +110,7 @@ class Neighbours:
 
     def project(self, query: Callable[..., T], name: str, *args: Hashable) -> T | None:
         """The project's answer on a qualified name. None if that cannot be the project's."""
-        return self.view.ask(query, name, *args) if self.view and self.view.knows(name) else None
+        return self.view.ask_about(query, name, *args) if self.view else None
 
     def flow(self, query: Callable[..., T], name: str, *args: Hashable) -> T | None:
         """The same, but a text that is in no index answers for its own functions."""

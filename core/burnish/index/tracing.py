@@ -25,6 +25,9 @@ class Evidence(NamedTuple):
         return Evidence(trust, self.steps + steps) if trust is Trust.OUTSIDE else Evidence(trust)
 
 
+_OWN = Evidence(Trust.OWN)
+
+
 class Demand(NamedTuple):
     """What is asked of a value: its trust given a danger, up to a limit, and the steps after it."""
 
@@ -84,11 +87,13 @@ class Trace:
                 self._work.append((origin, demand))
 
     def _found(self, evidence: Evidence, demand: Demand) -> None:
-        self.evidence = worst([self.evidence, evidence.then(demand.steps, demand.limit)])
+        if evidence.trust is Trust.OUTSIDE or evidence.trust > self.evidence.trust:
+            self.evidence = worst([self.evidence, evidence.then(demand.steps, demand.limit)])
 
     def _follow(self, origin: Origin, demand: Demand) -> None:
-        if origin.cleaned & demand.danger or self._was_checked(origin, demand.danger):
-            self._found(Evidence(Trust.OWN), demand)
+        is_own = origin.trust is Trust.OWN or origin.cleaned & demand.danger
+        if is_own or (origin.checks and self._was_checked(origin, demand.danger)):
+            self._found(_OWN, demand)
             return
         if origin.taken or origin.cleaned & ANY_PART:
             danger = (
@@ -127,6 +132,6 @@ class Trace:
         self._found(Evidence(Trust.UNKNOWN if is_stored else Trust.OWN), demand)
         if site.carries:
             self._add(site.receiver, demand)
-        elif not site.cleans & demand.danger:
+        elif not site.cleans & demand.danger and self.evidence.trust < Trust.UNKNOWN:
             given = (site.receiver, *site.args, *dict(site.keywords).values(), site.spread or ())
             self._add((it for arg in given for it in arg), Demand(demand.danger, Trust.UNKNOWN))

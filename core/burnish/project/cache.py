@@ -9,6 +9,7 @@ import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
+from functools import lru_cache
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -18,6 +19,7 @@ from burnish.errors import BurnishError
 from burnish.project.content import Content
 from burnish.project.scored import CellFinding, CellFunction, Scored
 from burnish.quality.model.finding import Finding, Fix, Step
+from burnish.quality.model.options import Options
 from burnish.quality.model.report import FunctionScore, Report, Suppression
 from burnish.system.digests import source_digest
 from burnish.system.home import home_folder
@@ -58,7 +60,7 @@ class Cache:
 
     def key(self, content: Content) -> bytes:
         """A digest of the file, its options and the scorer."""
-        head = json.dumps([content.name, content.options.as_json(), bool(content.place)]).encode()
+        head = ascii([content.name, _as_text(content.options), bool(content.place)]).encode()
         return hashlib.sha256(b"\0".join((self._scorer, head, content.data))).digest()
 
     def module_key(self, data: bytes) -> bytes:
@@ -158,6 +160,11 @@ def _connect(file: Path) -> sqlite3.Connection:
 def _is_damage(error: sqlite3.Error) -> bool:
     # A lock, a full disk and a read-only file are subclasses.
     return type(error) is sqlite3.DatabaseError
+
+
+@lru_cache(maxsize=64)
+def _as_text(options: Options) -> str:
+    return json.dumps(options.as_json())
 
 
 def _stored(scored: Scored) -> bytes:

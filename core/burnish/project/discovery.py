@@ -74,7 +74,7 @@ def python_files(paths: Iterable[Path], *, force_exclude: bool = False) -> list[
     """
     found: dict[str, Path] = {}
     for path in paths:
-        for file in _files_in(path) if is_directory(path) else [path]:
+        for file in files_in(path):
             if force_exclude and is_ignored(file):
                 continue
             real = os.path.realpath(file)
@@ -140,7 +140,10 @@ def with_settings(files: Iterable[Path]) -> Iterator[tuple[Path, Settings]]:
         yield file, known[file.parent]
 
 
-def _files_in(named: Path) -> list[Path]:
+def files_in(named: Path) -> list[Path]:
+    """A file itself, or the Python files below a folder."""
+    if not is_directory(named):
+        return [named]
     folder = absolute(named)
     scope = _scope_of(folder) or _Scope(folder).with_own_patterns()
     files = list(_walk(named, scope))
@@ -193,8 +196,8 @@ def _entry(
     """The name of a folder or a wanted file, and whether it is a folder."""
     if entry.is_dir(follow_symlinks=False):
         return entry.name, True
-    path = Path(entry)
-    return (entry.name, False) if is_wanted(path) and not is_directory(path) else None
+    is_file = is_wanted(Path(entry)) and not (entry.is_symlink() and is_directory(Path(entry)))
+    return (entry.name, False) if is_file else None
 
 
 def is_foreign(folder: Path) -> bool:

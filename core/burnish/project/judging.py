@@ -25,7 +25,9 @@ _LINE_MENTION = re.compile(r"\bline (\d{1,9})\b")
 
 
 def judge(
-    contents: Sequence[Content], indexes: Mapping[Project, PackedIndex] = _NO_INDEXES, warm: Warm | None = None
+    contents: Sequence[Content],
+    indexes: Mapping[Project, PackedIndex] = _NO_INDEXES,
+    warm: Warm | None = None,
 ) -> list[Scored]:
     """A result for each file, in order."""
     results: dict[int, Scored] = {}

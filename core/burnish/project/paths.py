@@ -9,7 +9,21 @@ from pathlib import Path
 
 def absolute(path: Path) -> Path:
     """An absolute path without `..`. Links stay: a file belongs to the project that it shows in."""
-    return Path(os.path.normpath(path.absolute()))
+    return path if path.is_absolute() and ".." not in path.parts else Path(_absolute_text(path))
+
+
+def way_from(folder: Path, path: Path) -> str | None:
+    """A path from an absolute folder, with `/`. None if it lies elsewhere.
+
+    A run asks this of every file several times, and `relative_to` takes ten times as long.
+    """
+    whole, start = _absolute_text(path), os.path.join(folder, "")  # noqa: PTH118 - for its last `/`
+    is_below = os.path.normcase(whole).startswith(os.path.normcase(start))
+    return whole[len(start) :].replace(os.sep, "/") if is_below else None
+
+
+def _absolute_text(path: Path) -> str:
+    return os.path.abspath(path)  # noqa: PTH100 - `resolve` would follow links
 
 
 def is_present(path: Path) -> bool:

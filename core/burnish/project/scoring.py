@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from functools import cache, partial
@@ -19,11 +20,15 @@ from burnish.project.paths import absolute, is_regular_file
 from burnish.project.roots import MODULE_SUFFIXES, Project, project_of
 from burnish.project.scored import Scored
 from burnish.project.settings import Settings
+from burnish.project.warm import collecting_seldom, switching_often
 from burnish.quality.model.finding import Finding, Step
 from burnish.quality.model.report import Report
 from burnish.reading import MAX_CODE
 
+Batch = list[tuple[int, Content | None, Any]]
+
 _BYTES_A_SHORT_LINE = 15
+_FEW_FILES = 4
 
 
 @dataclass(frozen=True)
@@ -52,41 +57,101 @@ def score_paths(paths: Sequence[Path], effort: Effort | None = None) -> list[Sco
 
 
 def jobs_for(files: Iterable[Path], named: Sequence[Path] = ()) -> list[ScoringJob]:
-    """A job for each file on disk. A `named` folder is a project, where nothing else marks one."""
-    project = cache(partial(project_of, named=named))
+    """A job for each file on disk. `named` are the paths under which these are all the files.
+
+    A folder among them is a project, where nothing else marks one.
+    """
+    whole = absolute(named[0]) if len(named) == 1 else None
+
+    @cache
+    def project(folder: Path) -> Project:
+        found = project_of(folder, named)
+        return replace(found, is_listed=found.root == whole and not found.packages_only)
+
     return [
-        ScoringJob(file, known, partial(read_bytes, file), project(absolute(file).parent))
+        ScoringJob(file, known, partial(read_bytes, file), project(file.parent))
         for file, known in with_settings(files)
     ]
 
 
+@collecting_seldom()
 def score_jobs(
     jobs: Sequence[ScoringJob], effort: Effort, among: Mapping[str, Reader] | None = None
 ) -> list[Scored]:
     """A result for each job, in order. `among` are their project's files, if not those on disk."""
-    results: dict[int, Scored] = {}
-    sizes: dict[int, int] = {}
     with open_cache() if effort.cache else nullcontext(Cache()) as known:
         agreed = {
             project: Agreement(packed_modules(files, effort, known), known)
             for project, files in _files_by_project(jobs, among).items()
         }
-        for index, job in enumerate(jobs):
-            content = _content_of(job)
-            if isinstance(content, BurnishError):
-                results[index] = _failed(content, job)
-            elif (cached := known.get(known.key(content))) and _holds(cached, content, agreed):
-                results[index] = cached
-            else:
-                sizes[index] = len(content.data)
-        indexes = {project: it.packed for project, it in agreed.items()}
-        judge = "burnish.project.judging:judge"
-        for batch in run_batches(judge, jobs, sizes, effort, indexes, effort.warm):
-            _store([(c, r) for _, c, r in batch if c and isinstance(r, Scored)], known, agreed)
-            results |= {i: r if isinstance(r, Scored) else _failed(r, jobs[i]) for i, _, r in batch}
+        results = _Run(jobs, effort, known, agreed).results()
         for agreement in agreed.values():
             agreement.store()
     return [_under(job, results[index]) for index, job in enumerate(jobs)]
+
+
+class _Run:
+    """A stored result counts while the other files still say what they said when it was stored."""
+
+    def __init__(
+        self,
+        jobs: Sequence[ScoringJob],
+        effort: Effort,
+        known: Cache,
+        agreed: Mapping[Project, Agreement],
+    ) -> None:
+        self._jobs, self._effort, self._known, self._agreed = jobs, effort, known, agreed
+        self._results: dict[int, Scored] = {}
+        self._sizes: dict[int, int] = {}
+
+    def results(self) -> dict[int, Scored]:
+        missing = [index for index, job in enumerate(self._jobs) if not self._look_up(index, job)]
+        if self._results and 0 < len(missing) <= _FEW_FILES and not self._effort.warm:
+            # After an edit, a worker scores that file while this process asks about the others.
+            with ThreadPoolExecutor(1) as thread, switching_often():
+                early = thread.submit(list, self._judged(missing))
+                missing = self._outdated()
+                self._keep(early.result())
+        else:
+            missing += self._outdated()
+        self._keep(self._judged(missing))
+        return self._results
+
+    def _look_up(self, index: int, job: ScoringJob) -> bool:
+        content = _content_of(job)
+        if isinstance(content, BurnishError):
+            self._results[index] = _failed(content, job)
+            return True
+        self._sizes[index] = len(content.data)
+        if cached := self._known.get(self._known.key(content)):
+            self._results[index] = cached
+        return cached is not None
+
+    def _outdated(self) -> list[int]:
+        return [
+            index
+            for index, scored in self._results.items()
+            if scored.answers
+            and (project := (job := self._jobs[index]).project)
+            and not self._agreed[project].holds(project.name_of(job.path), scored.answers)
+        ]
+
+    def _judged(self, indexes: list[int]) -> Iterator[Batch]:
+        packed = {project: it.packed for project, it in self._agreed.items()}
+        sizes = {index: self._sizes[index] for index in indexes}
+        judge, effort = "burnish.project.judging:judge", self._effort
+        return run_batches(judge, self._jobs, sizes, effort, packed, effort.warm)
+
+    def _keep(self, batches: Iterable[Batch]) -> None:
+        for batch in batches:
+            judged = [(it, result) for _, it, result in batch if it and isinstance(result, Scored)]
+            self._known.put({self._known.key(content): scored for content, scored in judged})
+            for content, scored in judged:
+                if content.place:
+                    self._agreed[content.place[0]].note(content.place[1], scored.answers)
+            for index, _, result in batch:
+                is_judged = isinstance(result, Scored)
+                self._results[index] = result if is_judged else _failed(result, self._jobs[index])
 
 
 def _files_by_project(
@@ -99,28 +164,18 @@ def _files_by_project(
             continue
         if job.project not in found:
             found[job.project] = _files_of(job.project, among)
-        if (name := job.project.name_of(job.path)) in found[job.project]:
+        name = job.project.name_of(job.path)
+        if name in found[job.project] or (job.project.is_listed and name.endswith(MODULE_SUFFIXES)):
             found[job.project][name] = job.read
     return found
 
 
 def _files_of(project: Project, among: Mapping[str, Reader] | None) -> dict[str, Reader]:
+    if project.is_listed:
+        return {}
     if among is None:
         return {name: partial(read_bytes, file) for name, file in project.modules().items()}
     return {name: read for name, read in among.items() if name.endswith(MODULE_SUFFIXES)}
-
-
-def _holds(cached: Scored, content: Content, agreements: Mapping[Project, Agreement]) -> bool:
-    return not content.place or agreements[content.place[0]].holds(content.place[1], cached.answers)
-
-
-def _store(
-    judged: list[tuple[Content, Scored]], known: Cache, agreements: Mapping[Project, Agreement]
-) -> None:
-    known.put({known.key(content): scored for content, scored in judged})
-    for content, scored in judged:
-        if content.place:
-            agreements[content.place[0]].note(content.place[1], scored.answers)
 
 
 def run_batches(
@@ -129,7 +184,7 @@ def run_batches(
     sizes: dict[int, int],
     effort: Effort,
     *shared: object,
-) -> Iterator[list[tuple[int, Content | None, Any]]]:
+) -> Iterator[Batch]:
     """Run `function` on the contents of the jobs that `sizes` has the index of, and on `shared`.
 
     Gives each job's index, what was read, and its result or a BurnishError.

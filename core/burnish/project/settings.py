@@ -8,7 +8,7 @@ from pathlib import Path, PurePath
 from typing import Any, Literal
 
 from burnish.errors import BurnishError
-from burnish.project.paths import absolute, is_present, is_regular_file
+from burnish.project.paths import absolute, is_present, is_regular_file, way_from
 from burnish.project.patterns import Patterns
 from burnish.project.ruff_ignores import RuffFile, ignored_by_ruff, ruff_files
 from burnish.project.tuning import (
@@ -81,7 +81,7 @@ class Settings:
     def name_of(self, path: Path) -> str:
         """The path to score a file under, so that neither the working folder nor the folders
         above the project decide whether it is a test."""
-        return _from(self.root, absolute(path)).as_posix()
+        return way_from(self.root, path) or path.name
 
 
 def _from(folder: Path, file: Path) -> PurePath:

@@ -1,6 +1,7 @@
 """The analyses of recent files, so that their next versions cost only the functions that differ."""
 
 import gc
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
@@ -22,6 +23,17 @@ def collecting_seldom() -> Iterator[None]:
         yield
     finally:
         gc.set_threshold(*usual)
+
+
+@contextmanager
+def switching_often() -> Iterator[None]:
+    """A thread that feeds a pipe waits for a busy one after each write, by default for 5 ms."""
+    usual = sys.getswitchinterval()
+    sys.setswitchinterval(usual / 50)
+    try:
+        yield
+    finally:
+        sys.setswitchinterval(usual)
 
 
 class Warm:

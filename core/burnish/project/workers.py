@@ -18,6 +18,7 @@ from typing import IO, Any, TypeVar
 
 import burnish
 from burnish.errors import BurnishError
+from burnish.project.warm import collecting_seldom
 from burnish.system.resources import free_memory, usable_cores
 
 Batch = TypeVar("Batch")
@@ -140,6 +141,7 @@ def _finish(worker: subprocess.Popen[bytes]) -> None:
         worker.wait()
 
 
+@collecting_seldom()
 def serve() -> None:
     """A worker's whole life. It ends when its parent closes the pipes, or dies."""
     with suppress(EOFError, BrokenPipeError), os.fdopen(os.dup(1), "wb") as answers:

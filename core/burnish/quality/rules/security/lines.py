@@ -4,7 +4,6 @@ import ast
 import re
 
 from burnish.index.summary import Danger, Trust
-from burnish.index.tracing import worst
 from burnish.quality.model.rule import Rule
 from burnish.quality.rules.check import Flag, Flags, any_receiver, on_call, on_node, on_scope
 from burnish.quality.rules.security.placeholders import exposed_in
@@ -13,7 +12,7 @@ from burnish.quality.semantic.effects import LOG_LEVELS, is_logging
 from burnish.quality.semantic.names import constant_of
 from burnish.quality.semantic.scope import Scope
 from burnish.quality.semantic.taint.sources import is_handler
-from burnish.quality.semantic.taint.trust import evidence_of
+from burnish.quality.semantic.taint.trust import evidence_for, evidence_of, value_at
 from burnish.quality.semantic.templates import (
     templates_of,
 )
@@ -81,7 +80,11 @@ def _logged(scope: Scope, call: Call) -> Flags:
     if not call.args or not is_logging(call) or "%r" in str(constant_of(scope, call.args[0])):
         return
     quoted = any(v.conversion > 0 for v in scope.tree.find(call.node, ast.FormattedValue))
-    trust, flow = worst(evidence_of(scope, arg, Danger.LINE) for arg in call.args if not quoted)
+    # Nearly every function logs a parameter, so this looks no further than the function itself.
+    origins = (it for arg in call.args if not quoted for it in value_at(scope, arg).origins)
+    trust, flow = evidence_for(
+        scope, [it for it in origins if it.trust is Trust.OUTSIDE], Danger.LINE
+    )
     if trust is Trust.OUTSIDE:
         message = "A line break in this request data would forge an entry."
         yield Flag(call.node, message, "info", flow=flow)
