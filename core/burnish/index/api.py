@@ -13,6 +13,7 @@ from burnish.index.lookup import (
     member,
     module_at,
     overrides,
+    owner_of,
     resolve,
     subclasses,
     value_of,
@@ -99,10 +100,26 @@ def lacks(index: Index, path: str, name: str, is_called: bool) -> str:
     return base.name
 
 
-def is_injected(index: Index, path: str, name: str) -> bool:
+def is_nullable(index: Index, path: str, name: str) -> bool:
+    """Whether an instance's attribute is declared as able to be None."""
+    found = index.ask(resolve, path, name, DEPTH)
+    is_field = found.kind == "attribute" and found.bound
+    return is_field and name.rpartition(".")[2] in class_at(index, owner_of(found)).nullable
+
+
+def is_injected(index: Index, _path: str, name: str) -> bool:
     """Whether a loader gives modules this name: many use it unbound, and something sets it."""
     users = sum(name in module.undefined for module in index.modules.values())
     return users >= _MANY_MODULES and name in index.ask(_assigned)
+
+
+def has_own_logger(index: Index, _path: str) -> bool:
+    """Then `logging.getLogger` may give one that formats in its own way."""
+    return Definition("external", name="logging.Logger") in index.ask(subclasses)
+
+
+def is_standard_logger(index: Index, path: str, name: str) -> bool:
+    return external(index, path, name) == "logging.getLogger()" and not has_own_logger(index, path)
 
 
 def external(index: Index, path: str, name: str) -> str:

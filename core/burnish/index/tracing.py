@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from burnish.index.calls import argument_for
-from burnish.index.summary import CallSite, Danger, Origin, Parameter, Trust
+from burnish.index.summary import ANY_PART, CallSite, Danger, Origin, Parameter, Trust
 
 # A path, a line, and what happens there.
 Steps = tuple[tuple[str, int, str], ...]
@@ -23,6 +23,9 @@ class Evidence(NamedTuple):
         """Further along its way. Past unknown code, it is at worst the `limit`."""
         trust = min(self.trust, limit)
         return Evidence(trust, self.steps + steps) if trust is Trust.OUTSIDE else Evidence(trust)
+
+
+_OWN = Evidence(Trust.OWN)
 
 
 class Demand(NamedTuple):
@@ -84,14 +87,21 @@ class Trace:
                 self._work.append((origin, demand))
 
     def _found(self, evidence: Evidence, demand: Demand) -> None:
-        self.evidence = worst([self.evidence, evidence.then(demand.steps, demand.limit)])
+        if evidence.trust is Trust.OUTSIDE or evidence.trust > self.evidence.trust:
+            self.evidence = worst([self.evidence, evidence.then(demand.steps, demand.limit)])
 
     def _follow(self, origin: Origin, demand: Demand) -> None:
-        if origin.cleaned & demand.danger or self._was_checked(origin, demand.danger):
-            self._found(Evidence(Trust.OWN), demand)
+        is_own = origin.trust is Trust.OWN or origin.cleaned & demand.danger
+        if is_own or (origin.checks and self._was_checked(origin, demand.danger)):
+            self._found(_OWN, demand)
             return
-        if origin.keys:
-            demand = demand._replace(danger=demand.danger | Danger.KEY)
+        if origin.taken or origin.cleaned & ANY_PART:
+            danger = (
+                demand.danger & ~ANY_PART
+                if (origin.cleaned | origin.taken) & ANY_PART
+                else demand.danger
+            )
+            demand = demand._replace(danger=danger | origin.taken)
         if origin.call >= 0:
             self._into(self._calls[origin.call], demand)
         elif origin.parameter:
@@ -122,6 +132,6 @@ class Trace:
         self._found(Evidence(Trust.UNKNOWN if is_stored else Trust.OWN), demand)
         if site.carries:
             self._add(site.receiver, demand)
-        elif not site.cleans & demand.danger:
+        elif not site.cleans & demand.danger and self.evidence.trust < Trust.UNKNOWN:
             given = (site.receiver, *site.args, *dict(site.keywords).values(), site.spread or ())
             self._add((it for arg in given for it in arg), Demand(demand.danger, Trust.UNKNOWN))

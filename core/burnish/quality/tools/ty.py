@@ -9,14 +9,14 @@ from ty import find_ty_bin
 
 from burnish.quality.model.finding import Finding
 from burnish.quality.rules.catalogue import find_rule, ty_codes
+from burnish.quality.rules.reliability.none import NONE
 from burnish.quality.rules.reliability.typing_errors import MISSING_RETURN, WRONG_TYPE
-from burnish.quality.rules.reliability.values import NONE
 from burnish.quality.semantic.site import Site
 from burnish.quality.syntax.budget import check_budget
 from burnish.quality.syntax.parsing import AnalyzerError, ParsedModule
 from burnish.quality.tools.diagnostics import DISARMED_DECORATOR, to_finding
 from burnish.quality.tools.process import WORKSPACE, Diagnostic, Tool
-from burnish.quality.tools.ty_review import is_certain
+from burnish.quality.tools.ty_review import is_always_none, is_certain
 
 _OF_NONE = re.compile(r"(?:type|and) `None`")
 _DEPENDS_ON_THE_MACHINE = ("other Python versions", "other platforms")
@@ -59,5 +59,5 @@ def _with_none_once(findings: list[Finding], module: ParsedModule) -> list[Findi
         site = Site(finding, module)
         subject = next((it.id for it in ast.walk(site.node) if isinstance(it, ast.Name)), "")
         weaker = replace(finding, rule=NONE.id, severity=NONE.severity, cwe=NONE.cwe)
-        kept.setdefault((site.function, subject), weaker)
+        kept.setdefault((site.function, subject), finding if is_always_none(site) else weaker)
     return list(kept.values())
