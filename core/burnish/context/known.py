@@ -37,7 +37,11 @@ def known_at(context: Context, index: Index, path: str, may_use: Callable[[str],
     keywords: dict[str, tuple[str, ...]] = {}
     for written, name in _with_attributes_of_self(index, path, context).items():
         found = api.signature(index, path, name)
-        if found and may_use(found.path) and all(it.kind != "**" for it in found.parameters):
+        if (
+            found
+            and may_use(value_of(index, path, name).path)
+            and all(it.kind != "**" for it in found.parameters)
+        ):
             kinds = ("either", "keyword")
             keywords[written] = tuple(it.name for it in found.parameters if it.kind in kinds)
         if len(members | methods) < MAX_RECEIVERS and _is_closed(index, path, name, is_called=True):

@@ -40,7 +40,7 @@ def _scopes_around(context: Context) -> list[Scope] | None:
         return None
     try:
         parsed = parse_module(Source(excerpt.class_header + repaired.text))
-    except (SyntaxError, NotJudgedError):
+    except (SyntaxError, NotJudgedError, RecursionError):
         return None
     lines = parsed.source.lines
     units = [Unit(piece, lines) for piece in pieces_of(parsed.tree, lines)]

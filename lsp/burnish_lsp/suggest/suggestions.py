@@ -27,6 +27,7 @@ from burnish_lsp.transport.server import BurnishServer
 _REST_SECONDS = 0.2
 _LOADING_SECONDS = 60
 _WORTH_LOOKING_PAST = 0.3
+_OFFERS_REMEMBERED = 8
 _TYPED_ON = "You typed on before the model had answered."
 
 
@@ -75,7 +76,9 @@ class Suggestions:
         if task.cancelled() or now is None or now.version != document.version:
             raise Silence(_TYPED_ON)
         offers = self._offers(document, context, lead, task.result(), by_hand=by_hand)
-        self._importing = {it.id: (document.uri, it) for it in offers if it.imports}
+        # The editor may still show an earlier offer, or ask again before it reports an accept.
+        earlier = list(self._importing.items())[-_OFFERS_REMEMBERED:]
+        self._importing = dict(earlier) | {it.id: (document.uri, it) for it in offers if it.imports}
         return offers
 
     def opened(self, document: Document) -> None:

@@ -21,6 +21,9 @@ export class SettingsEdits implements vscode.Disposable {
     workspace: {
       handleApplyEdit: async (params, next) => {
         const uri = targetOf(params);
+        if (!uri.path.endsWith(".toml")) {
+          return next(params, new vscode.CancellationTokenSource().token);
+        }
         const open = () => vscode.workspace.openTextDocument(uri);
         const old = await open().then(undefined, () => undefined);
         // The server made its edit for the text on disk.

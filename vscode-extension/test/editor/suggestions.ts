@@ -17,7 +17,7 @@ interface Exported {
 const READING_MS = 1500;
 
 const ADD = "def add(a, b):\n    return\n";
-const USERS = "import pickle\n\n\ndef load_users(data):\n    return pickle.loads(data)\n\n\n";
+const USERS = "import requests\n\n\ndef get_users(url):\n    return requests.get(url)\n\n\n";
 const PAIRS =
   "def first(pair):\n    return pair.strip().split(',')[0]\n\n\ndef second(pair):\n    return\n";
 
@@ -26,7 +26,7 @@ export function prepareSuggestions(session: Session): void {
   session.write("project/reject.py", ADD);
   session.write("project/quiet.py", ADD);
   session.write("project/word.py", PAIRS);
-  session.write("project/hint.py", `${USERS}def load_orders(data):\n    return \n`);
+  session.write("project/hint.py", `${USERS}def get_orders(url):\n    return \n`);
   session.write("project/parts.py", "def show(items):\n    for i,\n");
   session.write("project/needs.py", "def to_json(data):\n    return js\n");
   const enable = { type: "object", default: { "*": true } };
@@ -71,9 +71,10 @@ async function why(code: Workbench, reason: RegExp): Promise<void> {
 
 export function testSuggestions(test: Suite): void {
   test("asks whether it or a rival should suggest in Python", async (code, session) => {
+    await code.open("accept.py");
+    await code.statusShows("model", "ready");
     await code.command("Wake the Rival");
     await code.command("Burnish: Restart");
-    await code.open("accept.py");
     await code.answer("Which should suggest in Python?", "Burnish");
     await eventually(() =>
       assert.deepEqual(session.userSettings()["codeium.enableConfig"], {
@@ -135,7 +136,7 @@ export function testSuggestions(test: Suite): void {
   test("says beside a suggestion what it would add, until Escape", async (code) => {
     await code.open("hint.py", 9, 12);
     await code.press("Alt+\\");
-    assert.match(await code.ghostText(), /^pickle\.loads/);
+    assert.match(await code.ghostText(), /^requests\.get/);
     await eventually(async () => assert.match(await code.hint(), /adds: \w+/));
     await code.screenshot("hint");
     await code.press("Escape");
