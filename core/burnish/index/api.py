@@ -24,6 +24,7 @@ from burnish.index.summary import FunctionSummary, IndexedClass, Parameter
 
 _EFFECT_DEPTH = 3
 _MANY_MODULES = 4
+_SLOW = ("query", "write", "http", "sleep", "process")
 _TO_BE_EXTENDED = re.compile(r"Mix[iI]n|Base|Abstract")
 # Django makes these for a model's fields.
 _GENERATED = re.compile(r"get_(\w+_(display|order)|(next|previous)_\w+)|set_\w+_order")
@@ -39,41 +40,48 @@ class Signature(NamedTuple):
 def signature(index: Index, path: str, name: str) -> Signature | None:
     """That of a function, or of the construction of a class."""
     found = index.ask(resolve, path, name, DEPTH)
-    title = found.name
     if found.kind == "class":
-        line = index.ask(ancestors, found, DEPTH)
-        classes = [class_at(index, it) for it in line if it.kind == "class"]
-        if len(classes) < len(line) or any(it.known != "all" for it in classes):
-            return None
-        if any(it.fields is not None for it in classes):
-            return _of_dataclass(index, found, classes)
-        if member(index, found, "__new__"):
-            return None
-        found = member(index, found._replace(kind="instance"), "__init__") or found
-    elif not _is_final(index, found):
-        return None
-    if found.kind != "function" or function_at(index, found).wrapped:
-        return None
-    is_property = function_at(index, found).binding == "property"
-    return None if is_property else Signature(title, parameters_of(index, found))
+        return _of_class(index, found)
+    return _of_function(index, found, found.name) if _is_final(index, found) else None
 
 
-def summary(
-    index: Index, path: str, name: str, depth: int = _EFFECT_DEPTH
-) -> FunctionSummary | None:
-    """What a call gives and costs, with the effect of what it always calls."""
+def _of_function(index: Index, found: Definition, title: str) -> Signature | None:
+    function = function_at(index, found) if found.kind == "function" else None
+    if function is None or function.wrapped or function.binding == "property":
+        return None
+    return Signature(title, parameters_of(index, found))
+
+
+def _of_class(index: Index, found: Definition) -> Signature | None:
+    if not _is_closed(index, found, is_method=False) or member(index, found, "__new__"):
+        return None
+    classes = [class_at(index, it) for it in index.ask(ancestors, found, DEPTH)]
+    if any(it.fields is not None for it in classes):
+        return _of_dataclass(index, found, classes)
+    initialiser = member(index, found._replace(kind="instance"), "__init__")
+    return _of_function(index, initialiser, found.name) if initialiser else None
+
+
+def summary(index: Index, path: str, name: str) -> FunctionSummary | None:
+    """What a call gives and costs."""
     found = index.ask(resolve, path, name, DEPTH)
     if found.kind != "function" or (function := function_at(index, found)).binding == "property":
         return None
-    own = function.summary
-    if not _is_final(index, found):
-        others = [it for it in overrides(index, found) if it.kind == "function"]
-        agree = all(function_at(index, it).summary.is_async for it in others)
-        return FunctionSummary(is_async=own.is_async and agree)
-    if own.effect or not depth or function.wrapped:
-        return own
-    inner = (index.ask(summary, found.path, it, depth - 1) for it in function.always)
-    return own._replace(effect=next((it.effect for it in inner if it and it.effect), ""))
+    if _is_final(index, found):
+        return function.summary._replace(effect=index.ask(_effect, found, _EFFECT_DEPTH))
+    others = [it for it in index.ask(overrides, found) if it.kind == "function"]
+    return FunctionSummary(all(function_at(index, it).summary.is_async for it in (found, *others)))
+
+
+def _effect(index: Index, found: Definition, depth: int) -> str:
+    """Its own, or that of what it always calls. Only a slow one is of note to other files."""
+    function = function_at(index, found)
+    if function.summary.effect in _SLOW:
+        return function.summary.effect
+    names = function.always if depth and not function.wrapped else ()
+    called = (index.ask(resolve, found.path, name, DEPTH) for name in names)
+    inner = (index.ask(_effect, it, depth - 1) for it in called if _is_final(index, it))
+    return next(filter(None, inner), "")
 
 
 def lacks(index: Index, path: str, name: str, is_called: bool) -> str:
@@ -82,22 +90,25 @@ def lacks(index: Index, path: str, name: str, is_called: bool) -> str:
     owner = value_of(index, path, owner_name)
     if owner.kind not in ("module", "class", "instance") or last.startswith("__"):
         return ""
-    if member(index, owner, last) or last in index.ask(_assigned):
+    if index.ask(member, owner, last, DEPTH) or last in index.ask(_assigned):
         return ""
-    if owner.kind == "module":
-        module = module_at(index, owner)
-        # A package may have a submodule that is compiled, generated or excluded.
-        is_sure = module.complete and not module.stars and not owner.path.endswith(INIT)
-        return owner.name.rpartition("/")[2] if is_sure else ""
+    if owner.kind != "module":
+        is_method = is_called and not _GENERATED.fullmatch(last)
+        return owner.name if _class_lacks(index, owner, last, is_method) else ""
+    module = module_at(index, owner)
+    # A package may have a submodule that is compiled, generated or excluded.
+    is_sure = module.complete and not module.stars and not owner.path.endswith(INIT)
+    return owner.name.rpartition("/")[2] if is_sure else ""
+
+
+def _class_lacks(index: Index, owner: Definition, name: str, is_method: bool) -> bool:
+    """An instance may be one of any subclass."""
     base = Definition("class", owner.path, owner.name)
     derived = index.ask(subclasses).get(base, [])
     if _TO_BE_EXTENDED.search(base.name) and not derived:
-        return ""
-    is_method = is_called and not _GENERATED.fullmatch(last)
-    for candidate in (base, *derived):
-        if not _is_closed(index, candidate, is_method) or member(index, candidate, last):
-            return ""
-    return base.name
+        return False
+    kinds = (base, *derived)
+    return all(_is_closed(index, it, is_method) and not member(index, it, name) for it in kinds)
 
 
 def is_nullable(index: Index, path: str, name: str) -> bool:
@@ -143,7 +154,7 @@ def members_made_by(index: Index, path: str, name: str, makers: tuple[str, ...])
 def _is_final(index: Index, found: Definition) -> bool:
     """Whether no subclass and no assignment puts something else in a function's place."""
     is_replaced = found.name.rpartition(".")[2] in index.ask(_assigned)
-    return found.kind == "function" and not is_replaced and not overrides(index, found)
+    return found.kind == "function" and not is_replaced and not index.ask(overrides, found)
 
 
 def _is_closed(index: Index, start: Definition, is_method: bool) -> bool:
@@ -156,11 +167,9 @@ def _of_dataclass(index: Index, found: Definition, classes: list[IndexedClass]) 
     if member(index, found, "__init__") or any(it.fields is None for it in classes):
         return None
     fields = {it.name: it for base in reversed(classes) for it in base.fields or ()}
-    by_position = [name for name, it in fields.items() if it.kind == "either"]
-    placed = (
-        it._replace(position=by_position.index(name)) if it.kind == "either" else it
-        for name, it in fields.items()
-    )
+    by_position = (name for name, it in fields.items() if it.kind == "either")
+    positions = {name: position for position, name in enumerate(by_position)}
+    placed = (it._replace(position=positions.get(name)) for name, it in fields.items())
     return Signature(found.name, tuple(placed))
 
 

@@ -1,5 +1,6 @@
 """Which functions a call may run, which calls may run a function, and what each passes."""
 
+from itertools import islice
 from typing import NamedTuple
 
 from burnish.index.lookup import (
@@ -49,7 +50,8 @@ def targets(index: Index, path: str, name: str) -> tuple[Definition, ...]:
     if found.kind == "class":
         found = member(index, found._replace(kind="instance"), "__init__") or found
     if found.kind in ("function", "attribute"):
-        return (found, *overrides(index, found)[:_MAX_TARGETS])
+        others = (it for it in index.ask(overrides, found) if it.kind != "class")
+        return (found, *islice(others, _MAX_TARGETS))
     last = name.rpartition(".")[2]
     if found.kind != "variable" or last in _COMMON or not (name.startswith(".") or "()." in name):
         return ()
@@ -64,13 +66,25 @@ def callers(index: Index, function: Definition) -> list[Caller]:
         classes = [owner_of(function), *index.ask(subclasses).get(owner_of(function), ())]
         names |= {it.name.rpartition(".")[2] for it in classes}
     return [
-        Caller(path, calls, site, target, number == 0 or len(found) <= _FEW_TARGETS)
-        for name in sorted(names)
-        for path, calls, site in index.ask(_sites).get(name, ())
-        for found in [index.ask(targets, path, site.name)]
-        for number, target in enumerate(found)
-        if target[:3] == function[:3]
+        it for name in sorted(names) for it in index.ask(_by_target, name).get(function[:3], ())
     ]
+
+
+def constructions(index: Index, made: Definition) -> list[Caller]:
+    """The calls of a class."""
+    sites = index.ask(_sites).get(made.name.rpartition(".")[2], ())
+    named = (it for it in sites if index.ask(resolve, it[0], it[2].name, DEPTH) == made)
+    return [Caller(*it, made, is_likely=True) for it in named]
+
+
+def _by_target(index: Index, name: str) -> dict[object, list[Caller]]:
+    found: dict[object, list[Caller]] = {}
+    for path, calls, site in index.ask(_sites).get(name, ()):
+        possible = index.ask(targets, path, site.name)
+        for number, target in enumerate(possible):
+            is_likely = number == 0 or len(possible) <= _FEW_TARGETS
+            found.setdefault(target[:3], []).append(Caller(path, calls, site, target, is_likely))
+    return found
 
 
 def parameters_of(index: Index, callee: Definition) -> tuple[Parameter, ...]:

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from burnish.index.calls import Caller, argument_for, callers, parameters_of, targets
+from burnish.index.api import signature
+from burnish.index.calls import Caller, argument_for, callers, constructions, parameters_of, targets
 from burnish.index.lookup import (
     DEPTH,
     Definition,
@@ -11,21 +12,34 @@ from burnish.index.lookup import (
     function_at,
     owner_of,
     resolve,
+    value_of,
 )
 from burnish.index.project import Index
-from burnish.index.summary import LOCAL, CallSite, Danger, Origins, Parameter, Trust
+from burnish.index.summary import (
+    CHANGED,
+    LOCAL,
+    PARSED,
+    CallSite,
+    Danger,
+    Origins,
+    Parameter,
+    Trust,
+)
 from burnish.index.tracing import Demand, Evidence, Returned, Trace, worst
 
 # How many calls data is followed through, one inside another.
 MAX_CALLS = 7
 
 _RECEIVER = Parameter("self", "receiver")
+_OWN = Returned(Evidence(Trust.OWN))
 
 
 def returns(
     index: Index, path: str, name: str, danger: int, depth: int = MAX_CALLS
 ) -> Returned | None:
     """What a call gives, or an attribute holds. None if the project does not define it."""
+    if name.endswith(PARSED):
+        return None if _is_model(index, path, name.removesuffix(f".{PARSED}")) else _OWN
     is_class = index.ask(resolve, path, name, DEPTH).kind == "class"
     found = () if is_class or depth <= 0 else index.ask(targets, path, name)
     answers = [index.ask(_returned, target, danger, depth - 1) for target in found]
@@ -33,7 +47,12 @@ def returns(
         return None
     parameters = dict.fromkeys(it for answer in answers for it in answer.parameters)
     evidence = worst(answer.evidence for answer in answers)
-    return Returned(evidence, tuple(parameters), all(answer.checks for answer in answers))
+    return Returned(
+        evidence,
+        tuple(parameters),
+        all(it.checks for it in answers),
+        all(it.inspects for it in answers),
+    )
 
 
 def passed(
@@ -98,9 +117,10 @@ def _from_callers(index: Index, path: str, name: str, demand: Demand, depth: int
 
 def _returned(index: Index, target: Definition, danger: int, depth: int) -> Returned:
     if target.kind == "attribute":
-        return _held(index, target, danger, depth)
+        return _OWN if danger & CHANGED else _held(index, target, danger, depth)
     function = function_at(index, target)
-    trace = _traced(index, target.path, function.calls, function.returned, danger, depth)
+    origins = function.changed if danger & CHANGED else function.returned
+    trace = _traced(index, target.path, function.calls, origins, danger & ~CHANGED, depth)
     own = {f"{LOCAL}{target.name}.{it.name}": it for it in parameters_of(index, target)}
     evidence, parameters = [trace.evidence], []
     for name, demand in trace.parameters:
@@ -108,22 +128,53 @@ def _returned(index: Index, target: Definition, danger: int, depth: int) -> Retu
             parameters.append((own[name], demand._replace(steps=())))
         else:  # That of a function around this one.
             evidence.append(_from_callers(index, target.path, name, demand, depth))
-    return Returned(worst(evidence), tuple(parameters), bool(function.checks & danger))
+    return Returned(
+        worst(evidence), tuple(parameters), bool(function.checks & danger), function.inspects
+    )
 
 
 def _held(index: Index, attribute: Definition, danger: int, depth: int) -> Returned:
     """An object's state is the program's own, unless outside data is seen to go into it."""
     owner, name = owner_of(attribute), attribute.name.rpartition(".")[2]
-    if name in class_at(index, owner).harmless:
-        return Returned(Evidence(Trust.OWN))
+    indexed = class_at(index, owner)
+    if name in indexed.harmless or _is_enum(
+        index, value_of(index, owner.path, indexed.members[name])
+    ):
+        return _OWN
     evidence = worst(
-        _closed(index, base.path, calls, origins, danger, depth)
-        for base in index.ask(ancestors, owner, DEPTH)
-        for calls, origins in index.ask(_stores, base.path).get(f"{base.name}.{name}", ())
+        _closed(index, path, calls, origins, danger, depth)
+        for path, calls, origins in _put_into(index, owner, name)
     )
     if evidence.trust is not Trust.OUTSIDE:
         evidence = Evidence(Trust.OWN)
     return Returned(evidence, ((_RECEIVER, Demand(danger)),))
+
+
+def _put_into(
+    index: Index, owner: Definition, name: str
+) -> Iterator[tuple[str, tuple[CallSite, ...], Origins]]:
+    """What its methods assign to an attribute, and what a dataclass is given for it."""
+    for base in index.ask(ancestors, owner, DEPTH):
+        for calls, origins in index.ask(_stores, base.path).get(f"{base.name}.{name}", ()):
+            yield base.path, calls, origins
+    is_field = class_at(index, owner).fields is not None
+    made = signature(index, owner.path, LOCAL + owner.name) if is_field else None
+    for parameter in (it for it in made.parameters if it.name == name) if made else ():
+        for call in constructions(index, owner):
+            yield call.path, call.calls, argument_for(call.site, parameter) or ()
+
+
+def _is_enum(index: Index, found: Definition) -> bool:
+    is_class = found.kind in ("class", "instance")
+    line = ancestors(index, Definition("class", found.path, found.name)) if is_class else ()
+    return any(it.kind == "external" and it.name.startswith("enum.") for it in line)
+
+
+def _is_model(index: Index, path: str, name: str) -> bool:
+    """An enum holds no text of the request's, and an alias stands for a dependency."""
+    found = index.ask(resolve, path, name, DEPTH)
+    is_same = found.name.rpartition(".")[2] == name.rpartition(".")[2]
+    return found.kind == "class" and is_same and not _is_enum(index, found)
 
 
 def _stores(index: Index, path: str) -> dict[str, list[tuple[tuple[CallSite, ...], Origins]]]:

@@ -10,6 +10,8 @@ from typing import Literal, NamedTuple
 LOCAL = "<file>."
 PACKAGE = "<package>"
 SUPER = "<super>"
+# Stands after a class, for what a framework makes of a request when a parameter has that type.
+PARSED = "<parsed>"
 
 
 class Trust(IntEnum):
@@ -25,24 +27,29 @@ class Trust(IntEnum):
 class Danger(IntEnum):
     """The kinds of sink, as bits. A cleaner counts for some of them."""
 
-    CODE = 1
-    SHELL = 2
-    SQL = 4
-    QUERY = 8  # LDAP and XPath.
-    HTML = 16
-    PATH = 32
-    HOST = 64
-    LINE = 128
-    PATTERN = 256
-    OTHER = 512
-    STATEMENT = 1024  # A whole SQL statement. Where data is written into one, it is reported there.
-    PAGE = 2048  # A whole response that is meant as HTML, which JSON is not.
-    KEY = 4096  # Only a mapping's keys are used, so its values do no harm.
-    EVERY = 4095
+    CODE = 1 << 0
+    SHELL = 1 << 1
+    SQL = 1 << 2
+    QUERY = 1 << 3  # LDAP and XPath.
+    HTML = 1 << 4
+    PATH = 1 << 5
+    HOST = 1 << 6
+    LINE = 1 << 7
+    PATTERN = 1 << 8
+    OTHER = 1 << 9
+    # A sink may name these too. Data that is clean for any danger that it names does no harm.
+    STATEMENT = 1 << 10  # As a whole SQL statement. Data written into one is reported there.
+    PAGE = 1 << 11  # As a whole response that is meant as HTML, which JSON is not.
+    IN_QUOTES = 1 << 12
+    IN_DOUBLE_QUOTES = 1 << 13
+    EVERY = (1 << 14) - 1
+    KEY = 1 << 14  # Only a mapping's keys are used, so its values do no harm.
 
 
+# What is asked of a call is not its result, but what it puts into its arguments.
+CHANGED = 1 << 15
 # Only one of the first items of a returned tuple is used, so the others do no harm.
-PARTS = tuple(Danger.KEY << shift for shift in range(1, 7))
+PARTS = tuple(CHANGED << shift for shift in range(1, 7))
 ANY_PART = sum(PARTS)
 
 
@@ -51,8 +58,8 @@ class Origin(NamedTuple):
 
     That is the result of the function's call number `call`, or a `parameter` (as
     "Class.method.name"), or else a source that `label` names. `cleaned` has the dangers that it is
-    safe from. `checks` are calls that it passed, which may have checked it. `taken` has `KEY` or
-    one of `PARTS` if only that much of it is used.
+    safe from. `checks` are calls that it passed, which may have checked it. `taken` has `KEY`,
+    `CHANGED` or one of `PARTS` if only that much of it is used.
     """
 
     trust: Trust
@@ -72,7 +79,8 @@ class CallSite(NamedTuple):
     """A call, or a read of an attribute. `name` is ".method" where the receiver is unknown.
 
     `spread` is what `*` and `**` pass, and None without them. If the callee is not the project's,
-    the result is clean for the dangers in `cleans`, and holds the receiver's data if `carries`.
+    its result holds the receiver's data if `carries`. By its name, it `cleans` its result of some
+    dangers, and `refuses` some in its arguments.
     """
 
     name: str
@@ -83,6 +91,7 @@ class CallSite(NamedTuple):
     spread: Origins | None = None
     cleans: int = 0
     carries: bool = False
+    refuses: int = 0
 
 
 class Parameter(NamedTuple):
@@ -110,7 +119,8 @@ class IndexedFunction(NamedTuple):
 
     A `wrapped` one has a decorator or a second definition that may change how it is called.
     `result` names what it returns. `checks` has the dangers that it refuses in a parameter.
-    `always` names what each of its calls calls in turn.
+    It `inspects` if it does enough to be the cleaner or the check that its name says. `changed` is
+    what it puts into its arguments. `always` names what each of its calls calls in turn.
     """
 
     calls: tuple[CallSite, ...]
@@ -123,6 +133,8 @@ class IndexedFunction(NamedTuple):
     stored: tuple[tuple[str, Origins], ...] = ()
     checks: int = 0
     always: tuple[str, ...] = ()
+    inspects: bool = False
+    changed: Origins = ()
 
 
 class IndexedClass(NamedTuple):

@@ -5,11 +5,12 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from burnish.index.calls import argument_for
-from burnish.index.summary import ANY_PART, CallSite, Danger, Origin, Parameter, Trust
+from burnish.index.summary import ANY_PART, CHANGED, CallSite, Danger, Origin, Parameter, Trust
 
 # A path, a line, and what happens there.
 Steps = tuple[tuple[str, int, str], ...]
 
+_MAX_STEPS = 300
 _STORED = ("fetch", "read", "load")
 
 
@@ -45,6 +46,7 @@ class Returned(NamedTuple):
     evidence: Evidence
     parameters: tuple[tuple[Parameter, Demand], ...] = ()
     checks: bool = False
+    inspects: bool = False
 
 
 def worst(evidence: Iterable[Evidence]) -> Evidence:
@@ -76,8 +78,11 @@ class Trace:
 
     def of(self, origins: Iterable[Origin], danger: int) -> "Trace":
         self._add(sorted(origins), Demand(danger))
-        while self._work:
+        for _ in range(_MAX_STEPS):
+            if not self._work:
+                return self
             self._follow(*self._work.popleft())
+        self._found(Evidence(Trust.CALLER), Demand(danger))  # It is too far to see.
         return self
 
     def _add(self, origins: Iterable[Origin], demand: Demand) -> None:
@@ -111,13 +116,22 @@ class Trace:
             self._found(Evidence(origin.trust, (source,)), demand)
 
     def _was_checked(self, origin: Origin, danger: int) -> bool:
-        checkers = (self._returns(self._calls[call].name, danger) for call in origin.checks)
-        return any(checker and checker.checks for checker in checkers)
+        for site in (self._calls[call] for call in origin.checks):
+            checker = self._returns(site.name, danger & ~CHANGED)
+            is_named_so = site.refuses & danger and (checker is None or checker.inspects)
+            if is_named_so or (checker and checker.checks):
+                return True
+        return False
 
     def _into(self, site: CallSite, demand: Demand) -> None:
         returned = self._returns(site.name, demand.danger)
         if returned is None:
-            self._past_unknown(site, demand)
+            if not demand.danger & CHANGED:
+                self._past_unknown(site, demand)
+            return
+        # A name that only says "clean" says less than the code does.
+        if returned.inspects and site.cleans & demand.danger and site.cleans != Danger.EVERY:
+            self._found(_OWN, demand)
             return
         step = (self._path, site.line, f"`{site.name.rpartition('.')[2]}` gives it.")
         after = demand._replace(steps=(step, *demand.steps))

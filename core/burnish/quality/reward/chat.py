@@ -22,6 +22,7 @@ _LIKE_CODE = re.compile(r"^\s*(?:def|class|import|from|return)\b|^\s*[\w.]+(?: ?
 _FENCED = re.compile(r"^[ \t]*(`{3,}|~{3,}).*?(?:^[ \t]*\1|\Z)", re.M | re.S)
 # An input at the prompt, and what it printed. A definition after it is code again.
 _SESSION = re.compile(r"^>>>.*\n?(?:(?!def |class |async |import |from |@).+\n?)*", re.M)
+_OUTPUT = re.compile(r"\s*(?:Traceback \(|[$!%]|(?:pip3?|python3?|uv|pytest) )")
 _DEFINITION = re.compile(r"^(?:async )?def \w+\(.*\).*:[ \t]*$", re.M)
 
 
@@ -47,7 +48,7 @@ def fenced_code(texts: Sequence[str]) -> list[str]:
     offered = {
         code
         for language, code in blocks
-        if _PYTHON.fullmatch(language) or (not language and _is_code(code))
+        if code and (_PYTHON.fullmatch(language) or (not language and _is_code(code)))
     }
     if not offered:
         return []
@@ -56,6 +57,8 @@ def fenced_code(texts: Sequence[str]) -> list[str]:
 
 def _without_sessions(code: str) -> str:
     """In code that parses, `>>>` is within a string."""
+    if _OUTPUT.match(code) and not _DEFINITION.search(code) and not parses(code):
+        return ""
     if ">>>" not in code or parses(code):
         return code
     return _SESSION.sub("", code)

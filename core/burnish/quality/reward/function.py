@@ -50,5 +50,4 @@ def _case(prompt: Any, completion: Any, suffix: str | None) -> tuple[str, str, s
     else:
         messages = [completion] if isinstance(completion, dict) else completion or ()
         blocks = fenced_code(texts_by(messages, None, "assistant"))
-    answer = request.answer_in(blocks)
-    return request.context_for(answer), answer, ""
+    return (*request.judged_in(blocks), "")

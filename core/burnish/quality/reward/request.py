@@ -1,7 +1,7 @@
 """What a chat prompt gives, and what it asks for."""
 
 import ast
-import builtins
+import keyword
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,23 +9,34 @@ from functools import lru_cache
 
 from burnish.quality.reward.chat import fenced_code, prose_of
 from burnish.quality.reward.effect import has_effect
+from burnish.quality.semantic.names import BUILTINS
+from burnish.quality.semantic.tree import label_of
 from burnish.quality.syntax.parsing import FunctionNode, NotJudgedError, ParsedModule, parse_module
 from burnish.quality.syntax.recovery import recover
 from burnish.quality.syntax.source import NAME, Source
 
-_ASKING = (
-    "write|implement|define|create|complete|finish|add|make|fix|refactor|rewrite|give|need|want"
-)
+_WRITING = "write|implement|define|create|complete|finish|fix|refactor|rewrite"
 # After one of these, a name is something to use or to test, and not the thing to write.
-_ABOUT = "that|which|to|for|of|from|in|on|with|without|by|use|uses|using|calls?|like|around|sure"
-_REQUEST = rf"(?i:\b(?:{_ASKING})\b(?:[ :,]+(?!(?:{_ABOUT})\b)[\w-]+){{0,6}}?)"
-_NAMED = r"(?<![\w.])`?(?:(?:async )?def )?(?P<name>[A-Za-z_]\w*)"
-_ASKED = (
-    re.compile(rf"{_REQUEST}[ :,]+{_NAMED}\((?!s\))"),
-    re.compile(rf"{_REQUEST} (?:function|method),? (?:(?:named|called) |(?=`)){_NAMED}(?![\w.])"),
-    re.compile(rf"(?i:\b(?:named|called|signature:?) ){_NAMED}\("),
-    re.compile(rf"\A\s*{_NAMED}\([^()]*\)`?(?::| should| must| returns| takes| ->|\s*\Z)"),
+_ABOUT = (
+    "that|which|to|for|of|from|in|on|with|without|by|use|uses|calls?|like|sure|tests?|[a-z]+ing"
 )
+_REQUEST = rf"(?i:\b(?:{_WRITING}|add|make|give|need|want)(?: (?!(?:{_ABOUT})\b)[\w-]+){{0,5}}?)"
+_KIND = "(?:function|method|coroutine|generator|helper|class)"
+_QUOTE = "[`'\"*]+"
+# What is plainly a name: in quotes, with an underscore, or before its parameters.
+_NAME = rf"(?:{_QUOTE}(?:(?:async )?def )?|(?=\w*[_(]))(?P<name>[A-Za-z_]\w*)(?![\w]|\.\w|\(s\))"
+_ASKED = (
+    re.compile(rf"{_REQUEST} {_KIND}[,:]? (?:named |called )?{_NAME}"),
+    re.compile(rf"{_REQUEST} {_KIND},? (?:named|called) (?P<name>[A-Za-z_]\w*)"),
+    re.compile(rf"{_REQUEST} {_NAME}(?:\([^()]*\))?(?:{_QUOTE})? {_KIND}"),
+    re.compile(rf"(?i:\b(?:{_WRITING})(?: me)?:?) {_NAME}"),
+    re.compile(rf"\b[Ss]ignature:? {_NAME}"),
+    re.compile(rf"\A\s*{_NAME}\([^()]*\)`?(?::| should| must| returns| takes| ->|\s*\Z)"),
+)
+_REPAIRING = re.compile(r"(?i)\A\W*(?:please )?(?:complete|finish|fix|implement)\b")
+_MENTIONED = re.compile(r"`([A-Za-z_]\w*)\(")
+_RESERVED = BUILTINS.union(keyword.kwlist)
+_IN_AN_EXAMPLE = frozenset({"print", "len", "list", "str", "range", "Path", "run"})
 
 
 @dataclass(frozen=True)
@@ -35,32 +46,32 @@ class ChatRequest:
     given: tuple[tuple[str, frozenset[str]], ...] = ()
     wanted: frozenset[str] = frozenset()
 
-    def answer_in(self, blocks: Sequence[str]) -> str:
-        """The blocks as one module, less those that only show how to call what was asked for.
+    def judged_in(self, blocks: Sequence[str]) -> tuple[str, str]:
+        """The context and the answer. A block that only shows how to call it is context too.
 
-        It is empty if it lacks a function that was asked for, or has only a stub of it.
+        The answer is empty if it lacks what was asked for, or has only a stub of it.
         """
-        kept = [code for code in blocks if not self._is_example(code)]
-        answer = "\n".join(kept)
-        module = _parsed(answer) if self.wanted else None
-        return answer if module is None or self.wanted <= _working(module) else ""
-
-    def context_for(self, answer: str) -> str:
-        """The given code that the answer uses, and does not write anew."""
-        module = _parsed(answer) if self.given else None
+        examples = {code: module for code in blocks if (module := self._as_example(code))}
+        answer = "\n".join(code for code in blocks if code not in examples)
+        module = _parsed(answer) if self.wanted or self.given else None
         if module is None:
-            return ""
+            return "", answer
+        if not self.wanted <= _working(module):
+            return "", ""
         own = frozenset[str]().union(*map(_bound_by, module.tree.body))
-        used = set(NAME.findall(answer)) | {"*"}
-        kept = (code for code, names in self.given if names & used and not names <= own)
-        return "".join(f"{code}\n" for code in kept)
+        used = {*NAME.findall(answer), "*"}
+        given = (*self.given, *(it for example in examples.values() for it in _statements(example)))
+        return "".join(
+            f"{code}\n" for code, names in given if names & used and not names <= own
+        ), answer
 
-    def _is_example(self, code: str) -> bool:
+    def _as_example(self, code: str) -> ParsedModule | None:
         module = _parsed(code) if self.wanted else None
         if module is None or module.functions:
-            return False
-        calls = (it.func for it in ast.walk(module.tree) if isinstance(it, ast.Call))
-        return any(getattr(it, "id", None) in self.wanted for it in calls)
+            return None
+        nodes = list(ast.walk(module.tree))
+        called = {label_of(it) for it in nodes if isinstance(it, ast.Call)}
+        return module if called & self.wanted and called <= self.wanted | _IN_AN_EXAMPLE else None
 
 
 @lru_cache(maxsize=32)
@@ -68,10 +79,21 @@ def request_of(texts: tuple[str, ...], question: str) -> ChatRequest:
     """`texts` are all that came before the answer, and `question` is the user's last message."""
     blocks = [code for text in texts for code in fenced_code([text]) or _unfenced(text)]
     modules = [module for code in blocks if (module := _parsed(code, or_parts=True))]
-    given = [(_text_of(it, module), _bound_by(it)) for module in modules for it in module.tree.body]
+    given = [it for module in modules for it in _statements(module)]
     prose = prose_of(question)
     names = {found["name"] for pattern in _ASKED for found in pattern.finditer(prose)}
-    return ChatRequest(tuple(given), frozenset(it for it in names if not hasattr(builtins, it)))
+    functions = [it.name for module in modules for it in module.functions]
+    if len(functions) == 1 and _REPAIRING.match(prose):
+        names = names or {functions[0].rpartition(".")[2]}
+    bound = frozenset[str]().union(*(names for _, names in given))
+    # What the prose shows how to call is there to be used, unless it is what is asked for.
+    existing = sorted(set(_MENTIONED.findall(prose)) - names - bound - _RESERVED)
+    given += [(f"from context import {name}", frozenset([name])) for name in existing]
+    return ChatRequest(tuple(given), frozenset(names - _RESERVED))
+
+
+def _statements(module: ParsedModule) -> list[tuple[str, frozenset[str]]]:
+    return [(_text_of(it, module), _bound_by(it)) for it in module.tree.body]
 
 
 def _unfenced(text: str) -> list[str]:

@@ -3,9 +3,9 @@
 import ast
 from collections.abc import Iterable, Iterator, Sequence
 
-from burnish.index.summary import IndexedClass, Parameter
+from burnish.index.summary import Danger, IndexedClass, Parameter
 from burnish.quality.semantic.bindings import Binding
-from burnish.quality.semantic.calls import call_at, calls_of
+from burnish.quality.semantic.calls import call_at, methods_called
 from burnish.quality.semantic.frameworks import EAGER_RELATIONS, MODEL_METHODS, VALIDATORS
 from burnish.quality.semantic.names import (
     bound_name,
@@ -15,13 +15,17 @@ from burnish.quality.semantic.names import (
     name_of,
 )
 from burnish.quality.semantic.scope import Scope
-from burnish.quality.semantic.taint.sources import is_harmless
+from burnish.quality.semantic.taint.sources import declared_clean
 from burnish.quality.semantic.tree import is_none, label_of, path_of
 from burnish.quality.semantic.words import table
 
+_DATACLASS = "dataclasses.dataclass"
 _ADDING_NOTHING = table("object abc.ABC typing.Generic")
-_PLAIN_DECORATORS = table("dataclasses.dataclass typing.final functools.total_ordering")
+_PLAIN_DECORATORS = table(f"{_DATACLASS} typing.final functools.total_ordering")
 _DYNAMIC_METHODS = table("__getattr__ __getattribute__ __init_subclass__")
+_SETTING_ANY = table("setattr vars __setattr__")
+
+Body = dict[str, list[Binding]]
 
 
 def agreed_name(names: Iterable[str]) -> str:
@@ -33,19 +37,14 @@ def agreed_name(names: Iterable[str]) -> str:
 def indexed_class(top: Scope, node: ast.ClassDef, methods: Sequence[Scope]) -> IndexedClass:
     """`methods` includes the functions inside them."""
     body = top.bindings.inner.get(node, {})
-    named = (it.value if isinstance(it, ast.Subscript) else it for it in node.bases)
-    bases = [name for it in named if (name := name_of(top, it)) not in _ADDING_NOTHING]
-    models = [name for name in bases if name in MODEL_METHODS]
-    defined = {name for name, bindings in body.items() if bindings[-1].kind == "define"}
-    members = {name: "" for model in models for name in sorted(MODEL_METHODS[model] - defined)}
-    members |= _attributes(top, body, methods)
+    bases = [name_of(top, it.value if isinstance(it, ast.Subscript) else it) for it in node.bases]
+    inherited = frozenset[str]().union(*(MODEL_METHODS.get(name, ()) for name in bases))
     indexed = IndexedClass(
-        tuple(name for name in bases if name not in models),
-        {name: value for name, value in members.items() if not _is_property(body.get(name))},
-        "methods" if models else "all",
-        tuple(_fields(top, node)) if _decorator(top, node, "dataclasses.dataclass") else None,
-        frozenset(name for name, bindings in body.items() if is_harmless(bindings[0].annotation))
-        | frozenset(_validated(methods)),
+        tuple(name for name in bases if name not in _ADDING_NOTHING and name not in MODEL_METHODS),
+        dict.fromkeys(sorted(inherited - body.keys()), "") | _attributes(top, body, methods),
+        "methods" if inherited else "all",
+        _fields(top, node),
+        frozenset(_harmless(top, body, methods)),
         frozenset(name for name, bindings in body.items() if _is_nullable(top, bindings[0])),
     )
     return indexed._replace(known="none") if _is_dynamic(top, node, methods) else indexed
@@ -60,28 +59,29 @@ def _is_nullable(top: Scope, binding: Binding) -> bool:
     return is_optional(declared)
 
 
-def _validated(methods: Sequence[Scope]) -> Iterator[str]:
-    """The fields that a model refuses some values for."""
-    for scope in methods:
-        decorators = scope.function.decorator_list if scope.function else []
-        for it in decorators if scope.tree.all(ast.Raise) else ():
+def _harmless(top: Scope, body: Body, methods: Sequence[Scope]) -> Iterator[str]:
+    """The fields that leave no room for text, or that a validator refuses some values for."""
+    yield from (name for name, found in body.items() if declared_clean(top, found[0]) & Danger.CODE)
+    for scope in (it for it in methods if it.tree.all(ast.Raise)):
+        if scope.name.startswith(("clean_", "validate_")):
+            yield scope.name.partition("_")[2]
+        for it in scope.function.decorator_list if scope.function else ():
             if isinstance(it, ast.Call) and label_of(it) in VALIDATORS:
                 yield from map(label_of, it.args)
 
 
-def _attributes(
-    top: Scope, body: dict[str, list[Binding]], methods: Sequence[Scope]
-) -> dict[str, str]:
+def _attributes(top: Scope, body: Body, methods: Sequence[Scope]) -> dict[str, str]:
     values: dict[str, list[str]] = {}
     for name, bindings in body.items():
-        for it in bindings[:8]:
-            if it.kind != "define":
-                values.setdefault(name, []).extend(_declared(top, it))
+        for it in (it for it in bindings[:8] if it.kind != "define"):
+            values.setdefault(name, []).extend(_declared(top, it))
     for scope in methods:
         for target in scope.tree.all(ast.Attribute):
             if isinstance(target.ctx, ast.Store) and path_of(target.value) in {"self", "cls"}:
                 values.setdefault(target.attr, []).extend(_held(scope, target))
-    return {name: agreed_name(names) for name, names in values.items()}
+    return {
+        name: agreed_name(it) for name, it in values.items() if not _is_property(body.get(name))
+    }
 
 
 def _declared(top: Scope, binding: Binding) -> list[str]:
@@ -108,44 +108,42 @@ def _is_property(bindings: list[Binding] | None) -> bool:
     return any(label_of(it).endswith("property") for it in decorators)
 
 
-def _decorator(top: Scope, node: ast.ClassDef, name: str) -> ast.expr | None:
-    return next(
-        (it for it in node.decorator_list if name_of(top, it).removesuffix("()") == name), None
-    )
-
-
 def _is_dynamic(top: Scope, node: ast.ClassDef, methods: Sequence[Scope]) -> bool:
     decorators = {name_of(top, it).removesuffix("()") for it in node.decorator_list}
     metaclasses = {name_of(top, it.value) for it in node.keywords if it.arg == "metaclass"}
     if decorators - _PLAIN_DECORATORS or metaclasses - {"abc.ABCMeta"}:
         return True
-    if "__slots__" in top.bindings.inner.get(node, {}):
+    return "__slots__" in top.bindings.inner.get(node, {}) or any(map(_sets_any, methods))
+
+
+def _sets_any(method: Scope) -> bool:
+    if method.name in _DYNAMIC_METHODS or _SETTING_ANY & method.get(methods_called):
         return True
-    return any(
-        scope.name in _DYNAMIC_METHODS
-        or any(it.attr in {"__dict__", "__setattr__"} for it in scope.tree.all(ast.Attribute))
-        or any(call.name in {"setattr", "vars"} for call in scope.get(calls_of).values())
-        for scope in methods
-    )
+    return any(it.attr == "__dict__" for it in method.tree.all(ast.Attribute))
 
 
-def _fields(top: Scope, node: ast.ClassDef) -> Iterator[Parameter]:
+def _fields(top: Scope, node: ast.ClassDef) -> tuple[Parameter, ...] | None:
     """The index gives them their positions, after those of the base classes."""
-    options = call_at(top, _decorator(top, node, "dataclasses.dataclass"))
-    by_keyword = bool(options and "kw_only" in options.keywords)
-    for it in node.body:
-        if not isinstance(it, ast.AnnAssign) or not isinstance(it.target, ast.Name):
-            continue
-        kind = label_of(getattr(it.annotation, "value", it.annotation)), label_of(it.annotation)
+    marks = [it for it in node.decorator_list if name_of(top, it).removesuffix("()") == _DATACLASS]
+    if not marks:
+        return None
+    options = call_at(top, marks[0])
+    by_keyword, fields = bool(options and "kw_only" in options.keywords), []
+    for it in (it for it in node.body if isinstance(it, ast.AnnAssign)):
+        kind = {label_of(getattr(it.annotation, "value", None)), label_of(it.annotation)}
         by_keyword |= "KW_ONLY" in kind
-        made = call_at(top, it.value)
-        keywords = made.keywords if made and made.method == "field" else None
-        if {"ClassVar", "KW_ONLY"} & {*kind} or constant_of(
-            top, (keywords or {}).get("init")
-        ) is False:
-            continue
-        optional = it.value is not None and (
-            keywords is None or any("default" in key for key in keywords)
-        )
-        is_keyword = by_keyword or "kw_only" in (keywords or {})
-        yield Parameter(it.target.id, "keyword" if is_keyword else "either", None, optional)
+        if kind.isdisjoint({"ClassVar", "KW_ONLY"}):
+            fields += _field(top, it, by_keyword)
+    return tuple(fields)
+
+
+def _field(top: Scope, declared: ast.AnnAssign, by_keyword: bool) -> list[Parameter]:
+    made = call_at(top, declared.value)
+    keywords = made.keywords if made and made.method == "field" else {"default": declared.value}
+    if constant_of(top, keywords.get("init")) is False:
+        return []
+    optional = bool(keywords.get("default") or keywords.get("default_factory"))
+    is_keyword = by_keyword or "kw_only" in keywords
+    return [
+        Parameter(label_of(declared.target), "keyword" if is_keyword else "either", None, optional)
+    ]

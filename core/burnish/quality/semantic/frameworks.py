@@ -15,7 +15,16 @@ REQUEST_DATA = table(
     "stream forms view_args"
 )
 MAYBE_ABSENT = table("authorization referrer content_length content_type")
+FORM_DATA = table("cleaned_data validated_data")
+# A value of these types, or of these fields of a form, leaves no room for text.
+HARMLESS_TYPES = table("int float bool Literal UUID UUID4 Decimal date datetime PositiveInt")
+HARMLESS_FIELDS = tuple(
+    f"{kind}Field"
+    for kind in table("Integer Float Decimal Boolean Choice UUID Slug Date DateTime Regex Related")
+)
 RECEIVING = table("recv recvfrom get_argument get_query_argument get_body_argument receive_text")
+
+REQUEST_COROUTINES = members("fastapi.Request() starlette.requests.Request()", "json body form")
 
 # Routes. A value in one segment of a path holds no slash, so it leaves no folder and names no host.
 ROUTE_DECORATORS = table("route get post put patch delete websocket api_route")
@@ -61,7 +70,9 @@ RAW_SQL = table("execute executemany executescript exec_driver_sql raw read_sql 
 SQL_TEXT = members("sqlalchemy sqlalchemy.sql sqlalchemy.sql.expression sqlmodel", "text")
 MANAGERS = table("objects query")
 ONE_ROW = table("get first last create latest earliest one one_or_none get_or_404 first_or_404")
-ROW_OR_404 = table("get_object_or_404")
+ROW_OR_404 = table("get_object_or_404 get_or_404")
+ROWS_OF = table("query select")
+SESSION_NAMES = table("session db db_session")
 QUERY_STEPS = table(
     "all filter filter_by exclude order_by distinct annotate using select_for_update join where "
     "limit offset select_related prefetch_related options only defer iterator"
@@ -70,12 +81,13 @@ QUERY_READS = table("get filter count exists first all create get_or_create excl
 EAGER_LOADING = table("select_related prefetch_related options")
 EAGER_RELATIONS = table("joined selectin subquery")
 VALIDATORS = table("validator field_validator")
+DURATION_FIELD = "django.db.models.DurationField()"
 COLUMNS = ("Field", "Column", "mapped_column")
 DJANGO_KEYS = ("ForeignKey", "OneToOneField")
 RELATIONS = (*DJANGO_KEYS, "relationship", "Relationship")
 # These give None when there is no such row.
 MAYBE_A_ROW = table("first last find_one one_or_none scalar_one_or_none")
-OWNERS = table("user owner author creator account")
+OWNERS = table("user owner author creator account user_id owner_id author_id")
 # In these, `== None` and `== False` build SQL, which `is` would not.
 CONDITION_TAKERS = table(
     "where filter having and_ or_ not_ join outerjoin case any has exists filter_by on"

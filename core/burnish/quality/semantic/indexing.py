@@ -1,7 +1,9 @@
 """A file as the project's index holds it."""
 
 import ast
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import chain
+from typing import Literal
 
 from burnish.index.summary import (
     CallSite,
@@ -11,7 +13,8 @@ from burnish.index.summary import (
     Parameter,
 )
 from burnish.quality.semantic import frameworks
-from burnish.quality.semantic.calls import calls_of, taker_of
+from burnish.quality.semantic.bindings import Binding
+from burnish.quality.semantic.calls import calls_of, methods_called, taker_of
 from burnish.quality.semantic.classes import agreed_name, indexed_class
 from burnish.quality.semantic.names import (
     BUILTINS,
@@ -34,6 +37,7 @@ _TRANSPARENT = table(
     "staticmethod classmethod property cached_property abstractmethod override final cache "
     "lru_cache atomic"
 )
+_TRIVIAL = table("strip lower upper str bool len isinstance exists isfile abort")
 _MAKING_NAMES = table("globals locals vars exec")
 
 
@@ -48,19 +52,24 @@ def indexed_module(scopes: Sequence[Scope], classes: Mapping[str, ast.ClassDef])
         nested = outermost.get(with_nested)
         every += nested
         methods.setdefault(outermost.owner, []).extend(nested)
-        flows = [scope.get(data_flow) for scope in nested]
-        calls = tuple(flows[0].calls)  # It is shared, so it is whole only now.
+        for scope in nested:
+            scope.get(data_flow)  # They share their calls, which are whole only after this.
+        calls = tuple(outermost.get(data_flow).calls)
         for scope in nested:
             _add(functions, scope, _function(scope, calls))
+
+    def in_any(names: Callable[[Scope], Iterator[str]]) -> frozenset[str]:
+        return frozenset(chain.from_iterable(map(names, every)))
+
     return IndexedModule(
-        _names(top, every),
+        _names(top) | dict.fromkeys(sorted(in_any(lambda it: iter(it.bindings.declared))), ""),
         {name: indexed_class(top, node, methods.get(name, [])) for name, node in classes.items()},
         functions,
         tuple(imported_name(top, star) for star in top.bindings.stars),
-        tuple(sorted({name for scope in every for name in _imports(scope)})),
-        frozenset(name for scope in every for name in _referenced(scope)),
-        frozenset(name for scope in every for name in _assigned(scope)),
-        frozenset(name for scope in every for name in _undefined(scope, top)),
+        tuple(sorted(in_any(_imports))),
+        in_any(_referenced),
+        in_any(_assigned),
+        in_any(_undefined).difference(top.bindings.local),
         complete="__getattr__" not in functions and not any(map(_makes_names, every)),
     )
 
@@ -83,11 +92,9 @@ def _function(scope: Scope, calls: tuple[CallSite, ...]) -> IndexedFunction:
     if node is None:
         return IndexedFunction(calls)
     decorators = set(map(label_of, node.decorator_list))
-    function = IndexedFunction(calls, wrapped=bool(decorators - _TRANSPARENT))
-    if scope.owner and "staticmethod" not in decorators:
-        function = function._replace(binding="class" if "classmethod" in decorators else "instance")
-    if any(name.endswith("property") for name in decorators):
-        function = function._replace(binding="property")
+    function = IndexedFunction(
+        calls, _binding(scope, decorators), wrapped=bool(decorators - _TRANSPARENT)
+    )
     called = (callee_name(scope, call) for call in scope.get(unconditional_calls))
     return function._replace(
         parameters=tuple(_parameters(node.args, function.binding != "static")),
@@ -96,10 +103,22 @@ def _function(scope: Scope, calls: tuple[CallSite, ...]) -> IndexedFunction:
         returned=listed(flow.returned),
         stored=tuple((name, listed(value)) for name, value in flow.stored.items()),
         checks=flow.checks or 0,
+        inspects=_inspects(scope),
+        changed=listed(flow.changed),
         always=tuple(
             dict.fromkeys(it for it in called if it[:1] not in "." and not is_library(it))
         ),
     )
+
+
+def _binding(
+    scope: Scope, decorators: set[str]
+) -> Literal["static", "instance", "class", "property"]:
+    if not scope.owner or "staticmethod" in decorators:
+        return "static"
+    if any(name.endswith("property") for name in decorators):
+        return "property"
+    return "class" if "classmethod" in decorators else "instance"
 
 
 def _parameters(arguments: ast.arguments, is_bound: bool) -> Iterator[Parameter]:
@@ -128,13 +147,24 @@ def _result(scope: Scope, node: Function) -> str:
     return agreed_name(name_of(scope, value) for value in values)
 
 
-def _names(top: Scope, every: list[Scope]) -> dict[str, str]:
-    names = {
-        name: agreed_name(bound_name(top, it) for it in bindings[:8] if not is_none(it.value))
-        for name, bindings in top.bindings.local.items()
-        if any(it.kind != "define" for it in bindings)
-    }
-    return names | {name: "" for scope in every for name in scope.bindings.declared}
+def _names(top: Scope) -> dict[str, str]:
+    def value(bindings: list[Binding]) -> str:
+        return agreed_name(bound_name(top, it) for it in bindings[:8] if not is_none(it.value))
+
+    local = top.bindings.local.items()
+    return {name: value(found) for name, found in local if any(it.kind != "define" for it in found)}
+
+
+def _inspects(scope: Scope) -> bool:
+    """Whether a function does more than to see that a value is there, and to trim it."""
+    compares = (it for it in scope.tree.all(ast.Compare) if not is_none(it.comparators[0]))
+    is_searched = any(
+        isinstance(it.ops[0], ast.In | ast.NotIn | ast.Eq | ast.NotEq) for it in compares
+    )
+    calls = (
+        it for it in scope.get(methods_called) - _TRIVIAL if not it.endswith(("Error", "Exception"))
+    )
+    return is_searched or any(calls)
 
 
 def _imports(scope: Scope) -> Iterator[str]:
@@ -170,9 +200,9 @@ def _assigned(scope: Scope) -> Iterator[str]:
             yield name
 
 
-def _undefined(scope: Scope, top: Scope) -> Iterator[str]:
+def _undefined(scope: Scope) -> Iterator[str]:
     for name, reads in scope.bindings.reads.items():
-        is_bound = name in scope.bindings.local or name in top.bindings.local or name in BUILTINS
+        is_bound = name in scope.bindings.local or name in BUILTINS
         if not is_bound and not scope.definitions(reads[0])[1]:
             yield name
 

@@ -44,6 +44,8 @@ _OPERATORS: dict[type[ast.operator], Callable[[Any, Any], object]] = {
     ast.Mult: operator.mul,
 }
 _MAX_SIZE = 200
+_CLASS = re.compile(r"(?:^|\.)[A-Z]\w*[a-z]\w*$")
+_TAKING_A_MODEL = frameworks.ROWS_OF | frameworks.ROW_OR_404 | {"get", "execute"}
 # A model's manager, and any steps after it that still give rows of that model.
 _ROWS = re.compile(
     rf"([^()]+)\.(?:{'|'.join(frameworks.MANAGERS)})(?:\.(?:{'|'.join(frameworks.QUERY_STEPS)})\(\))*"
@@ -62,6 +64,8 @@ def _name(scope: Scope, node: ast.AST) -> str:
             return _member(scope, name_of(scope, node.value), node.attr)
         case ast.Call():
             return _result(scope, node)
+        case ast.Subscript(holder, ast.Tuple([first, *_])) if label_of(holder) == "Annotated":
+            return name_of(scope, first)
         case ast.Subscript():
             return _element(scope, node.value, node.slice)
         case ast.NamedExpr(value=value) | ast.Await(value=value):
@@ -92,13 +96,18 @@ def bound_name(scope: Scope, binding: Binding) -> str:
         return "" if scope.function else LOCAL + binding.name
     if binding.kind == "parameter" and scope.owner and binding.name in {"self", "cls"}:
         return LOCAL + scope.owner + ("()" if binding.name == "self" else "")
-    if binding.kind == "item" and isinstance(binding.value, ast.List | ast.Tuple):
-        return name_of(scope, next(iter(binding.value.elts), None))
-    if binding.kind == "item" and (rows := _ROWS.fullmatch(name_of(scope, binding.value))):
-        return f"{rows[1]}()"
+    if binding.kind == "item":
+        return _item_name(scope, binding.value)
     if binding.kind not in {"assign", "with", "parameter"}:
         return ""
     return name_of(scope, binding.value) or instance_name(scope, binding.annotation)
+
+
+def _item_name(scope: Scope, source: ast.expr | None) -> str:
+    if isinstance(source, ast.List | ast.Tuple):
+        return name_of(scope, next(iter(source.elts), None))
+    rows = _ROWS.fullmatch(name_of(scope, source))
+    return f"{rows[1]}()" if rows else ""
 
 
 def imported_name(scope: Scope, dotted: str) -> str:
@@ -131,7 +140,7 @@ def is_optional(annotation: ast.expr | None) -> bool:
 
 def instance_name(scope: Scope, annotation: ast.expr | None) -> str:
     annotation = without_none(annotation)
-    if isinstance(annotation, ast.Subscript):
+    if isinstance(annotation, ast.Subscript) and label_of(annotation.value) != "Annotated":
         annotation = annotation.value
     name = name_of(scope, annotation)
     if isinstance(annotation, ast.Constant) and isinstance(annotation.value, str):
@@ -170,16 +179,37 @@ def _result(scope: Scope, node: ast.Call) -> str:
     if function in _IMPORTERS and isinstance(module := constant_of(scope, first), str):
         whole = function.endswith("module") or len(node.args) > 1 or node.keywords
         return module if whole else module.partition(".")[0]
-    if label_of(node.func) == "query" and isinstance(node.func, ast.Attribute):
-        model = name_of(scope, first) if len(node.args) == 1 else ""
-        if model.rpartition(".")[2][:1].isupper() and "()" not in model:
-            return f"{model}.query"  # SQLAlchemy has both ways to say it.
-    if function.rpartition(".")[2] in frameworks.ROW_OR_404 and (model := name_of(scope, first)):
-        return "" if "()" in model or model.endswith(".objects") else f"{model}()"
-    if function.rpartition(".")[2] in frameworks.ONE_ROW and (row := _ROWS.match(function)):
-        return f"{row[1]}()" if "." not in function[row.end() + 1 :] else function + "()"
-    found = _looked_up(scope, node, function) if first else None
+    found = _from_a_database(scope, node, function)
+    if found is None and first:
+        found = _looked_up(scope, node, function)
     return function and function + "()" if found is None else found
+
+
+def _from_a_database(scope: Scope, node: ast.Call, function: str) -> str | None:
+    """ "Model()" for a row and "Model.query" for rows, however an ORM says it. Else None."""
+    method = label_of(node.func)
+    if method in frameworks.ONE_ROW and _ROWS.fullmatch(function.rpartition(".")[0]):
+        return _ROWS.sub(r"\1()", function.rpartition(".")[0])
+    if method == "scalars" and isinstance(node.func, ast.Attribute):
+        rows = name_of(scope, node.args[0] if node.args else node.func.value)
+        return rows if _ROWS.fullmatch(rows) else None
+    is_store = (
+        method != "get" or label_of(getattr(node.func, "value", None)) in frameworks.SESSION_NAMES
+    )
+    given = (
+        name_of(scope, node.args[0]) if node.args and is_store and method in _TAKING_A_MODEL else ""
+    )
+    if method == "execute":
+        return given if _ROWS.fullmatch(given) else None
+    return _of_a_model(method, given, len(node.args))
+
+
+def _of_a_model(method: str, model: str, count: int) -> str | None:
+    if "()" in model or not _CLASS.search(model):
+        return None
+    if method in frameworks.ROWS_OF:
+        return f"{model}.query" if count == 1 else None
+    return f"{model}()" if count > 1 or method in frameworks.ROW_OR_404 else None
 
 
 def _looked_up(scope: Scope, node: ast.Call, function: str) -> str | None:
@@ -293,3 +323,14 @@ def text_of(scope: Scope, node: ast.AST | None) -> str:
     """The value of a constant string, else ""."""
     value = constant_of(scope, node)
     return value if isinstance(value, str) else ""
+
+
+def texts_in(scope: Scope, node: ast.expr | None) -> tuple[str, ...]:
+    """A constant string, or those of a small collection, or the pattern of a compiled one."""
+    if symbol := symbol_of(scope, node):
+        return symbol.texts
+    written = scope.follow(node) if node else None
+    if isinstance(written, ast.Call) and name_of(scope, written.func) == "re.compile":
+        written = next(iter(written.args), None)
+    items = getattr(written, "elts", [written])[:_MAX_SIZE]
+    return tuple(filter(None, (text_of(scope, it) for it in items)))

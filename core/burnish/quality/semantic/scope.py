@@ -30,7 +30,8 @@ class Symbol:
     """What is known of a module-level name or of a class's attribute.
 
     `fixed` means built from literals alone. `size` is the length of a collection written out.
-    `preset` holds the constant keywords of a `functools.partial`.
+    `preset` holds the constant keywords of a `functools.partial`. `texts` are a compiled pattern,
+    or the strings of a collection.
     """
 
     name: str = ""
@@ -39,6 +40,7 @@ class Symbol:
     fixed: bool = False
     size: int | None = None
     preset: tuple[tuple[str, Any], ...] = ()
+    texts: tuple[str, ...] = ()
 
 
 class ModuleFacts(Protocol):

@@ -17,6 +17,7 @@ from burnish.quality.semantic.names import (
     instance_name,
     is_optional,
     name_of,
+    texts_in,
 )
 from burnish.quality.semantic.scope import UNKNOWN, Scope, Symbol
 from burnish.quality.semantic.taint.trust import trust_of
@@ -45,6 +46,7 @@ def symbol_from(scope: Scope, bindings: tuple[Binding, ...]) -> Symbol:
         constant_of(scope, value),
         fixed=size != 0 and _is_literal(scope, value),
         size=size,
+        texts=texts_in(scope, call.argument(0) if call and call.name == "re.compile" else value),
         preset=tuple((key, ... if known is UNKNOWN else known) for key, known in preset),
     )
 
@@ -142,7 +144,7 @@ def _is_put_off(parent: ast.AST, _field: str) -> bool:
 def _effect(scope: Scope) -> tuple[str, bool]:
     """The costliest effect that each call has, and whether it opens a file of a fixed name."""
     calls = scope.get(unconditional_calls)
-    effects = {effect_of(scope, call) for call in calls}
+    effects = {effect_of(scope, call) for call in calls if call.method != "Popen"}
     opened = [
         call.receiver or call.argument(0) for call in calls if effect_of(scope, call) == "file"
     ]

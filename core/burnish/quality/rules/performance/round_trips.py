@@ -10,7 +10,6 @@ from burnish.quality.semantic.calls import (
     Call,
     calls_of,
     method_on,
-    methods_called,
     only_use,
     summary_of,
     taker_of,
@@ -63,19 +62,34 @@ def _query(scope: Scope, call: Call) -> Flags:
 def _related(scope: Scope, node: ast.Attribute) -> Flags:
     """A row's related rows are fetched when they are first read."""
     found = scope.bindings.reaching(node.value) if isinstance(node.value, ast.Name) else []
-    rows = found[0].value if len(found) == 1 and found[0].kind == "item" else None
-    model = name_of(scope, node.value) if rows else ""
-    query = name_of(scope, rows) if rows else ""
-    if not rows or not query or scope.get(methods_called) & frameworks.EAGER_LOADING:
+    if len(found) != 1 or found[0].kind != "item" or not name_of(scope, found[0].value):
         return
-    step = method_on(scope, node)
-    is_manager = step is not None and step.method in frameworks.QUERY_READS - {"get", "create"}
-    is_manager &= bool(model) or node.attr.endswith("_set")
-    relations = scope.facts.flow(api.members_made_by, model, frameworks.RELATIONS) if model else ()
-    is_relation = node.attr in (relations or ()) and isinstance(node.ctx, ast.Load)
-    if (is_manager or is_relation) and hot_loop(scope, node) and _is_first(scope, node):
+    if _is_fetched(scope, node) and hot_loop(scope, node) and _is_first(scope, node):
         message = f"`{node.attr}` is fetched for each row. Load it with the rows."
-        yield Flag(node, message, None if not _is_conditional(scope, node) else "low")
+        yield Flag(node, message, "low" if _is_conditional(scope, node) else None)
+
+
+def _is_fetched(scope: Scope, node: ast.Attribute) -> bool:
+    model, step = name_of(scope, node.value), method_on(scope, node)
+    method = step.method if step and (model or node.attr.endswith("_set")) else ""
+    if method in {"filter", "exclude"}:
+        return True  # What was loaded with the rows is of no use to these.
+    if not scope.get(_loaded).isdisjoint((node.attr, "*")) or not isinstance(node.ctx, ast.Load):
+        return False
+    relations = scope.facts.flow(api.members_made_by, model, frameworks.RELATIONS) if model else ()
+    return method in {"all", "count", "exists", "first"} or node.attr in (relations or ())
+
+
+def _loaded(scope: Scope) -> set[str]:
+    """The relations that a function loads with its rows. `*` is any."""
+    names = set()
+    for call in scope.get(calls_of).values():
+        if call.method in frameworks.EAGER_LOADING:
+            parts = [it for arg in call.args for it in scope.tree.walk(arg)]
+            names |= {label_of(it).partition("__")[0] for it in parts}
+            if not parts or any(isinstance(it, ast.Starred | ast.Name) for it in call.args):
+                names.add("*")
+    return names
 
 
 def _is_conditional(scope: Scope, node: ast.AST) -> bool:

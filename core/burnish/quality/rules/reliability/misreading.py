@@ -5,6 +5,7 @@ import ast
 from burnish.index import api
 from burnish.quality.model.rule import Rule
 from burnish.quality.rules.check import Flag, Flags, on_call, on_node, on_scope
+from burnish.quality.semantic import frameworks
 from burnish.quality.semantic.calls import Call, call_at, own_calls
 from burnish.quality.semantic.changes import changes_of
 from burnish.quality.semantic.conditions import contexts_around
@@ -37,7 +38,9 @@ def _difference(node: ast.AST) -> list[ast.expr]:
 def _is_duration(scope: Scope, node: ast.expr) -> bool:
     name = name_of(scope, node)
     known = name if not scope.facts.knows(name) else scope.facts.project(api.external, name)
-    return known == "datetime.timedelta()" or bool(_difference(scope.follow(node)))
+    return known in {"datetime.timedelta()", frameworks.DURATION_FIELD} or bool(
+        _difference(scope.follow(node))
+    )
 
 
 @on_node(DURATION, ast.Attribute)

@@ -2,7 +2,7 @@
 
 import ast
 import builtins
-from collections.abc import Iterator
+from collections.abc import Container, Iterable, Iterator
 
 from burnish.index import api
 from burnish.index.summary import Parameter
@@ -28,7 +28,7 @@ def _is_probe(scope: Scope, node: ast.AST, error: str) -> bool:
 @on_node(UNKNOWN_ATTRIBUTE, ast.Attribute)
 def _missing_member(scope: Scope, node: ast.Attribute) -> Flags:
     likely = name_of(scope, node.value)
-    if not likely or is_library(likely) or not isinstance(node.ctx, ast.Load):
+    if not likely or not isinstance(node.ctx, ast.Load):
         return
     if node.attr in _OF_EVERY_CLASS or not scope.facts.knows(likely):
         return
@@ -95,21 +95,37 @@ def _misfit(scope: Scope, call: Call) -> Flags:
 
 
 def _faults(call: Call, parameters: tuple[Parameter, ...]) -> Iterator[str]:
-    kinds = {it.kind for it in parameters}
     count = sum(not isinstance(it, ast.Starred) for it in call.node.args)
-    keywords = [it.arg for it in call.node.keywords if it.arg]
+    keywords = {it.arg: None for it in call.node.keywords if it.arg}
     placed = [it for it in parameters if it.kind in {"positional", "either"}]
-    named = {it.name: it for it in parameters if it.kind in {"either", "keyword"}}
-    if count > len(placed) and "*" not in kinds:
+    if count > len(placed) and all(it.kind != "*" for it in parameters):
         yield f"takes at most {len(placed)} by position, and is given {count}"
+    yield from _wrong_keywords(keywords, parameters, count)
+    if count == len(call.node.args) and len(keywords) == len(call.node.keywords):
+        yield from _missing(keywords, parameters, count)
+
+
+def _wrong_keywords(
+    keywords: Iterable[str], parameters: tuple[Parameter, ...], count: int
+) -> Iterator[str]:
+    named = {it.name: it.position for it in parameters if it.kind in {"either", "keyword"}}
+    takes_any = any(it.kind == "**" for it in parameters)
     for keyword in keywords:
-        if keyword not in named and "**" not in kinds:
+        if keyword not in named and not takes_any:
             yield f"has no parameter `{keyword}`"
-        elif named.get(keyword) in placed[:count]:
+        elif (position := named.get(keyword)) is not None and position < count:
             yield f"is given `{keyword}` twice"
-    needed = [*placed[count:], *(it for it in parameters if it.kind == "keyword")]
-    is_whole = count == len(call.node.args) and len(keywords) == len(call.node.keywords)
-    if is_whole and (
-        missing := [it.name for it in needed if not it.optional and it.name not in keywords]
-    ):
-        yield "needs " + ", ".join(f"`{name}`" for name in missing)
+
+
+def _missing(
+    keywords: Container[str], parameters: tuple[Parameter, ...], count: int
+) -> Iterator[str]:
+    unfilled = (
+        it
+        for it in parameters
+        if it.kind == "keyword" or (it.position is not None and it.position >= count)
+    )
+    if missing := [
+        f"`{it.name}`" for it in unfilled if not it.optional and it.name not in keywords
+    ]:
+        yield f"needs {', '.join(missing)}"

@@ -4,8 +4,10 @@ import ast
 
 from burnish.quality.model.rule import Rule
 from burnish.quality.rules.check import Flag, Flags, on_call
+from burnish.quality.semantic import frameworks
 from burnish.quality.semantic.calls import Call, summary_of
 from burnish.quality.semantic.scope import Scope
+from burnish.quality.semantic.taint.sources import routes_of
 from burnish.quality.semantic.tree import path_of
 from burnish.quality.semantic.words import table
 
@@ -20,7 +22,7 @@ AWAIT = Rule(
     good="import asyncio\n\n\nasync def pause():\n    await asyncio.sleep(1)\n",
     breaks_tests=True,
 )
-_COROUTINES = table(
+_COROUTINES = frameworks.REQUEST_COROUTINES | table(
     "asyncio.sleep asyncio.wait_for asyncio.wait asyncio.to_thread asyncio.Queue().put "
     "asyncio.Queue().join asyncio.Event().wait"
 )
@@ -52,8 +54,10 @@ def _not_awaited(scope: Scope, call: Call) -> Flags:
 
 
 def _is_read_into(scope: Scope, use: ast.expr) -> bool:
-    """Whether an attribute is taken that a coroutine does not have."""
+    """Whether an attribute is taken that a coroutine does not have, or a view returns it."""
     parent = scope.tree.parent(use)
+    if isinstance(parent, ast.Return):
+        return bool(scope.get(routes_of))
     return isinstance(parent, ast.Attribute) and not parent.attr.startswith(
         ("send", "throw", "close", "cr_", "__")
     )

@@ -100,20 +100,29 @@ def show(request):
 )
 
 
-@on_call(OWNER, any_receiver(frameworks.ROW_OR_404 | {"get", "get_or_404"}))
+@on_call(OWNER, any_receiver(frameworks.ROW_OR_404 | {"get", "filter", "filter_by"}))
 def _unowned(scope: Scope, call: Call) -> Flags:
-    model = name_of(scope, call.node).removesuffix("()")
-    by_position = call.args[call.method in frameworks.ROW_OR_404 :]
-    ids = [*by_position, *filter(None, [call.argument(None, "id", "pk")])]
-    if model == call.name or len(ids) != 1 or len(call.keywords) > (not by_position):
-        return
+    model, key = _looked_up(scope, call)
     if not model or not scope.get(is_handler) or scope.get(_looks_at_the_visitor):
         return
-    relations = scope.facts.flow(api.members_made_by, model, frameworks.RELATIONS) or ()
-    trust, flow = evidence_of(scope, ids[0], 0)
-    if trust >= Trust.CALLER and not frameworks.OWNERS.isdisjoint(relations):
+    members = scope.facts.flow(
+        api.members_made_by, model, (*frameworks.RELATIONS, *frameworks.COLUMNS)
+    )
+    trust, flow = evidence_of(scope, key, 0)
+    if trust >= Trust.CALLER and not frameworks.OWNERS.isdisjoint(members or ()):
         message = f"Nothing checks that this `{model.rpartition('.')[2]}` is the visitor's."
         yield Flag(call.node, message, None if flow else "low", flow=flow)
+
+
+def _looked_up(scope: Scope, call: Call) -> tuple[str, ast.expr | None]:
+    """The model and the id, if a call finds a row by its id alone."""
+    owner, _, manager = call.name.rpartition(".")[0].rpartition(".")
+    is_managed = manager in frameworks.MANAGERS
+    model = owner if is_managed else name_of(scope, call.node).removesuffix("()")
+    given = [*call.args[not is_managed :], *call.keywords.values()]
+    is_by_id = len(given) == 1 and call.keywords.keys() <= {"id", "pk"}
+    is_condition = is_by_id and isinstance(given[0], ast.Compare)
+    return (model, given[0]) if is_by_id and not is_condition and model != call.name else ("", None)
 
 
 def _looks_at_the_visitor(scope: Scope) -> bool:

@@ -12,7 +12,7 @@ from burnish.quality.rules.security.severity import presumed
 from burnish.quality.semantic import frameworks
 from burnish.quality.semantic.calls import Call
 from burnish.quality.semantic.scope import Scope
-from burnish.quality.semantic.taint.trust import evidence_of
+from burnish.quality.semantic.taint.trust import evidence_of, trust_of
 from burnish.quality.semantic.templates import (
     Template,
     is_quoted_by_hand,
@@ -56,10 +56,10 @@ def _sql(scope: Scope) -> Flags:
         if not _is_sql(scope, template.text):
             continue
         if not (exposed := exposed_in(scope, template, Danger.SQL)):
-            continue
-        raw = _unquoted(scope, template)
-        if all(it.node not in raw and it.trust < Trust.OUTSIDE for it in exposed):
-            yield Flag(template.node, "Doubling quotes is not enough for every database.", "low")
+            if _doubles_quotes(scope, template):
+                yield Flag(
+                    template.node, "Doubling quotes is not enough for every database.", "low"
+                )
             continue
         values = [it for it in exposed if _VALUE_PLACE.search(it.before)]
         worst = exposed[0] if exposed[0].trust is Trust.OUTSIDE else (values or exposed)[0]
@@ -79,7 +79,7 @@ def _whole_statement(scope: Scope, call: Call) -> Flags:
         return
     is_database = call.name in frameworks.SQL_TEXT or mentions(label_of(call.receiver), _DATABASES)
     trust, flow = evidence_of(
-        scope, statement if is_database else None, Danger.SQL | Danger.STATEMENT
+        scope, statement if is_database else None, Danger.SQL | Danger.STATEMENT | Danger.IN_QUOTES
     )
     if trust is Trust.OUTSIDE:
         yield Flag(call.node, "Request data is run as SQL.", "critical", flow=flow)
@@ -98,13 +98,11 @@ def _is_sql(scope: Scope, text: str) -> bool:
     return bool(_CLAUSE.match(text) and scope.get(_runs_sql))
 
 
-def _unquoted(scope: Scope, template: Template) -> set[ast.expr]:
-    placeholders = enumerate(template.placeholders)
-    return {
-        placeholder
-        for index, placeholder in placeholders
-        if not is_quoted_by_hand(scope, template, index, "''")
-    }
+def _doubles_quotes(scope: Scope, template: Template) -> bool:
+    return any(
+        is_quoted_by_hand(scope, template, index, "''") and trust_of(scope, it) > Trust.OWN
+        for index, it in enumerate(template.placeholders)
+    )
 
 
 def _sql_severity(scope: Scope, trust: Trust, *, is_value: bool) -> Severity:
@@ -157,7 +155,7 @@ def _query(scope: Scope) -> Flags:
 @on_call(QUERY, ".xpath lxml.etree.XPath elementpath.select")
 def _whole_path(scope: Scope, call: Call) -> Flags:
     path = call.argument(1 if call.method == "select" else 0)
-    trust, flow = evidence_of(scope, path, Danger.QUERY)
+    trust, flow = evidence_of(scope, path, Danger.QUERY | Danger.IN_QUOTES)
     is_reported = any(_LANGUAGES[643].search(it.text) for it in scope.get(templates_of))
     if trust is Trust.OUTSIDE and not is_reported:
         yield Flag(call.node, "Request data is part of this XPath.", "high", flow=flow, cwe=643)

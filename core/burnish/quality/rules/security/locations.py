@@ -35,6 +35,7 @@ def read(folder, request):
 )
 _PATH_METHODS = PATH_IO | table("open unlink")
 _PROBING_METHODS = table("exists is_file is_dir")
+_NEAR = 3
 _CHANGING = table("remove listdir makedirs rmtree save")
 _PROBES = members("os.path", "exists isfile isdir getsize")
 _BASES = table("base root upload uploads storage static media")
@@ -68,30 +69,43 @@ def _formatted_parts(scope: Scope, path: ast.expr) -> list[ast.expr]:
 @on_call(
     TRAVERSAL,
     OPENERS,
-    any_receiver(_PATH_METHODS | _PROBING_METHODS | frameworks.FILE_RESPONSES),
-    _PROBES,
+    any_receiver(_PATH_METHODS | frameworks.FILE_RESPONSES),
     "os.remove os.unlink os.listdir os.makedirs shutil.rmtree .save",
 )
 def _traversal(scope: Scope, call: Call) -> Flags:
-    is_method = call.method in _PATH_METHODS | _PROBING_METHODS and call.name not in OPENERS
-    on_path = is_method and not call.name.startswith("os.")
-    path = call.receiver if on_path else call.argument(0, "file", "path")
+    path = _path_of(call, _PATH_METHODS)
     trust, flow = evidence_of(scope, path, Danger.PATH)
     if path is None or trust < Trust.CALLER:
         return
     parts = _joined(scope, path)
-    if call.name in _PROBES or call.method in _PROBING_METHODS:
-        if trust is Trust.OUTSIDE and (parts or not on_path) and _is_the_only_use(scope, call):
-            yield Flag(call.node, "The request can probe for any file.", "medium", flow=flow)
-    elif trust is Trust.OUTSIDE and (
-        parts or call.method not in {"save", "open"} or not call.receiver
-    ):
+    may_be_no_path = call.receiver and call.method in {"save", "open"} and call.name not in OPENERS
+    if trust is Trust.OUTSIDE and (parts or not may_be_no_path):
         yield Flag(call.node, "The request chooses this path, and nothing confines it.", flow=flow)
-    elif len(parts) > 1 and any(trust_of(scope, p, Danger.PATH) is Trust.CALLER for p in parts[1:]):
-        if trust_of(scope, parts[0]) <= Trust.OWN or mentions(label_of(parts[0]), _BASES):
-            yield Flag(call.node, "A name with `..` leads this path out of its folder.", "low")
-        else:
-            yield Flag(call.node, "Nothing keeps this path inside its folder.", "info")
+    elif any(trust_of(scope, it, Danger.PATH) is Trust.CALLER for it in parts[1:]):
+        yield _unconfined(scope, call, parts[0])
+
+
+def _unconfined(scope: Scope, call: Call, folder: ast.expr) -> Flag:
+    if trust_of(scope, folder) <= Trust.OWN or mentions(label_of(folder), _BASES):
+        return Flag(call.node, "A name with `..` leads this path out of its folder.", "low")
+    return Flag(call.node, "Nothing keeps this path inside its folder.", "info")
+
+
+def _path_of(call: Call, methods: frozenset[str]) -> ast.expr | None:
+    is_method = call.method in methods and call.name not in OPENERS
+    is_own = is_method and not call.name.startswith("os.")
+    return call.receiver if is_own else call.argument(0, "file", "path")
+
+
+@on_call(TRAVERSAL, any_receiver(_PROBING_METHODS), _PROBES)
+def _probed(scope: Scope, call: Call) -> Flags:
+    """Far from the request, a test for a file is mostly the check itself."""
+    path = _path_of(call, _PROBING_METHODS)
+    if path is None or not (call.name in _PROBES or _joined(scope, path)):
+        return
+    trust, flow = evidence_of(scope, path if _is_the_only_use(scope, call) else None, Danger.PATH)
+    if trust is Trust.OUTSIDE and len(flow) <= _NEAR:
+        yield Flag(call.node, "The request can probe for any file.", "medium", flow=flow)
 
 
 def _is_the_only_use(scope: Scope, probe: Call) -> bool:

@@ -12,7 +12,7 @@ from burnish.quality.semantic import frameworks
 from burnish.quality.semantic.calls import Call, call_at, method_on
 from burnish.quality.semantic.names import constant_of, text_of
 from burnish.quality.semantic.scope import Scope
-from burnish.quality.semantic.taint.sources import is_flask_view
+from burnish.quality.semantic.taint.sources import returns_html
 from burnish.quality.semantic.taint.trust import evidence_of
 from burnish.quality.semantic.templates import (
     literal_text,
@@ -47,12 +47,29 @@ def _html(scope: Scope) -> Flags:
     for template in scope.get(templates_of):
         for it in exposed_in(scope, template, Danger.HTML) if _TAG.search(template.text) else ():
             is_markup = isinstance(it.node, ast.Name) and mentions(it.node.id, _MARKUP)
-            if it.trust is Trust.UNKNOWN and (is_markup or call_at(scope, scope.follow(it.node))):
+            if _is_doubtful(scope, it.trust) and (
+                is_markup or call_at(scope, scope.follow(it.node))
+            ):
                 continue
             severity: Severity = "high" if it.trust is Trust.OUTSIDE else "low"
             message = f"{scope.tree.quote(it.node)} goes into HTML unescaped."
             yield Flag(template.node, message, severity, flow=it.flow)
             break
+
+
+def _is_doubtful(scope: Scope, trust: Trust) -> bool:
+    """Then a call's result, or a name like `rows`, is taken for markup that is already made."""
+    return trust is Trust.UNKNOWN or (trust is Trust.CALLER and scope.facts.has_project())
+
+
+def _is_plain(scope: Scope) -> bool:
+    """Whether a function gives its response another type after making it."""
+    texts = (
+        it.value
+        for node in scope.tree.all(ast.Assign)
+        for it in scope.tree.find(node.value, ast.Constant)[:1]
+    )
+    return any(str(text).startswith(("text/plain", "text/csv", "application/")) for text in texts)
 
 
 def _is_reported(scope: Scope) -> bool:
@@ -82,7 +99,7 @@ def _marked_safe(scope: Scope, call: Call) -> Flags:
     is_page = call.method in frameworks.HTML_RESPONSES
     trust, flow = evidence_of(scope, value, Danger.HTML | (Danger.PAGE if is_page else 0))
     message = f"`{call.method}` sends this data unescaped."
-    if trust is Trust.OUTSIDE and not scope.get(_is_reported):
+    if trust is Trust.OUTSIDE and not scope.get(_is_reported) and not scope.get(_is_plain):
         yield Flag(call.node, message, flow=flow)
     elif (
         trust is Trust.CALLER
@@ -94,8 +111,7 @@ def _marked_safe(scope: Scope, call: Call) -> Flags:
 
 @on_scope(HTML)
 def _returned(scope: Scope) -> Flags:
-    """Flask sends a text that a view returns as HTML."""
-    for node in scope.tree.all(ast.Return) if scope.get(is_flask_view) else ():
+    for node in scope.tree.all(ast.Return) if scope.get(returns_html) else ():
         body = _body(scope, node.value)
         trust, flow = evidence_of(scope, body, Danger.HTML | Danger.PAGE)
         if (
@@ -113,6 +129,7 @@ def _is_text(scope: Scope, value: ast.expr) -> bool:
     call = call_at(scope, written)
     holder = call.receiver if call and call.method == "get" else getattr(written, "value", None)
     is_field = label_of(holder) in {"args", "form", "values", "cookies", "headers"}
+    is_field |= label_of(written) == "getvalue"
     return is_field or bool(scope.parameter(written)) or type_of(scope, value) == "str"
 
 

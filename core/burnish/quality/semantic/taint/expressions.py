@@ -1,7 +1,8 @@
 """The value of each expression, in the order in which Python evaluates them."""
 
 import ast
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from burnish.index.summary import CallSite, Danger
@@ -9,6 +10,7 @@ from burnish.quality.semantic.calls import call_at
 from burnish.quality.semantic.names import constant_of, name_of, text_of
 from burnish.quality.semantic.scope import Scope, with_nested
 from burnish.quality.semantic.taint.guards import shown_by
+from burnish.quality.semantic.taint.inputs import form_field
 from burnish.quality.semantic.taint.results import iterated, result_of
 from burnish.quality.semantic.taint.sources import request_data
 from burnish.quality.semantic.taint.state import State, is_library, listed
@@ -37,7 +39,7 @@ from burnish.quality.semantic.types import type_of
 
 # Deeper expressions are evaluated from the inside out, which needs no recursion.
 _MAX_DEPTH = 30
-_HOST_IS_OPEN = ("//", "://")
+_OPEN_HOST = re.compile(r"/?|(?:\w+:)?//[^/?#]*")
 
 
 class Evaluator:
@@ -73,21 +75,13 @@ class Evaluator:
                 # What another function may set, or a module's user, is no constant.
                 is_private = self._scope.function and name not in self._scope.get(_shared_names)
                 self._variables.assign(name, value if is_private else value._replace(choices=()))
-            case ast.Tuple(targets) | ast.List(targets):
-                fits = isinstance(value.items, tuple) and len(value.items) == len(targets)
-                is_result = isinstance(
-                    getattr(self._scope.tree.parent(target), "value", None), ast.Call | ast.Await
-                )
-                is_plain = not any(isinstance(it, ast.Starred) for it in targets)
-                for index, part in enumerate(targets):
-                    item = item_at(value, Value(choices=(index,) if fits else ()))
-                    self.assign(
-                        part, part_of(item, index) if is_result and is_plain and not fits else item
-                    )
+            case ast.Tuple() | ast.List():
+                for part, item in _unpacked(self._scope, target, value):
+                    self.assign(part, item)
             case ast.Starred(inner):
                 self.assign(inner, Value(value.origins))
             case ast.Subscript(holder, key):
-                self._state.store(holder, with_item(self.value(holder), self.value(key), value))
+                self._state.change(holder, with_item(self.value(holder), self.value(key), value))
                 if place := self._variables.place_of(target):
                     self._variables.assign(place, value)
             case ast.Attribute():
@@ -140,6 +134,7 @@ class Evaluator:
 
     def _subscript(self, node: ast.Subscript) -> Value:
         value = item_at(self.value(node.value), self.value(node.slice))
+        value = form_field(self._state, node.value, node.slice) or value
         return self._variables.kept(node) or cleaned(value, _last_piece(self._scope, node))
 
     def _call(self, node: ast.Call) -> Value:
@@ -153,6 +148,8 @@ class Evaluator:
             return callee
         kept = self._variables.kept(node) if call.method == "get" else None
         value = result_of(self._state, call)
+        if call.method == "get" and call.receiver and call.args:
+            value = form_field(self._state, call.receiver, call.args[0]) or value
         return kept or (self._built(node, value) if call.method == "format" else value)
 
     def _operation(self, node: ast.BinOp) -> Value:
@@ -174,7 +171,7 @@ class Evaluator:
         if is_own(value) or (template := template_of(self._scope, node)).placeholders == (node,):
             return value
         start = template.text.partition(PLACEHOLDER)[0]
-        is_open = template.placeholders and (start in ("", "/") or start.endswith(_HOST_IS_OPEN))
+        is_open = template.placeholders and leaves_the_host_open(start)
         first = self._state.seen(template.placeholders[0]).origins if is_open else frozenset()
         rest = cleaned(Value(value.origins - first), Danger.HOST)
         whole = Value(rest.origins | (value.origins & first))
@@ -275,15 +272,30 @@ def combined(operation: ast.operator, left: Value, right: Value) -> Value:
         and isinstance(right.items, tuple)
     ):
         return sequence([*left.items, *right.items])
-    value = folded(type(operation), left, right)
-    if (
-        isinstance(operation, ast.Mult)
-        and not value.choices
-        and not (left.origins and right.origins)
-    ):
-        # A literal that is repeated stays as it is, and a product is a number.
-        return mixed([cleaned(value, Danger.EVERY)])
-    return value
+    if isinstance(operation, ast.Mult):
+        for side in (left, right):
+            if side.items is not None or any(isinstance(it, str) for it in side.choices):
+                return Value(side.origins)  # How often it is repeated adds nothing to it.
+    return folded(type(operation), left, right)
+
+
+def leaves_the_host_open(start: object) -> bool:
+    """Whether what follows the start of an address can still choose its host."""
+    return isinstance(start, str) and bool(_OPEN_HOST.fullmatch(start))
+
+
+def _unpacked(
+    scope: Scope, target: ast.Tuple | ast.List, value: Value
+) -> Iterator[tuple[ast.expr, Value]]:
+    source = getattr(scope.tree.parent(target), "value", None)
+    is_plain = not any(isinstance(it, ast.Starred) for it in target.elts)
+    for index, part in enumerate(target.elts):
+        if is_plain and isinstance(value.items, tuple) and len(value.items) == len(target.elts):
+            yield part, value.items[index]
+        elif is_plain and isinstance(source, ast.Call | ast.Await):
+            yield part, part_of(value, index)
+        else:
+            yield part, item_at(value, FIXED)
 
 
 def _last_piece(scope: Scope, node: ast.Subscript) -> int:

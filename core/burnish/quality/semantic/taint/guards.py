@@ -1,15 +1,16 @@
 """What a condition shows of the values that it tests. Presence, length and type show nothing."""
 
 import ast
+import re
 from collections.abc import Iterator
 
 from burnish.index.summary import Danger
 from burnish.quality.semantic.calls import Call, call_at, methods_called
 from burnish.quality.semantic.frameworks import REQUEST_DATA
-from burnish.quality.semantic.names import text_of
+from burnish.quality.semantic.names import text_of, texts_in
 from burnish.quality.semantic.scope import Scope
-from burnish.quality.semantic.taint import cleaning
-from burnish.quality.semantic.tree import COLLECTIONS, label_of
+from burnish.quality.semantic.taint import characters, cleaning
+from burnish.quality.semantic.tree import label_of
 from burnish.quality.semantic.words import mentions, table
 
 # A value and the dangers that it is safe from, or a value and a call that may have checked it.
@@ -19,8 +20,9 @@ _SHAPES = table("isalnum isalpha isdigit isdecimal isnumeric isidentifier issubs
 _CONTAINING = table("is_relative_to relative_to commonpath commonprefix")
 _NORMALISING = table("realpath abspath normpath resolve")
 _HOSTS = table("netloc hostname host")
+_RANGES = table("is_private is_global")
 _SAME_TEXT = table("lower upper casefold strip str")
-_ANY_HOST = table("/ http https http:// https://")
+_ENDS_THE_HOST = re.compile(r"(?:\w+://[^/]+)?/(?<!^/)|/[^/]")
 _MAX_DEPTH = 8
 _MAX_PARTS = 64
 
@@ -41,9 +43,9 @@ def shown_by(scope: Scope, test: ast.expr, outcome: bool, depth: int = 0) -> Sho
         case ast.Compare(left, [ast.Eq() | ast.NotEq() as equal], [right]):
             if outcome == isinstance(equal, ast.Eq):
                 yield from _equal(scope, left, right)
-        case ast.Attribute(attr=attribute) as part if attribute in _HOSTS and not outcome:
-            yield from _sources(scope, part, Danger.HOST)
-        case ast.Attribute(attr="is_private" | "is_global") as part:
+        case ast.Attribute(attr=name) as part if name in _RANGES or (
+            name in _HOSTS and not outcome
+        ):
             yield from _sources(scope, part, Danger.HOST)
         case ast.Call() as node if call := call_at(scope, node):
             yield from shown_by_call(scope, call, outcome)
@@ -55,18 +57,19 @@ def shown_by_call(scope: Scope, call: Call, outcome: bool) -> Shown:
         yield from _matched(scope, call, outcome)
     elif call.name in {"any", "all"} and call.args:
         yield from _each(scope, call.args[0], outcome) if outcome == (call.name == "all") else ()
-    elif outcome == mentions(call.method, cleaning.REFUSING):
-        return
-    elif call.receiver and call.method in {"startswith", "endswith"}:
+    elif outcome != mentions(call.method, cleaning.REFUSING):
+        yield from _passed(scope, call)
+
+
+def _passed(scope: Scope, call: Call) -> Shown:
+    if call.receiver and call.method in {"startswith", "endswith"}:
         yield from _bounded(scope, call, call.receiver)
     elif call.receiver and call.method in _SHAPES:
         yield from _alike(scope, call.receiver)
     elif call.method in _CONTAINING:
         yield from _sources(scope, call.receiver or call.node, Danger.PATH)
-    elif dangers := 0 if call.name.startswith("subprocess.") else cleaning.checks(call.method):
-        for argument in call.arguments:
-            is_located = dangers in (Danger.PATH, Danger.HOST)
-            yield from _sources(scope, argument, dangers) if is_located else [(argument, dangers)]
+    elif cleaning.may_refuse(call.method) in (Danger.PATH, Danger.HOST):
+        yield from ((node, call) for it in call.arguments for node, _ in _sources(scope, it, 0))
     else:
         yield from ((argument, call) for argument in call.arguments)
 
@@ -78,8 +81,12 @@ def checks_a_path(scope: Scope) -> bool:
     tests += [it.test for it in tree.all(ast.Assert)]
     tests += [it.value for it in tree.all(ast.Expr)]
     tests += [test for it in tree.all(ast.comprehension) for test in it.ifs]
-    shown = (it for test in tests for way in (True, False) for _, it in shown_by(scope, test, way))
-    return any(isinstance(it, int) and it & Danger.PATH for it in shown)
+    each = (shown_by(scope, test, outcome) for test in tests for outcome in (True, False))
+    named = (it for shown in each for _, it in shown)
+    return any(
+        (it if isinstance(it, int) else cleaning.may_refuse(it.method)) & Danger.PATH
+        for it in named
+    )
 
 
 def _combined(
@@ -113,7 +120,7 @@ def _refused_together(scope: Scope, parts: list[ast.expr], outcome: bool) -> Sho
     """A shell has several dangerous characters, so no one test is enough."""
     tests = [it for it in parts if isinstance(it, ast.Compare)]
     absent = [it for it in tests if isinstance(it.ops[0], ast.NotIn if outcome else ast.In)]
-    if absent and cleaning.refusing([text_of(scope, it.left) for it in absent]) & Danger.SHELL:
+    if absent and characters.refusing([text_of(scope, it.left) for it in absent]) & Danger.SHELL:
         yield absent[0].comparators[0], Danger.SHELL
 
 
@@ -127,19 +134,21 @@ def _membership(scope: Scope, left: ast.expr, right: ast.expr, is_in: bool) -> S
             and isinstance(right.slice, ast.Slice)
         ):
             yield right.value, Danger.CODE  # With no quote inside, it can only be a string literal.
-        yield from _alike(scope, right, cleaning.refusing([text]))
+        yield from _alike(scope, right, characters.refusing([text]))
     elif is_in and label_of(right) == "parents":
         yield from _sources(scope, right, Danger.PATH)
     elif is_in and label_of(left) in _HOSTS:
         yield from _sources(scope, left, Danger.HOST)
-    elif is_in and not _is_open_list(scope, right):
+    elif is_in and not _is_open_list(scope, right, left):
         yield from _alike(scope, left)
 
 
-def _is_open_list(scope: Scope, choices: ast.expr) -> bool:
+def _is_open_list(scope: Scope, choices: ast.expr, item: ast.expr) -> bool:
     """Whether a request or a caller can put an item of their own among some choices."""
     written = scope.follow(choices)
     is_request = any(it.id == "request" for it in scope.tree.find(written, ast.Name)[:1])
+    if isinstance(item, ast.Name) and item.id in map(label_of, scope.tree.find(written, ast.Name)):
+        return True
     is_data = any(it.attr in REQUEST_DATA for it in scope.tree.find(written, ast.Attribute))
     return (is_request and is_data) or any(map(scope.parameter, getattr(written, "elts", ())))
 
@@ -155,33 +164,35 @@ def _equal(scope: Scope, left: ast.expr, right: ast.expr) -> Shown:
             yield from _alike(scope, side)
 
 
+def pattern_of(scope: Scope, call: Call) -> str:
+    """That of a call to `re`, or to a compiled pattern. "" if it is not in this file."""
+    return "".join(texts_in(scope, call.argument(0) if _is_of_re(call) else call.receiver)[:1])
+
+
+def _is_of_re(call: Call) -> bool:
+    return call.name == f"re.{call.method}"
+
+
 def _matched(scope: Scope, call: Call, outcome: bool) -> Shown:
-    is_module = call.name.count(".") == 1 and call.name.startswith("re.")
-    compiled = call_at(scope, scope.follow(call.receiver)) if call.receiver else None
-    given = call if is_module else compiled
-    pattern = text_of(scope, given.argument(0)) if given else ""
-    subject = call.argument(1 if is_module else 0, "string")
-    is_whole = call.method == "fullmatch" or pattern.endswith(("$", "\\Z"))
-    if subject and outcome and (is_whole or not pattern) and ".*" not in pattern:
-        yield from _alike(scope, subject)
-    elif subject and not outcome and call.method == "search":
-        yield from _alike(scope, subject, cleaning.by_pattern(pattern))
+    pattern, subject = pattern_of(scope, call), call.argument(int(_is_of_re(call)), "string")
+    if subject is None:
+        return
+    if outcome and (not pattern or call.method == "fullmatch" or pattern.endswith(("$", "\\Z"))):
+        yield from _alike(scope, subject, characters.only_matches(pattern))
+    elif not outcome and call.method == "search":
+        yield from _alike(scope, subject, characters.without_matches(pattern or r"\W"))
 
 
 def _each(scope: Scope, tests: ast.expr, outcome: bool) -> Shown:
     """`any(c in name for c in ";|&")` was false, or `all(c in LETTERS for c in name)` true."""
     if not isinstance(tests, ast.GeneratorExp | ast.ListComp):
         return
-    source = scope.follow(tests.generators[0].iter)
-    listed = source.elts if isinstance(source, COLLECTIONS) else None
-    texts = [text_of(scope, it) for it in listed] if listed else [*text_of(scope, source)]
-    match tests.elt:
-        case ast.Compare(_, [ast.In() | ast.NotIn() as within], [subject]) if outcome != isinstance(
-            within, ast.In
-        ):
-            yield subject, cleaning.refusing(texts) if texts else Danger.EVERY
-        case test if next(shown_by(scope, test, outcome, _MAX_DEPTH - 2), None):
-            yield tests.generators[0].iter, Danger.EVERY
+    source, test = tests.generators[0].iter, tests.elt
+    if isinstance(test, ast.Compare) and isinstance(test.ops[0], ast.NotIn if outcome else ast.In):
+        texts = [*text_of(scope, source)] or texts_in(scope, source)
+        yield test.comparators[0], characters.refusing(texts)
+    elif next(shown_by(scope, test, outcome, _MAX_DEPTH - 2), None):
+        yield source, Danger.EVERY
 
 
 def _bounded(scope: Scope, call: Call, subject: ast.expr) -> Shown:
@@ -192,9 +203,9 @@ def _bounded(scope: Scope, call: Call, subject: ast.expr) -> Shown:
         return
     if _NORMALISING & scope.get(methods_called):
         yield from _sources(scope, subject, Danger.PATH)
-    prefix = call.argument(0)
-    texts = {text_of(scope, it) for it in getattr(prefix, "elts", [prefix])}
-    if texts.isdisjoint(_ANY_HOST) or (texts == {"/"} and scope.get(_mentions_two_slashes)):
+    texts = texts_in(scope, call.argument(0))
+    is_local = texts == ("/",) and scope.get(_mentions_two_slashes)
+    if is_local or all(map(_ENDS_THE_HOST.match, texts)):
         yield subject, Danger.HOST
 
 

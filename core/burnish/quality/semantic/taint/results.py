@@ -1,13 +1,16 @@
-"""What a call gives, and what it puts into a collection."""
+"""What a call gives."""
 
 import ast
 
 from burnish.index.summary import CallSite, Danger, Trust
 from burnish.quality.semantic import frameworks
 from burnish.quality.semantic.calls import Call
+from burnish.quality.semantic.changes import MUTATING
 from burnish.quality.semantic.effects import ASYNC_HTTP, HTTP, OPENERS, PATH_IO, is_logging
 from burnish.quality.semantic.names import name_of, text_of
-from burnish.quality.semantic.taint import cleaning
+from burnish.quality.semantic.taint import characters, cleaning
+from burnish.quality.semantic.taint.guards import pattern_of
+from burnish.quality.semantic.taint.mutations import change_collections, key_of, lend_collections
 from burnish.quality.semantic.taint.sources import route_variables
 from burnish.quality.semantic.taint.state import State, callee_name, is_library, listed
 from burnish.quality.semantic.taint.values import (
@@ -17,7 +20,6 @@ from burnish.quality.semantic.taint.values import (
     UNKNOWN_DATA,
     Value,
     cleaned,
-    either,
     element_of,
     exposed,
     from_source,
@@ -25,7 +27,6 @@ from burnish.quality.semantic.taint.values import (
     keys_of,
     mixed,
     sequence,
-    with_item,
 )
 from burnish.quality.semantic.tree import label_of
 from burnish.quality.semantic.types import type_of
@@ -41,7 +42,7 @@ _ACCESSORS = table(
     "get pop getlist read readline readlines getvalue copy resolve absolute expanduser json "
     "get_json get_data form body dict model_dump to_dict group groups"
 )
-_ADDING = table("append appendleft add extend insert update write writelines put")
+_NO_METHODS = table("os.path.join os.path.split os.replace shlex.join")
 _COPYING = table("list tuple set frozenset sorted reversed iter")
 _READING = OPENERS | table("os.listdir os.scandir os.walk glob.glob json.load")
 _NOT_FROM_ARGUMENTS = ("os.getenv", "os.environ", "time.", "datetime.", "logging.", "tempfile.")
@@ -49,13 +50,15 @@ _NOT_FROM_ARGUMENTS = ("os.getenv", "os.environ", "time.", "datetime.", "logging
 
 def result_of(state: State, call: Call) -> Value:
     """The call's receiver and arguments have been evaluated."""
-    _change_receiver(state, call)
+    change_collections(state, call)
     if call.name in frameworks.URL_PATTERNS:
         _route(state, call)
     if call.name in cleaning.PARSERS and call.args:
         state.narrow([(call.args[0], Danger.EVERY)])
-    value = _source(state, call) or _of_collection(state, call) or _of_text(state, call)
-    return cleaned(value or _of_callee(state, call), cleaning.cleans(call.name, call.method))
+    given = [state.seen(it) for it in call.arguments]
+    value = _source(call) or _of_builtin(state, call, given) or _of_text(state, call, given)
+    value = value or _of_collection(state.seen(call.receiver), call, given)
+    return cleaned(value or _of_callee(state, call, given), cleaning.cleans(call.name, call.method))
 
 
 def iterated(state: State, node: ast.expr) -> Value:
@@ -74,7 +77,7 @@ def _is_mapping(state: State, node: ast.expr) -> bool:
     return bool(is_keywords) or is_used_so or type_of(scope, node) == "dict"
 
 
-def _source(state: State, call: Call) -> Value | None:
+def _source(call: Call) -> Value | None:
     if call.method in frameworks.RECEIVING:
         return from_source(Trust.OUTSIDE, call.node.lineno, call.method)
     if call.name == "input" or call.name in HTTP or call.name in ASYNC_HTTP:
@@ -84,66 +87,72 @@ def _source(state: State, call: Call) -> Value | None:
     return OWN if is_logging(call) or call.name.startswith(_NOT_FROM_ARGUMENTS) else None
 
 
-def _of_collection(state: State, call: Call) -> Value | None:
-    holder, given = state.seen(call.receiver), [state.seen(it) for it in call.args]
-    if call.name in _COPYING and given:
+def _of_builtin(state: State, call: Call, given: list[Value]) -> Value | None:
+    if not call.args:
+        return None
+    if call.name in _COPYING:
         is_same = call.name in {"list", "tuple"} and isinstance(given[0].items, tuple)
         return given[0] if is_same else Value(iterated(state, call.args[0]).origins)
-    if call.receiver is None:
-        return None
-    if not given and call.method in {"keys", "values", "items"}:
+    if call.name == "map" and (dangers := _cleaned_by(state, call.args[0])):
+        return cleaned(mixed(given[1:]), dangers)
+    if call.name == "os.path.splitext":
+        return sequence([given[0], cleaned(given[0], Danger.PATH)])
+    return mixed([OWN, given[0], *given[2:]]) if call.name == "getattr" else None
+
+
+def _of_collection(holder: Value, call: Call, given: list[Value]) -> Value | None:
+    if call.receiver and not given and call.method in {"keys", "values", "items"}:
         keys, values = keys_of(holder), exposed(holder, Danger.KEY)
         pairs = Value(values.origins, (), (sequence([keys, values]),))
         return {"keys": keys, "values": values, "items": pairs}[call.method]
     if call.method not in {"get", "pop"} or holder.items is None or not given:
         return None
-    key = Value(choices=(tuple(it.choices for it in given),))
-    if isinstance(holder.items, dict) and key.choices[0] in holder.items:
+    key = key_of(given)
+    if isinstance(holder.items, dict) and any(it in holder.items for it in key.choices):
         return item_at(holder, key)
-    return Value(mixed([item_at(holder, given[0]), *given[1:]]).origins)
+    return mixed([item_at(holder, given[0]), *given[1:]])
 
 
-def _of_text(state: State, call: Call) -> Value | None:
+def _of_text(state: State, call: Call, given: list[Value]) -> Value | None:
     scope, holder = state.scope, state.seen(call.receiver)
-    given = [state.seen(it) for it in call.arguments]
-    if call.method == "sub" and call.args:
-        pattern = text_of(scope, call.args[0]) if call.name == "re.sub" else ""
-        return cleaned(mixed(given), cleaning.by_pattern(pattern))
-    if call.name == "os.path.splitext" and given:
-        return sequence([given[0], cleaned(given[0], Danger.PATH)])
-    if call.receiver is None or (call.name.startswith("os.") and "()" not in call.name):
+    if call.receiver is None or call.name in _NO_METHODS:
         return None
-    if call.method == "join" and len(call.args) == 1:
-        return mixed([holder, iterated(state, call.args[0])])
-    if call.method == "replace" and call.args:
-        removed = cleaning.without(text_of(scope, call.args[0]))
-        return mixed([cleaned(holder, removed), *given[1:]])
+    match call.method, call.args:
+        case "sub", [_, _, *_]:
+            return cleaned(
+                mixed(given), characters.without_matches(pattern_of(scope, call) or r"\W")
+            )
+        case "join", [parts]:
+            return mixed([holder, iterated(state, parts)])
+        case "replace", [old, *_]:
+            return mixed([cleaned(holder, characters.without([text_of(scope, old)])), *given[1:]])
     return exposed(mixed([holder, *given]), Danger.KEY) if call.method in _TEXT_METHODS else None
 
 
-def _of_callee(state: State, call: Call) -> Value:
-    """The standard library passes data on. What other code does, the index may know."""
-    name, holder = callee_name(state.scope, call), state.seen(call.receiver)
-    given = [state.seen(it) for it in call.arguments]
-    if call.name == "map" and given and (dangers := _cleaned_by(state, call.args[0])):
-        return cleaned(mixed(given[1:]), dangers)
-    if call.name == "getattr":
-        return mixed([OWN, *given[:1], *given[2:]])
+def _of_library(holder: Value, call: Call, given: list[Value]) -> Value:
+    """The standard library passes data on."""
+    is_lookup = call.receiver is not None and call.method in {"get", "pop"}
+    # A module that is only the way to a function is not part of its result.
+    made = mixed([holder if "()" in call.name or is_lookup else FIXED, *given[is_lookup:]])
+    hidden = Danger.EVERY if call.name in cleaning.DECODERS else 0
+    return exposed(made, hidden | Danger.KEY) if given else mixed([holder, OWN])
+
+
+def _of_callee(state: State, call: Call, given: list[Value]) -> Value:
+    """What other code does, the index may know."""
+    name = callee_name(state.scope, call)
     if is_library(name) or name in frameworks.ESCAPES:
-        is_lookup = call.receiver and call.method in {"get", "pop"}
-        # A module that is only the way to a function is not part of its result.
-        made = mixed([holder if "()" in name or is_lookup else FIXED, *given[bool(is_lookup) :]])
-        hidden = Danger.EVERY if name in cleaning.DECODERS else 0
-        return exposed(made, hidden | Danger.KEY) if given else mixed([holder, OWN])
+        return _of_library(state.seen(call.receiver), call, given)
     carries = call.receiver is not None and call.method in _ACCESSORS
     result = state.result(call.node, _site(state, call, name)._replace(carries=carries))
-    defaults = given[1:] if carries and call.method in {"get", "pop"} else []
-    return mixed([result, *defaults])
+    if isinstance(state.scope.tree.parent(call.node), ast.Expr) and call.method not in MUTATING:
+        lend_collections(state, call, result)
+    return mixed([result, *(given[1:] if carries and call.method in {"get", "pop"} else [])])
 
 
 def _cleaned_by(state: State, function: ast.expr) -> int:
     label = label_of(function)
-    return cleaning.cleans(name_of(state.scope, function), label) | cleaning.may_clean(label)
+    return cleaning.cleans(name_of(state.scope, function), label) or cleaning.may_clean(label)
 
 
 def _site(state: State, call: Call, name: str) -> CallSite:
@@ -158,6 +167,7 @@ def _site(state: State, call: Call, name: str) -> CallSite:
         tuple((key, listed(state.seen(it))) for key, it in call.keywords.items() if key),
         listed(mixed(map(state.seen, spread))) if call.open_ended else None,
         cleaning.may_clean(call.method),
+        refuses=cleaning.may_refuse(call.method),
     )
 
 
@@ -171,38 +181,3 @@ def _route(state: State, call: Call) -> None:
     owner = view.removesuffix(".as_view()")
     for name in [f"{owner}().{verb}" for verb in ("get", "post")] if is_class else [view]:
         state.result((call.node, name), CallSite(name, line, (), (listed(OWN),), tuple(given)))
-
-
-def _change_receiver(state: State, call: Call) -> None:
-    if call.receiver is None or call.name.startswith("os."):
-        return
-    holder, given = state.seen(call.receiver), [state.seen(it) for it in call.args]
-    items = [*holder.items] if isinstance(holder.items, tuple) else None
-    if call.method in {"set", "setdefault"} and len(given) > 1:
-        *keys, item = given
-        is_fixed = all(len(it.choices) == 1 for it in keys)
-        key = Value(choices=(tuple(it.choices for it in keys),)) if is_fixed else mixed(keys)
-        key = keys[0] if len(keys) == 1 else key
-        kept = either(item_at(holder, key), item) if call.method == "setdefault" else item
-        state.store(call.receiver, with_item(holder, key, kept))
-    elif call.method == "append" and items is not None and len(given) == 1:
-        state.store(call.receiver, sequence([*items, *given]))
-    elif (
-        call.method == "extend"
-        and items is not None
-        and given
-        and isinstance(given[0].items, tuple)
-    ):
-        state.store(call.receiver, sequence([*items, *given[0].items]))
-    elif call.method in _ADDING:
-        state.store(call.receiver, mixed([holder, *map(state.seen, call.arguments)]))
-    elif items and call.method in {"pop", "remove", "sort", "reverse", "clear", "popleft"}:
-        state.store(call.receiver, _after_removal(holder, items, call, given))
-
-
-def _after_removal(holder: Value, items: list[Value], call: Call, given: list[Value]) -> Value:
-    match call.method, given[0].choices if given else (-1,):
-        case "pop", (int(index),) if -len(items) <= index < len(items):
-            del items[index]
-            return sequence(items)
-    return Value(holder.origins)

@@ -1,18 +1,18 @@
-"""Where outside data comes in: requests, and the parameters that a framework fills."""
+"""Where outside data comes in: requests and routes."""
 
 import ast
 import re
 
-from burnish.index.summary import LOCAL, Danger, Origin, Trust
+from burnish.index.summary import Danger, Trust
 from burnish.quality.semantic import frameworks
 from burnish.quality.semantic.bindings import Binding
-from burnish.quality.semantic.names import name_of, text_of, without_none
+from burnish.quality.semantic.calls import call_at
+from burnish.quality.semantic.names import constant_of, name_of, text_of, without_none
 from burnish.quality.semantic.scope import Scope
-from burnish.quality.semantic.taint.values import OWN, Value, cleaned, from_source
+from burnish.quality.semantic.taint import characters
+from burnish.quality.semantic.taint.values import OWN, Value, from_source
 from burnish.quality.semantic.tree import label_of, path_of
-from burnish.quality.semantic.words import mentions, table
 
-_HARMLESS_TYPES = table("int float bool Literal UUID UUID4 Decimal date datetime PositiveInt")
 _IN_A_ROUTE = re.compile(
     r"\(\?P<(?P<group>\w+)>(?P<pattern>[^()]*)"
     r"|<(?:(?P<converter>\w+)(?:\([^()]*\))?:)?(?P<name>\w+)>"
@@ -20,26 +20,43 @@ _IN_A_ROUTE = re.compile(
 )
 
 
-def routes_of(scope: Scope) -> list[ast.Call]:
-    """The decorators by which a function serves web requests."""
+def routes_of(scope: Scope) -> dict[ast.Call, str]:
+    """The decorators by which a function serves web requests, each with its URL pattern."""
     decorators = scope.function.decorator_list if scope.function else []
-    calls = (it for it in decorators if isinstance(it, ast.Call) and it.args)
-    named = (it for it in calls if label_of(it) in frameworks.ROUTE_DECORATORS)
-    return [it for it in named if label_of(it) == "route" or _is_a_path(scope, it)]
-
-
-def _is_a_path(scope: Scope, route: ast.Call) -> bool:
-    is_empty = isinstance(route.args[0], ast.Constant) and route.args[0].value == ""
-    return is_empty or text_of(scope, route.args[0]).startswith("/")
+    calls = filter(None, (call_at(scope, it) for it in decorators))
+    paths = (
+        (it, it.argument(0, "path", "rule"))
+        for it in calls
+        if it.method in frameworks.ROUTE_DECORATORS
+    )
+    return {
+        call.node: text_of(scope, path)
+        for call, path in paths
+        if call.method == "route"
+        or constant_of(scope, path) == ""
+        or text_of(scope, path).startswith("/")
+    }
 
 
 def is_flask_view(scope: Scope) -> bool:
-    """Then only its route's variables come from the request, and a text that it returns is HTML."""
+    """Then only its route's variables come from the request."""
+    routes = scope.get(routes_of)
+    request = scope.facts.symbol("request")
+    if request and request.name in frameworks.REQUEST_OBJECTS:
+        return bool(routes) or (bool(scope.owner) and scope.name in {"get", "post"})
     return any(
         label_of(route) == "route"
-        or name_of(scope, route.func).startswith(("flask.", "quart.", "bottle."))
-        or "<" in text_of(scope, route.args[0])
-        for route in scope.get(routes_of)
+        or "<" in pattern
+        or name_of(scope, route.func).startswith("flask.")
+        for route, pattern in routes.items()
+    )
+
+
+def returns_html(scope: Scope) -> bool:
+    """Whether a text that a view returns is sent as HTML."""
+    options = (it.value for route in scope.get(routes_of) for it in route.keywords)
+    return scope.get(is_flask_view) or not frameworks.HTML_RESPONSES.isdisjoint(
+        map(label_of, options)
     )
 
 
@@ -54,11 +71,7 @@ def route_variables(pattern: str) -> dict[str, int]:
     found = {}
     for it in _IN_A_ROUTE.finditer(pattern):
         if it["group"]:
-            is_open = re.search(r"(?<!\\)\.|\\S", it["pattern"])
-            is_segment = "[^" in it["pattern"]
-            found[it["group"]] = (
-                0 if is_open else frameworks.ONE_SEGMENT if is_segment else Danger.EVERY
-            )
+            found[it["group"]] = characters.only_matches(it["pattern"])
         else:
             converter = it["converter"] or it["kind"]
             found[it["name"] or it["field"]] = frameworks.CONVERTERS.get(
@@ -75,36 +88,24 @@ def is_harmless(annotation: ast.expr | None) -> bool:
         case ast.Subscript(holder, item) if label_of(holder) in {"list", "List", "set", "Mapped"}:
             return is_harmless(item)
         case ast.Subscript(holder) | holder:
-            return label_of(holder) in _HARMLESS_TYPES
+            return label_of(holder) in frameworks.HARMLESS_TYPES
 
 
-def parameter_value(scope: Scope, binding: Binding) -> Value:
-    function = scope.function
-    if function is None or binding.name in {"self", "cls"}:
-        return OWN
-    if any(label_of(it) in frameworks.COMMAND_DECORATORS for it in function.decorator_list):
-        return OWN  # Whoever runs a command has a shell already.
-    origin = Origin(Trust.CALLER, parameter=f"{LOCAL}{scope.qualified}.{binding.name}")
-    value = _from_route(scope, binding) if scope.get(routes_of) else Value(frozenset([origin]))
-    return cleaned(value, Danger.EVERY) if is_harmless(binding.annotation) else value
-
-
-def _from_route(scope: Scope, binding: Binding) -> Value:
-    patterns = [route_variables(text_of(scope, it.args[0])) for it in scope.get(routes_of)]
-    in_path = [it[binding.name] for it in patterns if binding.name in it]
-    if not in_path and (scope.get(is_flask_view) or _is_injected(binding)):
-        return OWN
-    line = getattr(binding.node, "lineno", 0)
-    return from_source(Trust.OUTSIDE, line, binding.name, min(in_path, default=0))
-
-
-def _is_injected(binding: Binding) -> bool:
-    declared = [it for part in (binding.value, binding.annotation) if part for it in ast.walk(part)]
-    kind = label_of(without_none(binding.annotation))
-    is_named_so = mentions(kind, frameworks.INJECTED_TYPES) and mentions(
-        binding.name, frameworks.INJECTED_TYPES | {"current", "tasks"}
+def declared_clean(scope: Scope, binding: Binding) -> int:
+    """The dangers that a parameter's or a field's type, or its pattern, rules out."""
+    made = (
+        call_at(scope, it)
+        for part in (binding.value, binding.annotation)
+        if part
+        for it in scope.tree.find(part, ast.Call)
     )
-    return is_named_so or any(label_of(it) in frameworks.INJECTED for it in declared)
+    dangers = Danger.EVERY if is_harmless(binding.annotation) else 0
+    for call in filter(None, made):
+        if pattern := text_of(scope, call.argument(None, "pattern", "regex")):
+            dangers |= characters.only_matches(pattern)
+        elif call.method.endswith(frameworks.HARMLESS_FIELDS) or "validators" in call.keywords:
+            dangers = Danger.EVERY
+    return dangers
 
 
 def request_data(scope: Scope, node: ast.Attribute) -> Value | None:

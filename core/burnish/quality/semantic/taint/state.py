@@ -21,13 +21,15 @@ class DataFlow:
     """`values` has each expression that can run. `calls` are shared with nested functions.
 
     `variables` has all that each variable ever holds, `stored` what goes into each attribute of
-    `self`, and `checks` the dangers that every way out has refused in a parameter.
+    `self`, `changed` what goes into a parameter, and `checks`
+    the dangers that every way out has refused in a parameter.
     """
 
     calls: list[CallSite]
     values: dict[ast.AST, Value] = field(default_factory=dict)
     variables: dict[object, Value] = field(default_factory=dict)
     returned: Value = FIXED
+    changed: Value = FIXED
     stored: dict[str, Value] = field(default_factory=dict)
     checks: int | None = None
 
@@ -66,6 +68,16 @@ class State:
             case ast.Attribute(ast.Name("self" | "cls"), name):
                 self.flow.stored[name] = mixed((self.flow.stored.get(name, FIXED), value))
 
+    def change(self, holder: ast.expr, value: Value) -> None:
+        """Give a collection new content, under each name that it has."""
+        self.store(holder, value)
+        found = self.scope.bindings.reaching(holder) if isinstance(holder, ast.Name) else []
+        for binding in found:
+            if binding.kind == "assign" and isinstance(binding.value, ast.Name):
+                self.store(binding.value, either(self.seen(binding.value), value))
+            elif binding.kind == "parameter":
+                self.flow.changed = mixed((self.flow.changed, value))
+
     def narrow(self, shown: Iterable[tuple[ast.expr, int | Call]]) -> None:
         """Go on with what a check has shown."""
         for node, safety in shown:
@@ -76,7 +88,8 @@ class State:
             if isinstance(safety, int):
                 self.variables.narrow(place, cleaned(value, safety))
             elif (number := self._numbers.get(safety.node)) is not None:
-                self.variables.narrow(place, _checked_by(value, number))
+                most = _MAX_CHECKS * (2 if self.flow.calls[number].refuses else 1)
+                self.variables.narrow(place, _checked_by(value, number, most))
 
     def note_way_out(self) -> None:
         """The function can end here, other than by being false."""
@@ -90,9 +103,9 @@ class State:
         self.flow.checks = before & refused
 
 
-def _checked_by(value: Value, number: int) -> Value:
+def _checked_by(value: Value, number: int, most: int) -> Value:
     def check(origin: Origin) -> Origin:
-        is_noted = number in origin.checks or len(origin.checks) == _MAX_CHECKS
+        is_noted = number in origin.checks or len(origin.checks) >= most
         return origin if is_noted else origin._replace(checks=(*origin.checks, number))
 
     return value._replace(origins=changed(value, check).origins)

@@ -9,10 +9,10 @@ from burnish.quality.semantic.calls import call_at
 from burnish.quality.semantic.changes import changes_in
 from burnish.quality.semantic.flow import may_exit
 from burnish.quality.semantic.scope import Scope
-from burnish.quality.semantic.taint.expressions import Evaluator, combined
+from burnish.quality.semantic.taint.expressions import Evaluator, combined, leaves_the_host_open
 from burnish.quality.semantic.taint.guards import shown_by_call
+from burnish.quality.semantic.taint.inputs import parameter_value
 from burnish.quality.semantic.taint.results import iterated
-from burnish.quality.semantic.taint.sources import parameter_value
 from burnish.quality.semantic.taint.state import DataFlow, State
 from burnish.quality.semantic.taint.values import OWN, Value, as_result, cleaned, mixed, truth_of
 from burnish.quality.semantic.taint.variables import Changes
@@ -53,7 +53,7 @@ class _Walk:
                 self._value(part)
         for name, bindings in self._scope.bindings.local.items():
             if bindings[0].kind == "parameter":
-                self._variables.assign(name, parameter_value(self._scope, bindings[0]))
+                self._variables.assign(name, parameter_value(self._state, bindings[0]))
         if self._block(self._scope.tree.root.body):
             self._state.note_way_out()
 
@@ -106,7 +106,8 @@ class _Walk:
 
     def _augmented(self, node: ast.AugAssign) -> bool:
         before, added = self._value(node.target), self._value(node.value)
-        if isinstance(node.op, ast.Add) and before.choices != ("",) and added.items is None:
+        is_open = any(map(leaves_the_host_open, before.choices))
+        if isinstance(node.op, ast.Add) and not is_open and added.items is None:
             added = cleaned(added, Danger.HOST)
         self._evaluator.assign(node.target, combined(node.op, before, added))
         return True
