@@ -2,8 +2,8 @@
 
     python -m bench.guard [--model NAME]
 
-The count does not come from the guard: each completed file is scored whole. A part of a line cannot be
-scored, so it counts with the rest that the model would write, unguarded.
+The count does not come from the guard: each completed file is scored whole. A part of a line
+cannot be scored, so it counts with the rest that the model would write, unguarded.
 """
 
 import argparse

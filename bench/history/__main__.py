@@ -13,15 +13,15 @@ import sys
 from dataclasses import asdict
 from pathlib import Path
 
-from burnish.project.live_index import LiveIndex
-from burnish.project.roots import Project
-
 from bench.history.commits import Hunk, add_history_options, hunks, scratch_clone
 from bench.history.editor import Page, started
 from bench.history.figures import HEADING, gain, row
-from bench.history.sweep import PARTS, THRESHOLDS, record, replayed
+from bench.history.sweep import PARTS, THRESHOLDS, fitted, record, replayed
 from bench.models import add_model_option, model_named
 from burnish.errors import BurnishError
+from burnish.project.live_index import LiveIndex
+from burnish.project.roots import Project
+from burnish.prompt.calibration import DEFAULT_CONFIDENCE
 from burnish.registry.adapters import Registry
 from burnish_server.inference.engine import Engine
 from burnish_server.inference.tuning import untuned, with_overrides
@@ -36,7 +36,7 @@ def run_type(options):
 
 
 def run_compare(options):
-    first, *others = runs = [read(file) for file in options.files]
+    first, *others = runs = list(map(tallies_in, options.files))
     print(HEADING, *map(row, (file.stem for file in options.files), runs), sep="\n")
     for file, run in zip(options.files[1:], others, strict=True):
         print(f"{file.stem} saves {gain(first, run)} times as much as {options.files[0].stem}")
@@ -58,10 +58,19 @@ def run_record(options):
 def run_sweep(options):
     print(HEADING)
     for file in options.files:
-        rows = [(Hunk(it["commit"], file, "", it["added"], ""), it["steps"]) for it in read(file)]
         for threshold in THRESHOLDS:
-            tallies = [replayed(*each, threshold, whole_lines=options.lines) for each in rows]
+            tallies = [replayed(*it, threshold, whole_lines=options.lines) for it in recorded(file)]
             print(row(f"{file.stem} at {threshold}", tallies))
+
+
+def recorded(file):
+    return [(Hunk(it["commit"], file, "", it["added"], ""), it["steps"]) for it in read(file)]
+
+
+def tallies_in(file):
+    """A run of `record` is replayed at the default setting."""
+    rows = read(file)
+    return fitted(recorded(file), DEFAULT_CONFIDENCE) if rows and "steps" in rows[0] else rows
 
 
 def write(file, rows):
@@ -86,7 +95,7 @@ def parser():
     typing.add_argument("--python", default=sys.executable, help="that of the release to run")
     typing.set_defaults(run=run_type)
 
-    comparing = commands.add_parser("compare", help="runs of `type`, each against the first")
+    comparing = commands.add_parser("compare", help="runs, each against the first")
     comparing.add_argument("files", nargs="+", type=Path)
     comparing.set_defaults(run=run_compare)
 

@@ -1,6 +1,6 @@
 """The replay at every threshold at once, through the serving code in this process.
 
-The window has a fixed size, the guard is off, and the threshold is not fitted to the outcomes.
+The window has a fixed size, and the guard is off.
 """
 
 from dataclasses import asdict, replace
@@ -9,9 +9,11 @@ from bench.history.typist import looks, type_hunk
 from burnish.context.known import known_at
 from burnish.context.pieces import choose_pieces
 from burnish.project.privacy import Exclusions
+from burnish.prompt.calibration import Observation, fit_curve
 from burnish.prompt.context import Context
 from burnish.prompt.place import place_at
-from burnish_server.suggest.generate import Step, generate, text_at
+from burnish_lsp.outcomes.calibration import MAX_OBSERVATIONS, PRIOR
+from burnish_server.suggest.generate import Step, generate, step_at
 from burnish_server.suggest.unasked import MIN_CHARACTERS
 from burnish_server.suggest.windows import Windows
 
@@ -38,12 +40,26 @@ def record(engine, live, hunk, without):
     return {"commit": hunk.commit, "added": hunk.added, "steps": steps}
 
 
-def replayed(hunk, steps, threshold, *, whole_lines=False):
+def fitted(rows, confidence):
+    """Each hunk's counts, at a threshold that is fitted to the outcomes of those before it."""
+    observed, tallies = [], []
+    for hunk, steps in rows:
+        threshold = fit_curve(observed[-MAX_OBSERVATIONS:], PRIOR).threshold(confidence)
+        tallies.append(replayed(hunk, steps, threshold, on_verdict=observed.append))
+    return tallies
+
+
+def replayed(hunk, steps, threshold, *, whole_lines=False, on_verdict=lambda _: None):
     """The typist's counts at one threshold."""
 
-    def shown_at(offset):
-        found = [Step(**step) for step in steps.get(str(offset), ())]
-        text = text_at([it for it in found if it.ends_line or not whole_lines], threshold)
-        return text if len(text) >= MIN_CHARACTERS else ""
+    def step(offset):
+        found = [Step(**it) for it in steps.get(str(offset), ())]
+        return step_at([it for it in found if it.ends_line or not whole_lines], threshold)
 
-    return asdict(type_hunk(hunk, shown_at, lambda *_: None))
+    def shown_at(offset):
+        return it.text if (it := step(offset)) and len(it.text) >= MIN_CHARACTERS else ""
+
+    def observe(offset, _text, is_right):
+        on_verdict(Observation(step(offset).threshold, is_right))
+
+    return asdict(type_hunk(hunk, shown_at, observe))

@@ -3,7 +3,8 @@
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import islice
 
 from burnish.context.receivers import variables_at
 from burnish.index import api
@@ -13,11 +14,16 @@ from burnish.index.summary import LOCAL
 from burnish.prompt.context import Context
 from burnish.prompt.names import Names
 
-MAX_RECEIVERS = 200
+# Past these, less is restricted, so that a request stays small.
+MAX_RECEIVERS = 100
+MAX_MEMBERS = 500
 MAX_NAMES = 2000
 
 _STANDARD = {name: f"import {name}" for name in sys.stdlib_module_names if name[0] != "_"}
 _NO_NAME = "no name"
+_BY_KEYWORD = frozenset({"either", "keyword"})
+
+_Table = dict[str, tuple[str, ...]]
 
 
 @dataclass(frozen=True)
@@ -32,30 +38,42 @@ def known_at(context: Context, index: Index, path: str, may_use: Callable[[str],
     """`path` is the file's in the index. No name comes from a file that fails `may_use`."""
     if path not in index.modules:
         return Known()
-    members: dict[str, tuple[str, ...]] = {}
-    methods: dict[str, tuple[str, ...]] = {}
-    keywords: dict[str, tuple[str, ...]] = {}
-    for written, name in _with_attributes_of_self(index, path, context).items():
-        found = api.signature(index, path, name)
-        if (
-            found
-            and may_use(value_of(index, path, name).path)
-            and all(it.kind != "**" for it in found.parameters)
-        ):
-            kinds = ("either", "keyword")
-            keywords[written] = tuple(it.name for it in found.parameters if it.kind in kinds)
-        if len(members | methods) < MAX_RECEIVERS and _is_closed(index, path, name, is_called=True):
-            owners = _owners(index, value_of(index, path, name))
-            if all(may_use(owner.path) for owner in owners):
-                table = members if _is_closed(index, path, name, is_called=False) else methods
-                table[written] = tuple(sorted({n for it in owners for n in _listed(index, it)}))
+    variables = _with_attributes_of_self(index, path, context)
+    variables = {k: it for k, it in variables.items() if may_use(value_of(index, path, it).path)}
     usable = [module for name, module in index.modules.items() if may_use(name)]
-    assigned = sorted(frozenset().union(*(module.assigned for module in usable)))
+    assigned = tuple(frozenset().union(*(module.assigned for module in usable)))
     imported = Counter(dotted for module in usable for dotted in module.imports)
-    imports = _STANDARD | _statements(imported, index.modules[path].imports)
-    if len(assigned) > MAX_NAMES or any(len(it) > MAX_NAMES for it in (members | methods).values()):
-        members, methods, assigned = {}, {}, []
-    return Known(Names(members, methods, keywords, tuple(assigned), tuple(imports)), imports)
+    imports = _STANDARD | _statements(imported, frozenset(index.modules[path].imports))
+    names = Names(keywords=dict(_keywords(index, path, variables)), importable=tuple(imports))
+    if len(assigned) <= MAX_NAMES:
+        members, methods = _receivers(index, path, variables, may_use)
+        names = replace(names, members=members, methods=methods, assigned=assigned)
+    return Known(names, imports)
+
+
+def _keywords(
+    index: Index, path: str, variables: Mapping[str, str]
+) -> Iterator[tuple[str, tuple[str, ...]]]:
+    for written, name in variables.items():
+        found = api.signature(index, path, name)
+        if found and all(it.kind != "**" for it in found.parameters):
+            yield written, tuple(it.name for it in found.parameters if it.kind in _BY_KEYWORD)
+
+
+def _receivers(
+    index: Index, path: str, variables: Mapping[str, str], may_use: Callable[[str], bool]
+) -> tuple[_Table, _Table]:
+    """Those whose members are all known, and those of which only the methods are."""
+    members: _Table = {}
+    methods: _Table = {}
+    closed = (it for it in variables.items() if _is_closed(index, path, it[1], is_called=True))
+    for written, name in islice(closed, MAX_RECEIVERS):
+        owners = _owners(index, value_of(index, path, name))
+        listed = {member for owner in owners for member in _listed(index, owner)}
+        if len(listed) <= MAX_MEMBERS and all(may_use(owner.path) for owner in owners):
+            table = members if _is_closed(index, path, name, is_called=False) else methods
+            table[written] = tuple(sorted(listed))
+    return members, methods
 
 
 def _with_attributes_of_self(index: Index, path: str, context: Context) -> dict[str, str]:
@@ -103,7 +121,7 @@ def _listed(index: Index, owner: Definition) -> Iterator[str]:
         yield from (f"get_{name}_display" for name, value in indexed.members.items() if value)
 
 
-def _statements(imported: Counter[str], own: tuple[str, ...]) -> dict[str, str]:
+def _statements(imported: Counter[str], own: frozenset[str]) -> dict[str, str]:
     """Each name as the project most often imports it, unless this file has it under another."""
     found: dict[str, str] = {}
     for dotted, _ in imported.most_common(MAX_NAMES):

@@ -127,7 +127,7 @@ class Suggester:
             max(question.threshold, self.min_threshold),
             write,
             guard=lambda candidate: self._checked(question, [candidate])[0],
-            importable=question.names.importable if question.names else None,
+            importable=set(question.names.importable) if question.names else None,
         )
 
     def _by_hand(self, question: Question, prompt: Prompt) -> tuple[list[Suggestion], str]:

@@ -1,14 +1,14 @@
 """The rule for what is offered unasked. Serving applies it, and the gate replays it."""
 
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Set
 from dataclasses import replace
 from functools import partial
 
 from burnish.prompt.context import Context
 from burnish.prompt.place import place_at
 from burnish.quality.syntax.source import Source
-from burnish_server.suggest.generate import Candidate
+from burnish_server.suggest.generate import Candidate, Step
 from burnish_server.suggest.guard import Suggestion
 
 NOTHING = "The model had nothing to add here."
@@ -29,7 +29,7 @@ def unasked(
     threshold: float,
     write: Callable[[float, int | None], Candidate],
     guard: Callable[[Candidate], Suggestion],
-    importable: Collection[str] | None = None,
+    importable: Set[str] | None = None,
 ) -> tuple[list[Suggestion], str]:
     """One sure and harmless suggestion, or why not. `write` takes a threshold and a seed.
 
@@ -39,7 +39,7 @@ def unasked(
         return [], _INSIDE_A_LINE
     candidate = write(threshold, None)
     if len(candidate.text) < MIN_CHARACTERS:
-        return [], NOTHING if candidate.ends_line and candidate.confidence >= threshold else _UNSURE
+        return [], _why_silent(candidate, threshold)
     first = _with_its_line(candidate, partial(write, 0.0, None), guard)
     if importable is not None and (name := _undefined(context, first, importable)):
         without = (it for it in candidate.steps if name not in _words(context, it.text))
@@ -49,16 +49,31 @@ def unasked(
         first = _with_its_line(shorter, partial(write, 0.0, None), guard)
     if not first.is_harmful:
         return [first], ""
-    for seed in range(_SECOND_TRIES):
-        other = write(threshold * SECOND_TRY_SHARE, seed)
-        if len(other.text) >= MIN_CHARACTERS and other.text != candidate.text:
-            second = _with_its_line(other, partial(write, 0.0, seed), guard)
-            if second.judged and not second.is_harmful:
-                return [second], ""
+    if second := _second_try(candidate, threshold * SECOND_TRY_SHARE, write, guard):
+        return [second], ""
     return [], BREAKS if first.breaks_syntax else f"A suggestion was withheld. It {first.hint}."
 
 
-def _undefined(context: Context, suggestion: Suggestion, importable: Collection[str]) -> str:
+def _why_silent(candidate: Candidate, threshold: float) -> str:
+    return NOTHING if candidate.ends_line and candidate.confidence >= threshold else _UNSURE
+
+
+def _second_try(
+    first: Candidate,
+    threshold: float,
+    write: Callable[[float, int | None], Candidate],
+    guard: Callable[[Candidate], Suggestion],
+) -> Suggestion | None:
+    for seed in range(_SECOND_TRIES):
+        other = write(threshold, seed)
+        if len(other.text) >= MIN_CHARACTERS and other.text != first.text:
+            second = _with_its_line(other, partial(write, 0.0, seed), guard)
+            if second.judged and not second.is_harmful:
+                return second
+    return None
+
+
+def _undefined(context: Context, suggestion: Suggestion, importable: Set[str]) -> str:
     """The first name of the text that the guard finds undefined."""
     source = Source(context.prefix + suggestion.text)
     found = (it for it in suggestion.findings if it.rule == "undefined-name")
@@ -75,6 +90,10 @@ def _words(context: Context, text: str) -> list[str]:
     return re.findall(r"\w+", re.split(r"\W", context.prefix[-_MAX_NAME:])[-1] + text)
 
 
+def _line_of(run: Candidate, whole: Candidate) -> Step | None:
+    return next((it for it in whole.steps if it.ends_line and it.text.startswith(run.text)), None)
+
+
 def _with_its_line(
     run: Candidate, write_all: Callable[[], Candidate], guard: Callable[[Candidate], Suggestion]
 ) -> Suggestion:
@@ -82,8 +101,7 @@ def _with_its_line(
     alone = guard(run)
     if run.ends_line or alone.is_harmful or not alone.findings:
         return alone
-    lines = (s for s in write_all().steps if s.ends_line and s.text.startswith(run.text))
-    if (line := next(lines, None)) is None:
+    if (line := _line_of(run, write_all())) is None:
         return alone
     whole = guard(Candidate(line.text, line.threshold))
     if whole.fixed or (whole.is_harmful and not whole.breaks_syntax):
