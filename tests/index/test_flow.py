@@ -126,6 +126,74 @@ def view(request):
     if fine(name):
         remove(open("files/" + name))
         eval(name)  #: code-injection critical
+## a name counts only if the code behind it does something
+-- safety.py
+def clean_path(name):
+    return name.strip()
+def validate_url(url):
+    if not url:
+        raise ValueError
+def escape_html(text):
+    return "".join(f"&#{ord(it)};" if it in "<>&" else it for it in text)
+-- views.py
+import safety
+def view(request):
+    text = request.GET["x"]
+    HttpResponse(safety.escape_html(text))
+    send_file("/srv/" + safety.clean_path(text))  #: path-traversal high
+    safety.validate_url(text)
+    redirect(text)  #: open-redirect medium
+## a pattern or a quote counts for what it lets through
+-- views.py
+import re
+SPACE = re.compile(r"\s+")
+BAD = ["DROP", "DELETE"]
+def view(request, db):
+    text = request.GET["x"]
+    db.execute(f"SELECT a FROM t WHERE b = {SPACE.sub('', text)}")  #: sql-injection critical
+    if re.fullmatch(r"[\w./-]+", text):
+        db.execute(f"SELECT a FROM t WHERE b = {text}")
+        send_file("/srv/" + text)  #: path-traversal high
+    if "'" not in text and not any(it in text for it in BAD):
+        db.execute(f"SELECT a FROM t WHERE b = {text}")  #: sql-injection critical
+    redirect("https://example.com/" + text)
+    redirect("https://example.com" + text)  #: open-redirect medium
+    eval(text * 1)  #: code-injection critical
+## dataclasses, forms, aliases and collections that are lent
+-- parts.py
+import dataclasses
+from django import forms
+@dataclasses.dataclass
+class Job:
+    name: str
+    kind: str
+class Search(forms.Form):
+    text = forms.CharField()
+    order = forms.ChoiceField()
+def fill(words, word):
+    words.append(word)
+-- views.py
+from parts import Job, Search, fill
+def view(request):
+    job, form, words, held = Job(request.GET["x"], "a"), Search(request.GET), [], []
+    eval(job.kind)  #: code-injection low
+    eval(job.name)  #: code-injection critical
+    eval(form.cleaned_data["order"])  #: code-injection low
+    eval(form.cleaned_data["text"])  #: code-injection critical
+    fill(words, request.GET["x"])
+    eval(words[0])  #: code-injection critical
+    alias = held
+    alias.append(request.GET["x"])
+    eval(held[0])  #: code-injection critical
+## a class in place of an attribute
+-- pages.py
+class Page:
+    Form = None
+    def view(self, text):
+        return eval(self.Form(text))  #: code-injection low
+class Login(Page):
+    class Form:
+        pass
 ## guards hold only where they were passed
 -- views.py
 def late(request):
@@ -243,19 +311,31 @@ def login(users):
         session["user_id"] = request.form["id"]
 ## FastAPI
 -- schemas.py
+import enum, os
 from pydantic import BaseModel
 class Search(BaseModel):
     text: str
     limit: int
+class Order(str, enum.Enum):
+    NAME = "name"
+def term(q: str = ""):
+    return q
+def convert(name):
+    os.system(f"convert {name}")  #: shell-injection critical
 -- api.py
 from fastapi import APIRouter, Depends
-from schemas import Search
+from schemas import Order, Search, convert, term
 router = APIRouter()
 @router.post("/search")
 def search(body: Search, page: int, db=Depends(connect)):
     db.execute(f"SELECT id FROM {db.table} LIMIT {body.limit} OFFSET {page}")
     db.execute(f"SELECT id FROM t WHERE a = '{body.text}'")  #: sql-injection critical
     return f"Found {body.text}"
+@router.get(path="/page", response_class=HTMLResponse)
+def page(order: Order, tasks: BackgroundTasks, q=Depends(term), way=Query(pattern="^(asc|desc)$")):
+    db.execute(f"SELECT id FROM t ORDER BY {order.value} {way}")
+    tasks.add_task(convert, q)
+    return f"Found {q}"  #: cross-site-scripting high
 ## Django
 -- shop/__init__.py
 -- shop/models.py

@@ -83,10 +83,7 @@ def from_lines(lines: Iterable[bytes], name: str) -> Iterator[Record]:
 def _record(given: _RecordFields, now: float) -> Record:
     if not given.path:
         raise ValueError("'path' is empty")
-    suggestion, kept = with_lf(given.suggestion or ""), given.kept and with_lf(given.kept)
-    outcome = given.outcome or _implied_outcome(suggestion, kept)
-    if kept is None and outcome != "unseen":
-        raise ValueError("'kept' may be null only when 'outcome' is unseen")
+    suggestion, kept, outcome = _what_happened(given)
     pieces = tuple(Piece(it.path, with_lf(it.text)) for it in given.pieces or ())
     sources = tuple(map(tuple, given.piece_sources or ()))
     return Record(
@@ -97,7 +94,7 @@ def _record(given: _RecordFields, now: float) -> Record:
         suffix=with_lf(given.suffix),
         suggestion=suggestion,
         outcome=outcome,
-        kept=None if outcome == "unseen" else kept,
+        kept=kept,
         model=given.model or None,
         adapter=given.adapter or None,
         confidence=given.confidence,
@@ -107,6 +104,14 @@ def _record(given: _RecordFields, now: float) -> Record:
         # A program that knows nothing of them may have added or removed pieces.
         piece_sources=sources if len(sources) == len(pieces) else (),
     )
+
+
+def _what_happened(given: _RecordFields) -> tuple[str, str | None, Outcome]:
+    suggestion, kept = with_lf(given.suggestion or ""), given.kept and with_lf(given.kept)
+    outcome = given.outcome or _implied_outcome(suggestion, kept)
+    if kept is None and outcome != "unseen":
+        raise ValueError("'kept' may be null only when 'outcome' is unseen")
+    return suggestion, None if outcome == "unseen" else kept, outcome
 
 
 def _implied_outcome(suggestion: str, kept: str | None) -> Outcome:

@@ -33,7 +33,9 @@ class PieceOrigins:
             return True
         if not Path(record_path).is_absolute() and not is_present(Path(record_path)):
             return any(self._called(title, place) for place in self._places)
-        root = root_for(Path(record_path), [Path.cwd()])
+        return self._project_may_hold(title, root_for(Path(record_path), [Path.cwd()]))
+
+    def _project_may_hold(self, title: str, root: Path) -> bool:
         own = self._called(title, root)
         if any(map(self._named.hold, own)):
             return True

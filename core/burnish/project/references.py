@@ -143,6 +143,13 @@ def _references_on_disk(file: Path, *_version: int) -> frozenset[_Reference]:
     return _references_in(_text_of(file))
 
 
+def _inspected_in(text: str) -> set[str]:
+    """The modules whose names a text may go through, by their own names and their aliases."""
+    inspected = {"".join(names) for names in _INSPECTED.findall(text)}
+    aliases = _ALIAS.findall(text) if inspected else ()
+    return inspected | {name for name, alias in aliases if alias in inspected}
+
+
 def _references_in(text: str) -> frozenset[_Reference]:
     """Pairs of a module or an object, and a name that is taken from it."""
     found = {("", name) for name in _LOOKED_UP.findall(text)}
@@ -151,9 +158,7 @@ def _references_in(text: str) -> frozenset[_Reference]:
         found.update((top, name) for name in _WORD.findall(listed))
         if listed.startswith(_STAR):
             found.add((last, _STAR))
-    if inspected := {"".join(names) for names in _INSPECTED.findall(text)}:
-        inspected |= {name for name, alias in _ALIAS.findall(text) if alias in inspected}
-        found.update((name, _STAR) for name in inspected)
+    found.update((name, _STAR) for name in _inspected_in(text))
     for source, name in _ATTRIBUTE.findall(_FROM_IMPORT.sub("", text)):
         is_usual = name in sys.stdlib_module_names and source not in sys.stdlib_module_names
         found.add((_SOME_OBJECT if is_usual and source not in ("self", "cls") else source, name))

@@ -90,9 +90,9 @@ def _tile(tile: Tile, anchors: Mapping[str, str]) -> str:
         return f'<div class="folder" style="{style}"><span>{text(tile.name)}/</span></div>'
     report = tile.file.report
     figure = "not judged" if report.score is None else report.score
-    title = f"{text(report.path)}: {figure}, {counted(len(report.findings), 'finding')}"
+    title = f"{text(f'{report.path}: {figure}')}, {counted(len(report.findings), 'finding')}"
     link = f' href="#{text(anchors[report.path])}"' if report.path in anchors else ""
-    label = f"<span>{text(tile.name)}</span><b>{figure}</b>"
+    label = f"<span>{text(tile.name)}</span><b>{text(str(figure))}</b>"
     return f'<a class="{band(report.score)}"{link} style="{style}" title="{title}">{label}</a>'
 
 
@@ -129,7 +129,7 @@ def _file(scored: Scored, anchor: str) -> str:
 
 def _flow(scored: Scored, finding: Finding) -> str:
     steps = "".join(
-        f"<li><code>{text(scored.path_of(step))}:{step.line}</code> {_prose(step.message)}</li>"
+        f"<li><code>{text(scored.path_of(step))}:{step.line:d}</code> {_prose(step.message)}</li>"
         for step in finding.flow
     )
     return steps and f'<ol class="flow">{steps}</ol>'

@@ -53,15 +53,19 @@ def _scan(text: str, parameters: Parameters) -> _Found:
         if "'" in token.text or '"' in token.text:
             code = token.text.replace("#", " ", 1) if token.kind == "comment" else token.text
             inner += [replace(it, certain=False) for it in _in_literals(_read(code, parameters)[0])]
-        for field in _FIELD.finditer(token.text) if token.is_format else ():
-            if "'" in field[0] or '"' in field[0]:
-                found = _in_literals(_read(field[0][1:], parameters)[0])
-                secrets += [_moved(it, token.start + field.start() + 1) for it in found]
+        secrets += _in_fields(token, parameters) if token.is_format else ()
         secrets += [part for it in inner for part in _outside_fields(it, token)]
     for line in _MAGIC.finditer(text):
         secrets += [_moved(secret, line.start()) for secret in embedded_secrets(line[0])]
     variables = ((token.text, label) for token, label in labelled if token.kind == "name")
     return tuple(secrets), tuple((name, replace(it, direct=False)) for name, it in variables)
+
+
+def _in_fields(token: Token, parameters: Parameters) -> Iterator[Secret]:
+    for field in _FIELD.finditer(token.text):
+        if "'" in field[0] or '"' in field[0]:
+            found = _in_literals(_read(field[0][1:], parameters)[0])
+            yield from (_moved(it, token.start + field.start() + 1) for it in found)
 
 
 _cached_scan = lru_cache(maxsize=2048)(_scan)

@@ -94,6 +94,10 @@ def _value_group(match: re.Match[str]) -> str:
     return "quoted" if match.groupdict().get("quoted") else "bare"
 
 
+def _sets_a_value(name: str, sign: str) -> bool:
+    return "=" in sign or name.startswith("-") or sign == ">"
+
+
 def _setting(match: re.Match[str], label: Label) -> Secret | None:
     """`name=value`, `name: value`, `--name value`, `NAME 'value'` or `<name>value`."""
     group, sign, text = _value_group(match), match["sign"].strip(), match.string
@@ -103,7 +107,7 @@ def _setting(match: re.Match[str], label: Label) -> Secret | None:
     value = text[start:end].rstrip(",") if end > start else ""
     if not fits(label, value) or (group == "bare" and _NO_VALUE.fullmatch(value)):
         return None
-    is_set = "=" in sign or match["name"].startswith("-") or sign == ">"
+    is_set = _sets_a_value(match["name"], sign)
     is_last = bool(_LINE_END.match(text, end))
     # In prose, a name is followed by the words that explain it.
     if not (is_set or group == "quoted" or (sign and is_last) or looks_secret(value)):

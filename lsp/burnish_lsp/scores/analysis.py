@@ -69,6 +69,9 @@ class _Good:
     settled: bool
     seen: IndexView | None
 
+    def holds_for(self, terms: _Terms, module: OpenModule) -> bool:
+        return self.settled and (self.terms, self.judged.module.source) == (terms, module.source)
+
 
 class Scorer:
     """`complain` gets what is wrong with the project's settings, or None when nothing is."""
@@ -173,8 +176,7 @@ class Scorer:
         typing = not request.settled and self._follows_keys(module)
         if (
             good
-            and good.settled
-            and (good.terms, good.judged.module.source) == (terms, module.source)
+            and good.holds_for(terms, module)
             and (not request.settled or _agree(good.seen, view))
         ):
             if request.settled:

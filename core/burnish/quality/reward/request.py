@@ -33,7 +33,7 @@ _ASKED = (
     re.compile(rf"\b[Ss]ignature:? {_NAME}"),
     re.compile(rf"\A\s*{_NAME}\([^()]*\)`?(?::| should| must| returns| takes| ->|\s*\Z)"),
 )
-_REPAIRING = re.compile(r"(?i)\A\W*(?:please )?(?:complete|finish|fix|implement)\b")
+_REPAIRING = re.compile(r"(?im)(?:^|# )\W*(?:please )?(?:complete|finish|fix|implement)\b")
 _MENTIONED = re.compile(r"`([A-Za-z_]\w*)\(")
 _RESERVED = BUILTINS.union(keyword.kwlist)
 _IN_AN_EXAMPLE = frozenset({"print", "len", "list", "str", "range", "Path", "run"})
@@ -58,12 +58,8 @@ class ChatRequest:
             return "", answer
         if not self.wanted <= _working(module):
             return "", ""
-        own = frozenset[str]().union(*map(_bound_by, module.tree.body))
-        used = {*NAME.findall(answer), "*"}
-        given = (*self.given, *(it for example in examples.values() for it in _statements(example)))
-        return "".join(
-            f"{code}\n" for code, names in given if names & used and not names <= own
-        ), answer
+        shown = (it for example in examples.values() for it in _statements(example))
+        return _used_by(module, (*self.given, *shown)), answer
 
     def _as_example(self, code: str) -> ParsedModule | None:
         module = _parsed(code) if self.wanted else None
@@ -81,15 +77,26 @@ def request_of(texts: tuple[str, ...], question: str) -> ChatRequest:
     modules = [module for code in blocks if (module := _parsed(code, or_parts=True))]
     given = [it for module in modules for it in _statements(module)]
     prose = prose_of(question)
-    names = {found["name"] for pattern in _ASKED for found in pattern.finditer(prose)}
-    functions = [it.name for module in modules for it in module.functions]
-    if len(functions) == 1 and _REPAIRING.match(prose):
-        names = names or {functions[0].rpartition(".")[2]}
+    names = _wanted(prose, [it.name for module in modules for it in module.functions])
     bound = frozenset[str]().union(*(names for _, names in given))
     # What the prose shows how to call is there to be used, unless it is what is asked for.
     existing = sorted(set(_MENTIONED.findall(prose)) - names - bound - _RESERVED)
     given += [(f"from context import {name}", frozenset([name])) for name in existing]
     return ChatRequest(tuple(given), frozenset(names - _RESERVED))
+
+
+def _wanted(prose: str, functions: list[str]) -> set[str]:
+    """To fix or complete the one function that is given asks for that."""
+    names = {found["name"] for pattern in _ASKED for found in pattern.finditer(prose)}
+    is_about_it = len(functions) == 1 and _REPAIRING.search(prose)
+    return {functions[0].rpartition(".")[2]} if is_about_it and not names else names
+
+
+def _used_by(answer: ParsedModule, given: Sequence[tuple[str, frozenset[str]]]) -> str:
+    """The given code that an answer uses, and does not write anew."""
+    own = frozenset[str]().union(*map(_bound_by, answer.tree.body))
+    used = {*NAME.findall(answer.source.text), "*"}
+    return "".join(f"{code}\n" for code, names in given if names & used and not names <= own)
 
 
 def _statements(module: ParsedModule) -> list[tuple[str, frozenset[str]]]:

@@ -33,6 +33,7 @@ ONE_SEGMENT = Danger.PATH | Danger.HOST
 CONVERTERS = {"path": 0} | dict.fromkeys(("int", "float", "uuid", "slug", "any"), Danger.EVERY)
 INJECTED = table("Depends Security")
 INJECTED_TYPES = table("dep deps session db user service request response background settings")
+RUNNING_LATER = table("add_task delay submit to_thread enqueue")
 COMMAND_DECORATORS = table("command option argument")
 
 # Responses.

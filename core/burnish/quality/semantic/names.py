@@ -45,7 +45,7 @@ _OPERATORS: dict[type[ast.operator], Callable[[Any, Any], object]] = {
 }
 _MAX_SIZE = 200
 _CLASS = re.compile(r"(?:^|\.)[A-Z]\w*[a-z]\w*$")
-_TAKING_A_MODEL = frameworks.ROWS_OF | frameworks.ROW_OR_404 | {"get", "execute"}
+_TAKING_A_MODEL = frameworks.ROWS_OF | frameworks.ROW_OR_404 | {"get"}
 # A model's manager, and any steps after it that still give rows of that model.
 _ROWS = re.compile(
     rf"([^()]+)\.(?:{'|'.join(frameworks.MANAGERS)})(?:\.(?:{'|'.join(frameworks.QUERY_STEPS)})\(\))*"
@@ -179,9 +179,7 @@ def _result(scope: Scope, node: ast.Call) -> str:
     if function in _IMPORTERS and isinstance(module := constant_of(scope, first), str):
         whole = function.endswith("module") or len(node.args) > 1 or node.keywords
         return module if whole else module.partition(".")[0]
-    found = _from_a_database(scope, node, function)
-    if found is None and first:
-        found = _looked_up(scope, node, function)
+    found = _from_a_database(scope, node, function) or _looked_up(scope, node, function)
     return function and function + "()" if found is None else found
 
 
@@ -190,8 +188,8 @@ def _from_a_database(scope: Scope, node: ast.Call, function: str) -> str | None:
     method = label_of(node.func)
     if method in frameworks.ONE_ROW and _ROWS.fullmatch(function.rpartition(".")[0]):
         return _ROWS.sub(r"\1()", function.rpartition(".")[0])
-    if method == "scalars" and isinstance(node.func, ast.Attribute):
-        rows = name_of(scope, node.args[0] if node.args else node.func.value)
+    if method in {"scalars", "execute"} and isinstance(node.func, ast.Attribute):
+        rows = name_of(scope, [*node.args, node.func.value][0])
         return rows if _ROWS.fullmatch(rows) else None
     is_store = (
         method != "get" or label_of(getattr(node.func, "value", None)) in frameworks.SESSION_NAMES
@@ -199,8 +197,6 @@ def _from_a_database(scope: Scope, node: ast.Call, function: str) -> str | None:
     given = (
         name_of(scope, node.args[0]) if node.args and is_store and method in _TAKING_A_MODEL else ""
     )
-    if method == "execute":
-        return given if _ROWS.fullmatch(given) else None
     return _of_a_model(method, given, len(node.args))
 
 
@@ -214,6 +210,8 @@ def _of_a_model(method: str, model: str, count: int) -> str | None:
 
 def _looked_up(scope: Scope, node: ast.Call, function: str) -> str | None:
     """What a call fetches by name, or None for a call that does something else."""
+    if not node.args:
+        return None
     first = node.args[0]
     match function, scope.follow(node.func), node.args:
         case "getattr", _, [_, key, *_]:

@@ -7,6 +7,7 @@ from enum import Enum
 from burnish.quality.semantic.conditions import handler_around, in_finally
 from burnish.quality.semantic.flow import Graph
 from burnish.quality.semantic.scope import Scope
+from burnish.quality.semantic.tree import Tree
 
 # Past this many steps the search gives up, which keeps long functions linear.
 _FARTHEST = 300
@@ -26,6 +27,10 @@ def release_of(scope: Scope, start: ast.AST, releases: Sequence[ast.AST]) -> Rel
     graph = tree.get(Graph)
     if start not in graph.step_of or any(in_finally(tree, node) for node in releases):
         return Release.ALWAYS
+    return _along_paths(tree, graph, start, releases)
+
+
+def _along_paths(tree: Tree, graph: Graph, start: ast.AST, releases: Sequence[ast.AST]) -> Release:
     stops = {tree.statement(node) for node in releases}
     handled = any(handler_around(tree, node) for node in releases)
     work = list(graph.step_of[start].next)

@@ -150,7 +150,10 @@ def _fix_structure(lines: list[str], starts: list[int], error: SyntaxError) -> r
         len(before) > 1 and keyword(lines[before[-2] - 1]) == "@"
     ):
         before = before[:-1] or before
-    first = before[-1]
+    return _mask(lines, starts, before[-1], error)
+
+
+def _mask(lines: list[str], starts: list[int], first: int, error: SyntaxError) -> range:
     end = next((line for line in starts if line > first), len(lines) + 1)
     following = lines[end - 1] if end <= len(lines) else ""
     margin = indentation(lines[first - 1])

@@ -54,12 +54,16 @@ def _is_costly(scope: Scope, call: Call) -> bool:
     if call.method in {"split", "splitlines", "read_text", "read_bytes", "mean", "std"}:
         return call.receiver is not None and not _is_kept(scope, call)
     summary = summary_of(scope, call)
-    is_used = not isinstance(scope.tree.parent(call.node), ast.Expr)
-    if summary and is_used and (summary.scans or summary.effect in {"query", "process"}):
-        return True
-    if summary and is_used and mentions(call.method, _LOADING) and not call.receiver:
-        return summary.effect in {"file", "query"} or not mentions(call.method, table("read parse"))
+    if summary and not isinstance(scope.tree.parent(call.node), ast.Expr):
+        return (
+            summary.scans or summary.effect in {"query", "process"} or _loads(call, summary.effect)
+        )
     return call.name in _PARSERS
+
+
+def _loads(call: Call, effect: str) -> bool:
+    is_named_so = mentions(call.method, _LOADING) and not call.receiver
+    return is_named_so and (effect == "file" or not mentions(call.method, table("read parse")))
 
 
 def _is_kept(scope: Scope, call: Call) -> bool:

@@ -178,15 +178,17 @@ def _fetched(scope: Scope, call: Call) -> Flags:
         (taker and taker.name in {"len", "bool"}) or isinstance(parent, ast.Subscript)
     ):
         yield Flag(call.node, "All rows are fetched for a count or a part of them.")
-    elif call.method == "all" or scope.get(_selects_all):
-        body = effective(parent.body) if isinstance(parent, ast.For) else []
-        tests = (
-            parent.ifs
-            if isinstance(parent, ast.comprehension)
-            else [s.test for s in body[:1] if isinstance(s, ast.If) and not s.orelse]
-        )
-        if any(scope.tree.find(test, ast.Compare) for test in tests):
-            yield Flag(call.node, "All rows are fetched, then filtered in Python.")
+    elif (call.method == "all" or scope.get(_selects_all)) and any(
+        scope.tree.find(test, ast.Compare) for test in _filters(parent)
+    ):
+        yield Flag(call.node, "All rows are fetched, then filtered in Python.")
+
+
+def _filters(loop: ast.AST | None) -> list[ast.expr]:
+    if isinstance(loop, ast.comprehension):
+        return loop.ifs
+    body = effective(loop.body) if isinstance(loop, ast.For) else []
+    return [it.test for it in body[:1] if isinstance(it, ast.If) and not it.orelse]
 
 
 @on_node(FILTER, ast.ListComp, ast.SetComp, ast.GeneratorExp)

@@ -13,7 +13,7 @@ from burnish.quality.rules.check import (
 )
 from burnish.quality.semantic import frameworks
 from burnish.quality.semantic.bindings import Binding
-from burnish.quality.semantic.calls import Call, summary_of, taker_of
+from burnish.quality.semantic.calls import Call, call_at, summary_of, taker_of
 from burnish.quality.semantic.changes import changes_of
 from burnish.quality.semantic.conditions import is_caught, test_around, tested_paths, tests_over
 from burnish.quality.semantic.effects import effect_of
@@ -63,10 +63,17 @@ def _always_gets_a_row(scope: Scope) -> bool:
 
 
 def _may_give_none(scope: Scope, call: Call) -> bool:
-    if call.name in _OPTIONAL or (
-        call.method in frameworks.MAYBE_A_ROW and call.receiver and not call.args[1:]
-    ):
-        return not summary_of(scope, call)
+    if summary := summary_of(scope, call):
+        return summary.may_return_none
+    if call.name in _OPTIONAL or _is_a_search(scope, call):
+        return True
+    return _is_a_lookup(scope, call)
+
+
+def _is_a_search(scope: Scope, call: Call) -> bool:
+    """For a row of a database, or for an element of a document."""
+    if call.method in frameworks.MAYBE_A_ROW and call.receiver and not call.args[1:]:
+        return True
     if call.method in _FINDING and (
         call.name.startswith(("bs4.", "lxml.", "xml."))
         or label_of(scope.tree.parent(call.node)) in {"text", "attrib", "get_text"}
@@ -78,10 +85,10 @@ def _may_give_none(scope: Scope, call: Call) -> bool:
         and effect_of(scope, call)
     ):
         return True
-    if call.method == "fetchone":
-        return not _always_gets_a_row(scope)
-    if summary := summary_of(scope, call):
-        return summary.may_return_none
+    return call.method == "fetchone" and not _always_gets_a_row(scope)
+
+
+def _is_a_lookup(scope: Scope, call: Call) -> bool:
     if call.name == "next":
         return is_none(call.argument(1))
     return (
@@ -137,6 +144,21 @@ def _tested_calls(scope: Scope) -> frozenset[str]:
 @on_call(NONE, "*")
 def _maybe_none(scope: Scope, call: Call) -> Flags:
     tree = scope.tree
+    use = next((use for use in _uses(scope, call) if _needs_value(scope, use)), None)
+    if not use or not _may_give_none(scope, call) or is_caught(tree, use, _NONE_ERRORS):
+        return
+    if tree.text(call.node) in scope.get(_tested_calls):
+        return
+    subject = path_of(call.receiver)
+    if not (subject and subject in tree.get(tested_paths) and tests_over(tree, call.node)):
+        yield Flag(use, f"`{call.method}` can give None, which fails here.")
+
+
+def _uses(scope: Scope, call: Call) -> list[ast.expr]:
+    """The call itself, or the reads of the variable that holds its result, unless one tests it."""
+    tree = scope.tree
+    if call_at(scope, call.node) is not call:
+        return []  # It is only made later, by `map` or the like.
     outer = tree.parent(call.node)
     result = outer if isinstance(outer, ast.Await) else call.node
     parent = tree.parent(result)
@@ -145,14 +167,7 @@ def _maybe_none(scope: Scope, call: Call) -> Flags:
     if name:
         reads = [] if _is_looked_at(scope, name) else scope.bindings.reads.get(name, [])[:16]
         uses = [read for read in reads if scope.follow(read) is result]
-    use = next((use for use in uses if _needs_value(scope, use)), None)
-    if not use or not _may_give_none(scope, call) or is_caught(tree, use, _NONE_ERRORS):
-        return
-    if tree.text(call.node) in scope.get(_tested_calls):
-        return
-    subject = path_of(call.receiver)
-    if not (subject and subject in tree.get(tested_paths) and tests_over(tree, call.node)):
-        yield Flag(use, f"`{call.method}` can give None, which fails here.")
+    return uses
 
 
 def _may_be_none(parameter: Binding) -> bool:

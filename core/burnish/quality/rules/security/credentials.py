@@ -56,12 +56,13 @@ def _hardcoded(scope: Scope) -> Flags:
             if not re.fullmatch(r"(?i)pass(word)?|[*x.]+|.*[{<$%].*", value):
                 yield Flag(node, "This text holds a credential.")
         elif not _NO_SECRET.match(value) and set(words_of(value)) - set(words_of(label.name)):
-            random_looking = any(map(str.isdigit, value)) and any(map(str.isalpha, value))
             message = f"`{label.name}` is written in the source."
-            is_part = isinstance(tree.parent(node), ast.JoinedStr)
-            yield Flag(
-                node, message, "high" if random_looking and value[5:] and not is_part else "low"
-            )
+            is_sure = _looks_random(value) and not isinstance(tree.parent(node), ast.JoinedStr)
+            yield Flag(node, message, "high" if is_sure else "low")
+
+
+def _looks_random(value: str) -> bool:
+    return bool(value[5:]) and any(map(str.isdigit, value)) and any(map(str.isalpha, value))
 
 
 def _start(node: ast.Constant) -> tuple[int, int]:

@@ -63,13 +63,9 @@ def _is_doubtful(scope: Scope, trust: Trust) -> bool:
 
 
 def _is_plain(scope: Scope) -> bool:
-    """Whether a function gives its response another type after making it."""
-    texts = (
-        it.value
-        for node in scope.tree.all(ast.Assign)
-        for it in scope.tree.find(node.value, ast.Constant)[:1]
-    )
-    return any(str(text).startswith(("text/plain", "text/csv", "application/")) for text in texts)
+    """Whether a function gives its response another type than HTML."""
+    texts = (it.value for it in scope.tree.all(ast.Constant) if isinstance(it.value, str))
+    return any(text.startswith(("text/plain", "text/csv", "application/")) for text in texts)
 
 
 def _is_reported(scope: Scope) -> bool:
@@ -111,7 +107,9 @@ def _marked_safe(scope: Scope, call: Call) -> Flags:
 
 @on_scope(HTML)
 def _returned(scope: Scope) -> Flags:
-    for node in scope.tree.all(ast.Return) if scope.get(returns_html) else ():
+    for node in (
+        scope.tree.all(ast.Return) if scope.get(returns_html) and not scope.get(_is_plain) else ()
+    ):
         body = _body(scope, node.value)
         trust, flow = evidence_of(scope, body, Danger.HTML | Danger.PAGE)
         if (

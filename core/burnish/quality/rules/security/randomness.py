@@ -51,22 +51,17 @@ def _names_a_secret(label: str) -> bool:
 @on_call(RANDOM, _DRAWS, "uuid.uuid1")
 def _drawn(scope: Scope, call: Call) -> Flags:
     statement = scope.tree.statement(call.node)
-    if isinstance(statement, ast.If | ast.While) or "sleep" in scope.tree.lines[call.node.lineno]:
-        return
-    if any(mentions(name, _LANGUAGE_MODELLING) for name in scope.bindings.local):
+    if _is_no_secret(scope, call, statement):
         return
     targets = getattr(statement, "targets", [getattr(statement, "target", None)])
     if any(map(_names_a_secret, [scope.name, scope.owner, *map(label_of, targets)])):
-        sure = _names_a_secret(scope.name) or scope.get(about_authentication)
-        sure = (
-            sure
-            and _makes_much(scope, call)
-            and not _is_public([scope.name, *map(label_of, targets)])
-        )
+        sure = _is_surely_secret(scope, call, [scope.name, *map(label_of, targets)])
         yield Flag(
             call.node, f"`{call.name}` is predictable; use `secrets`.", None if sure else "low"
         )
-    elif any(_is_kept_for_a_visitor(scope, it) for it in _statements_using(scope, statement)):
+    elif _makes_much(scope, call) and any(
+        _is_kept_for_a_visitor(scope, it) for it in _statements_using(scope, statement)
+    ):
         yield Flag(
             call.node, f"`{call.name}` is predictable, and this goes into a session.", "medium"
         )
@@ -76,6 +71,17 @@ def _drawn(scope: Scope, call: Call) -> Flags:
         yield Flag(call.node, "Anyone who sees some of these strings can predict the next.", "low")
 
 
+def _is_no_secret(scope: Scope, call: Call, statement: ast.AST) -> bool:
+    if isinstance(statement, ast.If | ast.While) or "sleep" in scope.tree.lines[call.node.lineno]:
+        return True
+    return any(mentions(name, _LANGUAGE_MODELLING) for name in scope.bindings.local)
+
+
+def _is_surely_secret(scope: Scope, call: Call, labels: list[str]) -> bool:
+    is_about_secrets = _names_a_secret(scope.name) or scope.get(about_authentication)
+    return is_about_secrets and _makes_much(scope, call) and not _is_public(labels)
+
+
 def _makes_much(scope: Scope, call: Call) -> bool:
     """To pick one of some keys, or a small number, makes no secret."""
     if call.method == "choice":
@@ -83,7 +89,7 @@ def _makes_much(scope: Scope, call: Call) -> bool:
     bound = (
         constant_of(scope, call.args[-1]) if call.method.startswith("rand") and call.args else None
     )
-    return call.method == "randbytes" or not isinstance(bound, int) or bound >= _MIN_RANGE
+    return call.method == "randbytes" or not isinstance(bound, int) or not 0 < bound < _MIN_RANGE
 
 
 def _is_public(labels: list[str]) -> bool:

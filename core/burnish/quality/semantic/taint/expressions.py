@@ -39,6 +39,7 @@ from burnish.quality.semantic.types import type_of
 
 # Deeper expressions are evaluated from the inside out, which needs no recursion.
 _MAX_DEPTH = 30
+_NUMBER_FORMAT = re.compile(r"[bdefgnox%]$|,")
 _OPEN_HOST = re.compile(r"/?|(?:\w+:)?//[^/?#]*")
 
 
@@ -142,15 +143,15 @@ class Evaluator:
         callee = self.value(node.func)
         for argument in (*node.args, *(keyword.value for keyword in node.keywords)):
             self.value(argument)
-        if call is None:
+        if call is None or (
+            isinstance(node.func, ast.Attribute) and request_data(self._scope, node.func)
+        ):
             return callee
-        if isinstance(node.func, ast.Attribute) and request_data(self._scope, node.func):
-            return callee
-        kept = self._variables.kept(node) if call.method == "get" else None
         value = result_of(self._state, call)
         if call.method == "get" and call.receiver and call.args:
-            value = form_field(self._state, call.receiver, call.args[0]) or value
-        return kept or (self._built(node, value) if call.method == "format" else value)
+            field = form_field(self._state, call.receiver, call.args[0])
+            return self._variables.kept(node) or field or value
+        return self._built(node, value) if call.method == "format" else value
 
     def _operation(self, node: ast.BinOp) -> Value:
         left, right = self.value(node.left), self.value(node.right)
@@ -164,6 +165,8 @@ class Evaluator:
 
     def _field(self, node: ast.FormattedValue) -> Value:
         value = self._of_parts(node)
+        if _NUMBER_FORMAT.search(text_of(self._scope, node.format_spec)):
+            return cleaned(value, Danger.EVERY)
         return cleaned(value, Danger.LINE) if node.conversion == ord("r") else value
 
     def _built(self, node: ast.expr, value: Value) -> Value:

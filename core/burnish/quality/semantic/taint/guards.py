@@ -23,6 +23,7 @@ _HOSTS = table("netloc hostname host")
 _RANGES = table("is_private is_global")
 _SAME_TEXT = table("lower upper casefold strip str")
 _ENDS_THE_HOST = re.compile(r"(?:\w+://[^/]+)?/(?<!^/)|/[^/]")
+_EQUAL = {True: ast.Eq, False: ast.NotEq}
 _MAX_DEPTH = 8
 _MAX_PARTS = 64
 
@@ -40,9 +41,8 @@ def shown_by(scope: Scope, test: ast.expr, outcome: bool, depth: int = 0) -> Sho
             yield from shown_by(scope, left, outcome == isinstance(is_, ast.IsNot), depth + 1)
         case ast.Compare(left, [ast.In() | ast.NotIn() as within], [right]):
             yield from _membership(scope, left, right, outcome == isinstance(within, ast.In))
-        case ast.Compare(left, [ast.Eq() | ast.NotEq() as equal], [right]):
-            if outcome == isinstance(equal, ast.Eq):
-                yield from _equal(scope, left, right)
+        case ast.Compare(left, [equal], [right]) if isinstance(equal, _EQUAL[outcome]):
+            yield from _equal(scope, left, right)
         case ast.Attribute(attr=name) as part if name in _RANGES or (
             name in _HOSTS and not outcome
         ):
@@ -77,10 +77,10 @@ def _passed(scope: Scope, call: Call) -> Shown:
 def checks_a_path(scope: Scope) -> bool:
     """Whether a function confines some path, by a condition or by a call that would raise."""
     tree = scope.tree
-    tests = [it.test for it in tree.all(ast.If)] + [it.test for it in tree.all(ast.IfExp)]
-    tests += [it.test for it in tree.all(ast.Assert)]
+    tests = [
+        it for it in tree.nodes if isinstance(it, ast.expr) and tree.field(it) in {"test", "ifs"}
+    ]
     tests += [it.value for it in tree.all(ast.Expr)]
-    tests += [test for it in tree.all(ast.comprehension) for test in it.ifs]
     each = (shown_by(scope, test, outcome) for test in tests for outcome in (True, False))
     named = (it for shown in each for _, it in shown)
     return any(

@@ -53,6 +53,12 @@ def result_of(state: State, call: Call) -> Value:
     change_collections(state, call)
     if call.name in frameworks.URL_PATTERNS:
         _route(state, call)
+    if call.method in frameworks.RUNNING_LATER:
+        _run_later(state, call)
+    if name_of(state.scope, call.keywords.get("type")) in cleaning.PARSERS:
+        return cleaned(
+            state.seen(call.receiver), Danger.EVERY
+        )  # As in `args.get("page", type=int)`.
     if call.name in cleaning.PARSERS and call.args:
         state.narrow([(call.args[0], Danger.EVERY)])
     given = [state.seen(it) for it in call.arguments]
@@ -145,7 +151,9 @@ def _of_callee(state: State, call: Call, given: list[Value]) -> Value:
         return _of_library(state.seen(call.receiver), call, given)
     carries = call.receiver is not None and call.method in _ACCESSORS
     result = state.result(call.node, _site(state, call, name)._replace(carries=carries))
-    if isinstance(state.scope.tree.parent(call.node), ast.Expr) and call.method not in MUTATING:
+    if isinstance(state.scope.tree.parent(call.node), ast.Expr) and not (
+        call.receiver and call.method in MUTATING
+    ):
         lend_collections(state, call, result)
     return mixed([result, *(given[1:] if carries and call.method in {"get", "pop"} else [])])
 
@@ -169,6 +177,14 @@ def _site(state: State, call: Call, name: str) -> CallSite:
         cleaning.may_clean(call.method),
         refuses=cleaning.may_refuse(call.method),
     )
+
+
+def _run_later(state: State, call: Call) -> None:
+    """`tasks.add_task(work, name)` and `work.delay(name)` both call `work(name)`."""
+    is_method = call.method == "delay"
+    work = call.receiver if is_method else call.argument(0)
+    site = _site(state, call, name_of(state.scope, work))
+    state.result((call.node, work), site._replace(args=site.args[not is_method :], receiver=()))
 
 
 def _route(state: State, call: Call) -> None:
