@@ -79,6 +79,19 @@ class Job(Base):
 from jobs import Job
 def view(request):
     Job(request.POST["name"], "true").start()
+## only a subclass of the receiver's class can override
+-- stores.py
+class Store:
+    def drop(self, key):
+        return key
+class Notes(Store):
+    pass
+class Scripts(Store):
+    def drop(self, key):
+        return eval(key)  #: code-injection low
+def view(request, notes: Notes):
+    notes.drop(request.GET["x"])
+    Scripts().drop("1")
 ## recursion ends
 -- a.py
 import b

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from burnish.index.lookup import (
     DEPTH,
     Definition,
+    ancestors,
     function_at,
     member,
     module_at,
@@ -13,6 +14,7 @@ from burnish.index.lookup import (
     owner_of,
     resolve,
     subclasses,
+    value_of,
 )
 from burnish.index.project import Index
 from burnish.index.summary import LOCAL, CallSite, Origins, Parameter
@@ -20,6 +22,7 @@ from burnish.index.summary import LOCAL, CallSite, Origins, Parameter
 # With more candidates than this, a method's name says nothing about which one runs.
 _MAX_TARGETS = 6
 _FEW_TARGETS = 3
+_MAX_OVERRIDES = 64
 # Libraries use these so often that a call on an unknown object is unlikely to be the project's.
 _COMMON = frozenset({*dir(str), *dir(dict), *dir(list), *dir(set)}) | {
     *("all", "close", "commit", "create", "delete", "execute", "exists", "fetch", "filter"),
@@ -50,13 +53,25 @@ def targets(index: Index, path: str, name: str) -> tuple[Definition, ...]:
     if found.kind == "class":
         found = member(index, found._replace(kind="instance"), "__init__") or found
     if found.kind in ("function", "attribute"):
-        others = (it for it in index.ask(overrides, found) if it.kind != "class")
+        receiver = value_of(index, path, name.rpartition(".")[0])
+        others = (
+            it
+            for it in index.ask(overrides, found)[:_MAX_OVERRIDES]
+            if _may_be_of(index, it, receiver)
+        )
         return (found, *islice(others, _MAX_TARGETS))
     last = name.rpartition(".")[2]
     if found.kind != "variable" or last in _COMMON or not (name.startswith(".") or "()." in name):
         return ()
     named = index.ask(_methods).get(last, [])
     return tuple(named) if len(named) <= _MAX_TARGETS else ()
+
+
+def _may_be_of(index: Index, override: Definition, receiver: Definition) -> bool:
+    """Whether an object may be of the subclass that has an override. `super()` never is."""
+    line = index.ask(ancestors, owner_of(override), DEPTH)
+    is_derived = Definition("class", receiver.path, receiver.name) in line
+    return override.kind != "class" and receiver.kind != "super" and is_derived
 
 
 def callers(index: Index, function: Definition) -> list[Caller]:

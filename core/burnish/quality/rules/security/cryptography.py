@@ -2,7 +2,6 @@
 
 import ast
 
-from burnish.index.summary import Trust
 from burnish.index.tracing import worst
 from burnish.quality.model.finding import Severity
 from burnish.quality.model.rule import Rule
@@ -20,6 +19,9 @@ from burnish.quality.semantic.words import members, mentions, table
 
 _HASHES = members("hashlib", "md5 sha1 sha224 sha256 sha384 sha512 sha3_256 blake2b new")
 _KEEPING = table("store save hash encrypt protect register")
+_NAMING = table("cache etag key gravatar avatar id filename checksum")
+# Steps from the request. What is hashed further from it is mostly for such a name.
+_NEAR = 2
 _ROUNDS = 100_000
 
 HASH = Rule(
@@ -49,10 +51,18 @@ def _broken_hash(scope: Scope, call: Call) -> Flags:
         return
     excused = constant_of(scope, call.keywords.get("usedforsecurity")) is False
     if not _hashes_password(scope, call):
-        trust, flow = worst(evidence_of(scope, it) for it in _hashed(scope, call))
-        is_grave = mentions(scope.name, SENSITIVE) or trust is Trust.OUTSIDE
+        flow = worst(evidence_of(scope, it) for it in _hashed(scope, call)).steps
+        is_grave = mentions(scope.name, SENSITIVE) or (
+            0 < len(flow) <= _NEAR and not _is_a_key(scope, call)
+        )
         severity: Severity = "medium" if is_grave else "low"
         yield Flag(call.node, f"`{name}` is broken.", severity, waived=excused, flow=flow)
+
+
+def _is_a_key(scope: Scope, call: Call) -> bool:
+    """Whether a hash only names something, so that a collision costs nothing."""
+    targets = getattr(scope.tree.statement(call.node), "targets", [])
+    return any(mentions(label, _NAMING) for label in (scope.name, *map(label_of, targets)))
 
 
 def _hashed(scope: Scope, call: Call) -> list[ast.expr]:

@@ -7,7 +7,7 @@ from burnish.index.summary import Danger, Trust
 from burnish.quality.model.finding import Severity
 from burnish.quality.model.rule import Rule
 from burnish.quality.rules.check import Flag, Flags, any_receiver, on_call, on_scope
-from burnish.quality.rules.security.placeholders import exposed_in
+from burnish.quality.rules.security.placeholders import Placeholder, exposed_in
 from burnish.quality.rules.security.severity import presumed
 from burnish.quality.semantic import frameworks
 from burnish.quality.semantic.calls import Call
@@ -63,7 +63,7 @@ def _sql(scope: Scope) -> Flags:
             continue
         values = [it for it in exposed if _VALUE_PLACE.search(it.before)]
         worst = exposed[0] if exposed[0].trust is Trust.OUTSIDE else (values or exposed)[0]
-        severity = _sql_severity(scope, worst.trust, is_value=bool(values))
+        severity = _sql_severity(scope, worst, is_value=bool(values))
         message = f"{scope.tree.quote(worst.node)} is written into SQL."
         yield Flag(template.node, message, severity, flow=worst.flow)
 
@@ -105,12 +105,15 @@ def _doubles_quotes(scope: Scope, template: Template) -> bool:
     )
 
 
-def _sql_severity(scope: Scope, trust: Trust, *, is_value: bool) -> Severity:
+def _sql_severity(scope: Scope, worst: Placeholder, *, is_value: bool) -> Severity:
+    trust = worst.trust
     if trust is Trust.OUTSIDE:
         return "critical"
     if is_value:
         return "high" if presumed(scope, trust) is Trust.CALLER else "medium"
-    return "medium" if trust is Trust.CALLER else "low"
+    # A name that is an object's attribute, as `model.table` is, is seldom text that was passed in.
+    is_passed = trust is Trust.CALLER and not isinstance(scope.follow(worst.node), ast.Attribute)
+    return "medium" if is_passed else "low"
 
 
 def _executes(scope: Scope) -> bool:

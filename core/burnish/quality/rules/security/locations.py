@@ -101,7 +101,7 @@ def _path_of(call: Call, methods: frozenset[str]) -> ast.expr | None:
 def _probed(scope: Scope, call: Call) -> Flags:
     """Far from the request, a test for a file is mostly the check itself."""
     path = _path_of(call, _PROBING_METHODS)
-    if path is None or not (call.name in _PROBES or _joined(scope, path)):
+    if path is None or not _joined(scope, path):
         return
     trust, flow = evidence_of(scope, path if _is_the_only_use(scope, call) else None, Danger.PATH)
     if trust is Trust.OUTSIDE and len(flow) <= _NEAR:

@@ -5,7 +5,6 @@ import ast
 from burnish.quality.model.rule import Rule
 from burnish.quality.rules.check import Flag, Flags, on_call, on_node
 from burnish.quality.semantic.calls import Call, calls_in
-from burnish.quality.semantic.loops import loops_around
 from burnish.quality.semantic.names import constant_of, text_of
 from burnish.quality.semantic.scope import Scope
 from burnish.quality.semantic.secrets import (
@@ -85,7 +84,10 @@ def _is_surely_secret(scope: Scope, call: Call, labels: list[str]) -> bool:
 def _makes_much(scope: Scope, call: Call) -> bool:
     """To pick one of some keys, or a small number, makes no secret."""
     if call.method == "choice":
-        return bool(loops_around(scope, call.node))
+        statement = scope.tree.statement(call.node)
+        return isinstance(statement, ast.AugAssign) or bool(
+            scope.tree.find(statement, ast.comprehension)
+        )
     bound = (
         constant_of(scope, call.args[-1]) if call.method.startswith("rand") and call.args else None
     )

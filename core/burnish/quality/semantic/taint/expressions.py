@@ -279,7 +279,10 @@ def combined(operation: ast.operator, left: Value, right: Value) -> Value:
         for side in (left, right):
             if side.items is not None or any(isinstance(it, str) for it in side.choices):
                 return Value(side.origins)  # How often it is repeated adds nothing to it.
-    return folded(type(operation), left, right)
+    value = folded(type(operation), left, right)
+    has_number = any(isinstance(it, int | float) for it in (*left.choices, *right.choices))
+    is_arithmetic = has_number and not isinstance(operation, ast.Mult | ast.Mod)
+    return cleaned(value, Danger.EVERY) if is_arithmetic else value
 
 
 def leaves_the_host_open(start: object) -> bool:
