@@ -291,6 +291,14 @@ def view(request, db):
     insert(db, {"name": request.GET["name"]})
     update(db, request.GET)
     db.execute(request.GET["sql"])  #: sql-injection critical
+## a broken hash is graver for what a request sends, unless it only makes a key
+-- views.py
+import hashlib
+def stamp(request):
+    digest = hashlib.md5()  #: weak-hash medium
+    digest.update(request.body)
+    etag = hashlib.md5(request.body)  #: weak-hash low
+    return digest, etag
 ## Flask
 -- app.py
 import random

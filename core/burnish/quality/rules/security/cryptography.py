@@ -15,6 +15,7 @@ from burnish.quality.semantic.secrets import (
     secret_label,
 )
 from burnish.quality.semantic.taint.trust import evidence_of
+from burnish.quality.semantic.tree import label_of
 from burnish.quality.semantic.words import members, mentions, table
 
 _HASHES = members("hashlib", "md5 sha1 sha224 sha256 sha384 sha512 sha3_256 blake2b new")
