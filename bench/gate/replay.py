@@ -2,6 +2,7 @@
 
 import ast
 import os
+import sys
 import tomllib
 import warnings
 from collections import Counter
@@ -56,7 +57,9 @@ def replay(top: Path, count: int, failures: Path | None) -> None:
         grave = as_grave_as("medium", results)
         cosmetic = is_cosmetic(top, commit)
         tally.update(commits=1, cosmetic=cosmetic, failed=bool(grave))
-        tally.update(unjudged=any(it.report.error for it in results))
+        if errors := [f"{it.report.path}: {it.report.error}" for it in results if it.report.error]:
+            tally.update(unjudged=1)
+            print(commit[:10], *errors, file=sys.stderr)
         if not grave:
             continue
         label = next((it for it in labels if commit[:10] in labels[it]), "unlabelled")
