@@ -45,12 +45,8 @@ def first_fixed(advisories: Iterable[Advisory], version: Version) -> Version | N
 
 def advisories_in(record: dict[str, Any]) -> Iterator[tuple[str, Advisory]]:
     """Each PyPI package that a record names, by its normalized name. None if it is withdrawn."""
-    by_package: dict[str, list[dict[str, Any]]] = {}
-    for entry in [] if record.get("withdrawn") else record.get("affected") or []:
-        if (package := entry.get("package") or {}).get("ecosystem") == "PyPI":
-            by_package.setdefault(canonicalize_name(package["name"]), []).append(entry)
     severity = (record.get("database_specific") or {}).get("severity")
-    for name, entries in by_package.items():
+    for name, entries in _by_package(record).items():
         advisory = Advisory(
             id=str(record["id"]),
             aliases=list(map(str, record.get("aliases") or [])),
@@ -60,6 +56,14 @@ def advisories_in(record: dict[str, Any]) -> Iterator[tuple[str, Advisory]]:
             ranges=[events for entry in entries for events in _ranges(entry)],
         )
         yield name, advisory
+
+
+def _by_package(record: dict[str, Any]) -> dict[str, list[dict[str, Any]]]:
+    entries: dict[str, list[dict[str, Any]]] = {}
+    for entry in [] if record.get("withdrawn") else record.get("affected") or []:
+        if (package := entry.get("package") or {}).get("ecosystem") == "PyPI":
+            entries.setdefault(canonicalize_name(package["name"]), []).append(entry)
+    return entries
 
 
 def _summary(record: dict[str, Any]) -> str:

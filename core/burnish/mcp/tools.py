@@ -11,10 +11,11 @@ from burnish.errors import BurnishError
 from burnish.project.batches import Effort
 from burnish.project.discovery import SUFFIXES, python_files
 from burnish.project.paths import is_regular_file
+from burnish.project.revision import Revision, disk_readers
 from burnish.project.rewriting import fixed_contents
 from burnish.project.run import as_grave_as
 from burnish.project.scored import Scored
-from burnish.project.scoring import jobs_for, score_jobs
+from burnish.project.scoring import jobs_for
 from burnish.project.since import score_change
 from burnish.project.span import Since
 from burnish.quality.manual import describe
@@ -32,8 +33,7 @@ class ProjectTools:
     def score_file(self, path: str) -> dict[str, Any]:
         """Score a saved Python file or notebook. Gives its score, each function's, and findings
         with their rule, severity and line."""
-        [scored] = score_jobs(jobs_for([self._file(path)]), Effort())
-        return file_fields(self._from_root(scored))
+        return file_fields(self._from_root(self._score(self._file(path))))
 
     def score_change(self, since: str = "HEAD", fail_on: Severity = "medium") -> dict[str, Any]:
         """Judge the work since a git commit or branch, by default what is not committed. Gives the
@@ -67,11 +67,10 @@ class ProjectTools:
         """The fixes for a file that Burnish has shown to keep its behaviour, as a unified diff for
         `git apply`. Empty if there are none. The file is not changed."""
         file = self._file(path)
-        jobs = jobs_for([file])
-        [scored] = results = score_jobs(jobs, Effort())
+        scored = self._score(file)
         if scored.report.error:
             raise BurnishError(f"{path} cannot be judged: {scored.report.error}")
-        fixes = fixed_contents([self._root], jobs, results, Effort())
+        fixes = fixed_contents([self._root], jobs_for([file]), [scored], Effort())
         return "".join(self._diff(*fix) for fix in fixes)
 
     def _file(self, path: str) -> Path:
@@ -81,6 +80,13 @@ class ProjectTools:
         if not is_regular_file(file) or file.suffix not in (*SUFFIXES, ".pyi"):
             raise BurnishError(f"{path} is no Python file or notebook. Name one in {self._root}.")
         return file
+
+    def _score(self, file: Path) -> Scored:
+        inside = (
+            it for it in python_files([self._root]) if it.resolve().is_relative_to(self._root)
+        )
+        files = disk_readers(self._root, map(self._name, (*inside, file)))
+        return Revision(self._root, files).score([self._name(file)], Effort())[self._name(file)]
 
     def _name(self, path: Path) -> str:
         return Path(os.path.relpath(path, self._root)).as_posix()
