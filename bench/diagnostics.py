@@ -1,12 +1,13 @@
 """Times the language server's diagnostics beside `ruff server`, and measures its memory.
 
-    python bench/diagnostics.py [--edits N] [--files N] [--model NAME] [SOURCE]
+    python bench/diagnostics.py [--edits N] [--files N] [--model NAME] [--project FOLDER] [SOURCE]
 
 The files are the first 1,000 lines of modules under SOURCE (default: the standard library); the
 long one is the first ten of them joined. Both servers get the same keys, at a human's pace, in the
 middle of a function. Ruff is timed with the rules that Burnish takes from it, and with its
 defaults. Burnish has no debounce, so nothing is subtracted. With --model, the start-up figure
-includes the start of the inference server beside it. Exits with 1 if a target is missed.
+includes the start of the inference server beside it. With --project, they lie in a copy of
+that folder. Exits with 1 if a target is missed.
 """
 
 import argparse
@@ -30,6 +31,7 @@ from ruff import find_ruff_bin
 from burnish.quality.tools.ruff import RUFF
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
+from bench.project import copy_project
 from tests.lsp.client import Editor, edit, position
 from tests.serving import stop_server
 
@@ -92,6 +94,8 @@ def waits(editor, folder, texts, edits):
         editor.open(uri, text)
         editor.change(uri, edit(" " * column + "print(1)\n", line, 0))
         published(editor, uri, since)
+        if editor.received("burnish/score"):
+            editor.settled(uri)  # The first waits for the project's index.
         time.sleep(max(GAPS))
         for _ in range(edits):
             since, sent = len(editor.messages), time.perf_counter()
@@ -124,6 +128,23 @@ def first_diagnostics(folder, text, settings):
     with Editor(folder, settings) as editor:
         uri = editor.open((folder / "first.py").as_uri(), text)
         return published(editor, uri, 0) - editor.started
+
+
+def following(folder):
+    """Seconds from an edit in one open file to the finding that it causes in another."""
+    sink, caller = (folder / "jobs.py").as_uri(), (folder / "views.py").as_uri()
+    calls = "from jobs import run\n\n\ndef view(request):\n    return run({})\n"
+    found = []
+    with Editor(folder) as editor:
+        editor.settled(editor.open(sink, "def run(text):\n    return eval(text)\n"))
+        editor.settled(editor.open(caller, calls.format("'1'")))
+        for given, level in [("request.GET['x']", 1), ("'1'", 3)] * 4:
+            time.sleep(1)
+            sent = time.perf_counter()
+            editor.change(caller, calls.format(given))
+            editor.until(lambda level=level: editor.diagnostics[sink][0]["severity"] == level)
+            found.append(time.perf_counter() - sent)
+    return statistics.median(found)
 
 
 def family(editor):
@@ -209,6 +230,7 @@ def measure(arguments, folder):
         ("Ratio to ruff with the same rules", ours[0] / same[0], 3),
         ("10,000 lines over 1,000", ours[1] / ours[0], 10),
         ("Seconds to the first diagnostics", start, 1),
+        ("Seconds until another file follows", following(folder), 1),
         (f"Megabytes with {arguments.files} files open", megabytes, 300),
     ]
 
@@ -219,6 +241,7 @@ def main():
     parser.add_argument("--edits", type=int, default=6, help="keys typed in each file")
     parser.add_argument("--files", type=int, default=50, help="files open for the memory figure")
     parser.add_argument("--model", help="also measure with this model serving")
+    parser.add_argument("--project", type=Path, action="append", default=[])
     arguments = parser.parse_args()
     # pip compiles a wheel as it installs it, but not an editable install.
     for package in ("core", "lsp"):
@@ -228,6 +251,7 @@ def main():
         # A home of its own keeps these suggestions out of the user's feedback.
         os.environ["BURNISH_HOME"] = stack.enter_context(tempfile.TemporaryDirectory())
         stack.callback(stop_model)
+        print(f"The project has {copy_project(arguments.project, folder):,} more lines.")
         results = measure(arguments, folder)
     for name, value, target in results:
         print(f"{name}: {value:.2f} (at most {target}){'' if value <= target else '  MISSED'}")

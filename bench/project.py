@@ -1,62 +1,48 @@
-"""Times `burnish score` on a project and on one ten times its size.
+"""Times `burnish score` on a project: cold, after an edit, and at ten times its size.
 
-    python bench/project.py [--kilobytes N] [--repeats N] [SOURCE...]
+    python -m bench.project FOLDER... [--peer PYTHON] [--times 10]
 
-Both are drawn at random from the distinct Python files under the SOURCE folders (default: the
-standard library, without its tests), so the cache hides nothing and the two are alike in kind.
-Exits with 1 if a target is missed.
+The project is a copy of the folders' Python files. The larger one holds it so many times, each
+file with a comment of its own, so that the cache hides nothing. An edit adds a function to a file
+that is drawn at random. The peer is a Python that has another release of Burnish.
 """
 
 import argparse
-import json
 import os
 import random
 import statistics
 import sys
-import sysconfig
 import tempfile
 import time
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import psutil
 
+from burnish.quality.model.naming import is_test_file
+
 MEGABYTE = 1024 * 1024
-LEFT_OUT = {"site-packages", "test", "tests", "idle_test"}
 SAMPLE_SECONDS = 0.1
+EDITS = 7
 
 
-@dataclass(frozen=True)
-class Run:
+class Run(NamedTuple):
     seconds: float
+    cpu_seconds: float
     megabytes: float
-    report: bytes
 
 
-def distinct_files(sources: list[Path]) -> list[bytes]:
-    """The contents of the Python files under some folders, each once, in a fixed random order."""
-    paths = [
-        path
-        for source in sources
-        for path in sorted(source.rglob("*.py"))
-        if LEFT_OUT.isdisjoint(path.relative_to(source).parts)
-    ]
-    contents = list(dict.fromkeys(path.read_bytes() for path in paths))
-    random.Random(0).shuffle(contents)
-    return contents
-
-
-def make_project(folder: Path, contents: list[bytes], size: int) -> int:
-    """Write files until they hold `size` bytes, and return how many they do hold."""
-    written = 0
-    for number, content in enumerate(contents):
-        path = folder / f"package_{number // 20}" / f"module_{number}.py"
-        path.parent.mkdir(parents=True, exist_ok=True)
-        written += path.write_bytes(content)
-        if written >= size:
-            return written
-    sys.exit(f"The sources hold {written:,} bytes of the {size:,} needed. Name more folders.")
+def copy_project(sources: list[Path], target: Path) -> int:
+    """Each source stays a folder that its imports count from. Returns the lines copied."""
+    lines = 0
+    for source in sources:
+        for path in sorted(source.rglob("*.py")):
+            copy = target / source.name / path.relative_to(source)
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            copy.write_bytes(data := path.read_bytes() + f"\n# {target.name}\n".encode())
+            lines += data.count(b"\n") - 2
+    return lines
 
 
 def resident_megabytes(process: psutil.Process) -> float:
@@ -69,64 +55,49 @@ def resident_megabytes(process: psutil.Process) -> float:
     return total / MEGABYTE
 
 
-def score(project: Path, home: Path, *, watch_memory: bool) -> Run:
+def score(python: str, project: Path, home: str, *, watch_memory: bool = False) -> Run:
     """One run of the real command."""
-    command = [sys.executable, "-m", "burnish", "score", str(project), "--format", "json"]
-    environment = os.environ | {"BURNISH_HOME": str(home)}
-    peak = 0.0
-    with tempfile.TemporaryFile() as output:
-        start = time.perf_counter()
-        with psutil.Popen(command, env=environment, stdout=output) as process:
-            while watch_memory and process.poll() is None:
-                peak = max(peak, resident_megabytes(process))
-                time.sleep(SAMPLE_SECONDS)
-        seconds = time.perf_counter() - start
-        output.seek(0)
-        return Run(seconds, peak, output.read())
+    command = [python, "-P", "-m", "burnish", "score", project, "--format=json", "-o", os.devnull]
+    peak, start, before = 0.0, time.perf_counter(), os.times()
+    with psutil.Popen(command, env=os.environ | {"BURNISH_HOME": home}) as process:
+        while watch_memory and process.poll() is None:
+            peak = max(peak, resident_megabytes(process))
+            time.sleep(SAMPLE_SECONDS)
+    return Run(time.perf_counter() - start, sum(os.times()[2:4]) - sum(before[2:4]), peak)
 
 
-def measure(project: Path, size: int, repeats: int) -> tuple[float, float, float]:
-    """The median seconds of a first and of a second run, and the peak megabytes."""
-    firsts, seconds = [], []
-    for _ in range(repeats):
-        with tempfile.TemporaryDirectory() as home:
-            firsts.append(score(project, Path(home), watch_memory=True))
-            seconds.append(score(project, Path(home), watch_memory=False))
-    if len({run.report for run in firsts + seconds}) > 1:
-        sys.exit("The runs gave different reports.")
-    files = json.loads(firsts[0].report)["files"]
-    first, second = (statistics.median(run.seconds for run in runs) for runs in (firsts, seconds))
-    peak = max(run.megabytes for run in firsts)
-    judged = sum(file["error"] is None for file in files)
+def measure(name: str, python: str, project: Path) -> None:
+    files = [it for it in sorted(project.rglob("*.py")) if not is_test_file(it.as_posix())]
+    with tempfile.TemporaryDirectory() as home:
+        cold, edited = score(python, project, home, watch_memory=True), []
+        again = score(python, project, home)
+        for path in random.Random(0).sample(files, EDITS):
+            with path.open("a", encoding="utf-8") as file:
+                file.write(f"\n\ndef size_{time.time_ns()}(items):\n    return len(items)\n")
+            edited.append(score(python, project, home).seconds)
     print(
-        f"{size / MEGABYTE:.2f} MB, {judged} of {len(files)} files judged: "
-        f"first run {first:.2f} s, second {second:.2f} s, peak {peak:.0f} MB"
+        f"| {name} | {cold.cpu_seconds:.1f} s | {cold.megabytes:.0f} MB | {again.seconds:.2f} s "
+        f"| {statistics.median(edited):.2f} s |",
+        flush=True,
     )
-    return first, second, peak
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("sources", nargs="*", type=Path, metavar="SOURCE")
-    parser.add_argument("--kilobytes", type=int, default=1000, help="of the smaller project")
-    parser.add_argument("--repeats", type=int, default=1)
-    arguments = parser.parse_args()
-    contents = distinct_files(arguments.sources or [Path(sysconfig.get_path("stdlib"))])
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sources", nargs="+", type=Path, metavar="FOLDER")
+    parser.add_argument("--peer", metavar="PYTHON")
+    parser.add_argument("--times", type=int, default=10)
+    asked = parser.parse_args()
+    print("| | Cold, CPU | Peak memory | Again | After one edit |")
     with tempfile.TemporaryDirectory() as scratch:
-        folders = Path(scratch, "small"), Path(scratch, "large")
-        size = make_project(folders[0], contents, arguments.kilobytes * 1000)
-        large_size = make_project(folders[1], contents, 10 * size)
-        small = measure(folders[0], size, arguments.repeats)
-        large = measure(folders[1], large_size, arguments.repeats)
-    targets = [
-        ("growth of the time / growth of the code", large[0] / small[0] * size / large_size, 1),
-        ("second run / first, small project", small[1] / small[0], 0.1),
-        ("second run / first, large project", large[1] / large[0], 0.1),
-        ("peak MB of all processes", max(small[2], large[2]), 500),
-    ]
-    for name, value, limit in targets:
-        print(f"{name}: {value:.3g} ({'met' if value <= limit else 'MISSED'}: at most {limit})")
-    sys.exit(any(value > limit for _, value, limit in targets))
+        small, large = Path(scratch, "small"), Path(scratch, "large")
+        lines = copy_project(asked.sources, small)
+        measure(f"{lines:,} lines", sys.executable, small)
+        if asked.peer:
+            measure("The same, by the peer", asked.peer, small)
+        lines = sum(copy_project(asked.sources, large / f"copy{n}") for n in range(asked.times))
+        if lines:
+            measure(f"{lines:,} lines", sys.executable, large)
 
 
 if __name__ == "__main__":
