@@ -86,7 +86,9 @@ class Peer(Buffer):
 
     def __init__(self, editor, url, vocabulary, budget, tokens=MAX_LINE_TOKENS):
         super().__init__(editor)
-        self._http = httpx.AsyncClient(base_url=url, timeout=None, trust_env=False)
+        # It closes a connection after a stream, and does not say that it will.
+        limits = httpx.Limits(max_keepalive_connections=0)
+        self._http = httpx.AsyncClient(base_url=url, timeout=None, limits=limits, trust_env=False)
         self._vocabulary, self._budget, self._tokens = vocabulary, budget, tokens
         self._debounce = Debounce()
 
