@@ -43,7 +43,6 @@ class Page:
         self._cursor, self._command = 0, None
         self._server = json.loads((home_folder() / "server.json").read_bytes())["pid"]
         self._line = None
-        self._is_reading = True
 
     def type_all(self):
         tally = type_hunk(self._hunk, self._shown_at, self._on_verdict)
@@ -73,10 +72,11 @@ class Page:
 
     def _think(self):
         start = last = cpu_seconds(self._server)
-        while self._is_reading and last - start < THINKING_SECONDS:
+        is_reading = True
+        while is_reading and last - start < THINKING_SECONDS:
             time.sleep(_POLL_SECONDS if last > start else 2 * _POLL_SECONDS)
             before, last = last, cpu_seconds(self._server)
-            self._is_reading = last - before > 0.02
+            is_reading = last - before > 0.02
 
     def _type_to(self, offset):
         if offset > self._cursor:

@@ -110,7 +110,8 @@ def test_an_unfinished_block_or_bracket_is_fine(scripted):
 
 
 @pytest.mark.parametrize(
-    "run", ["y =", "for a in", "if not", "def g", 'y = f"{x', "y = x.", "with x as", "y = 1 if x"]
+    "run",
+    ["y =", "for a in", "if not", "def g", "from", 'y = f"{x', "y = x.", "with x as", "y = 1 if x"],
 )
 def test_a_run_of_words_may_end_anywhere(scripted, run):
     [suggestion] = scripted(FUNCTION, in_parts(run))["suggestions"]

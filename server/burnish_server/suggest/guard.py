@@ -17,8 +17,8 @@ from burnish.quality.syntax.repair import repair
 from burnish.quality.syntax.source import Source
 from burnish_server.suggest.generate import Candidate
 
-# The repair knows the rest, but not `def name` or an open field of an f-string.
-_PLACEHOLDER_STARTS = ("", "()", "}", "_}")
+# The repair knows the rest, but not `def name`, `from`, or an open field of an f-string.
+_PLACEHOLDER_STARTS = ("", "()", " _", "}", "_}")
 
 
 @dataclass(frozen=True)
