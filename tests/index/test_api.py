@@ -43,6 +43,9 @@ class Square(Shape):
     sides = 4
 class Plain:
     pass
+class Grafted:
+    def size(self):
+        return self.rows
 -- main.py
 import elsewhere
 from kinds import Button, Filled, Lazy, Plain, Registered, Shape

@@ -92,6 +92,19 @@ class Scripts(Store):
 def view(request, notes: Notes):
     notes.drop(request.GET["x"])
     Scripts().drop("1")
+## each keyword stays apart, and a model's keys are its own
+-- jobs.py
+def start(**options):
+    eval(options["title"])  #: code-injection critical
+    eval(options.get("folder"))  #: code-injection low
+def update(row, changes):
+    for name, value in changes.model_dump().items():
+        setattr(row, name, value)
+    for name, value in changes.items():
+        setattr(row, name, value)  #: unsafe-reflection medium
+def view(request, row):
+    start(title=request.GET["x"], folder="a")
+    update(row, request.POST)
 ## recursion ends
 -- a.py
 import b
@@ -280,6 +293,12 @@ def view(request, rows):
 -- db.py
 def count(db, model):
     return db.execute(f"SELECT count(*) FROM {model.__tablename__}")
+def emptied(db, table):
+    return db.execute(f"DELETE FROM {table}")  #: sql-injection medium
+def dropped(db, table):
+    return db.execute(f"DROP TABLE {table}")  #: sql-injection low
+def reset(db, source):
+    dropped(db, source.name)
 def insert(db, row):
     return db.execute(f"INSERT INTO t ({', '.join(row)}) VALUES (?)", [*row.values()])
 def update(db, row):

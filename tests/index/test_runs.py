@@ -109,6 +109,18 @@ def test_what_is_usual_with_a_library_or_in_a_test_is_no_finding(path, source):
     assert score(source, path).findings == []
 
 
+def test_what_does_less_harm_in_its_place_is_low(tmp_path):
+    key = "SECRET_KEY = 'k3j9x0q7m2v8b4n6z1c5'\n"
+    query = "def move(db, rows):\n    for row in rows:\n        db.execute('SELECT ?', row)\n"
+    pairs = "def pairs(table: list[str]):\n    return table.{}()\n"
+    grave = {"settings/prod.py": key, "move.py": query, "typo.py": pairs.format("sortt")}
+    mild = {"settings/dev.py": key, "migrations/a.py": query, "hint.py": pairs.format("items")}
+    write(tmp_path, grave | mild)
+    found, _ = scored(tmp_path)
+    low = {name for name, [(_, severity)] in found.items() if severity == "low"}
+    assert low == {"dev.py", "a.py", "hint.py"}
+
+
 def test_one_possible_none_is_one_finding():
     source = "import re\n\n\ndef parts(text: str):\n    found = re.match('(a)(b)', text)\n"
     [finding] = score(

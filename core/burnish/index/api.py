@@ -53,7 +53,7 @@ def _of_function(index: Index, found: Definition, title: str) -> Signature | Non
 
 
 def _of_class(index: Index, found: Definition) -> Signature | None:
-    if not _is_closed(index, found, is_method=False) or member(index, found, "__new__"):
+    if not _is_closed(index, found, is_method=False):
         return None
     classes = [class_at(index, it) for it in index.ask(ancestors, found, DEPTH)]
     if any(it.fields is not None for it in classes):
@@ -111,6 +111,14 @@ def _class_lacks(index: Index, owner: Definition, name: str, is_method: bool) ->
     return all(_is_closed(index, it, is_method) and not member(index, it, name) for it in kinds)
 
 
+def is_set_up(index: Index, path: str, name: str) -> bool:
+    """Whether a class makes instances of its own. Else its methods may be put into another."""
+    found = value_of(index, path, name)
+    indexed = class_at(index, found) if found.kind in ("class", "instance") else None
+    is_plain = indexed and not indexed.bases and indexed.fields is None and indexed.known == "all"
+    return not is_plain or bool(member(index, found, "__init__"))
+
+
 def is_nullable(index: Index, path: str, name: str) -> bool:
     """Whether an instance's attribute is declared as able to be None."""
     found = index.ask(resolve, path, name, DEPTH)
@@ -119,9 +127,12 @@ def is_nullable(index: Index, path: str, name: str) -> bool:
 
 
 def is_injected(index: Index, _path: str, name: str) -> bool:
-    """Whether a loader gives modules this name: many use it unbound, and something sets it."""
+    """Whether a loader gives modules this name: many use it unbound, and something sets it.
+
+    `gettext.install` does so for `_`.
+    """
     users = sum(name in module.undefined for module in index.modules.values())
-    return users >= _MANY_MODULES and name in index.ask(_assigned)
+    return users >= _MANY_MODULES and (name == "_" or name in index.ask(_assigned))
 
 
 def has_own_logger(index: Index, _path: str) -> bool:

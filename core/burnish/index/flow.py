@@ -29,6 +29,7 @@ from burnish.index.tracing import Demand, Evidence, Returned, Trace, worst
 
 # How many calls data is followed through, one inside another.
 MAX_CALLS = 7
+_MAX_STEPS_INTO_STATE = 4
 
 _RECEIVER = Parameter("self", "receiver")
 _OWN = Returned(Evidence(Trust.OWN))
@@ -145,7 +146,8 @@ def _held(index: Index, attribute: Definition, danger: int, depth: int) -> Retur
         _closed(index, path, calls, origins, danger, depth)
         for path, calls, origins in _put_into(index, owner, name)
     )
-    if evidence.trust is not Trust.OUTSIDE:
+    # All objects of a class count as one, so a long way in is too seldom a real one.
+    if evidence.trust is not Trust.OUTSIDE or len(evidence.steps) > _MAX_STEPS_INTO_STATE:
         evidence = Evidence(Trust.OWN)
     return Returned(evidence, ((_RECEIVER, Demand(danger)),))
 

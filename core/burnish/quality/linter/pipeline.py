@@ -181,7 +181,9 @@ class _Run:
                     diagnostics = linted()
                 type_errors = typed()
         if with_ty:
-            analysis.slow = read_ty(type_errors, module) + unpinned_downloads(module)
+            analysis.slow = read_ty(
+                type_errors, module, in_project=self.view is not None
+            ) + unpinned_downloads(module)
         analysis.linted, fault = read_ruff(
             diagnostics,
             (module.source, shown),

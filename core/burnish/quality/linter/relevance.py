@@ -18,7 +18,8 @@ from burnish.quality.syntax.recovery import Recovered
 from burnish.quality.syntax.source import NAME
 
 _REEXPORTS = re.compile(r"(?:__init__|conftest|_?compat)\.pyi?")
-_RUNS_ONCE = re.compile(r"(?:^|/)(?:migrations|alembic)/")
+_RUNS_ONCE = re.compile(r"(?:^|/)(?:migrations|alembic|revisions|scripts|cli|management/commands)/")
+_NOT_DEPLOYED = re.compile(r"(?:^|[/_])(?:dev|development|local|ci|testing)[/_.]")
 _QUOTED = re.compile(r"`([^`]*)`")
 _NOTEBOOK_NAMES = ("`display`", "`In`", "`Out`")
 
@@ -31,6 +32,8 @@ def for_file(findings: Iterable[Finding], path: str, module: ParsedModule) -> li
         kept = [_in_a_test(finding) for finding in kept if all_rules()[finding.rule].in_tests]
     if _RUNS_ONCE.search(path):
         kept = [_lowered(it) if it.dimension == "performance" else it for it in kept]
+    if _NOT_DEPLOYED.search(path) and "settings" in path:
+        kept = [_lowered(it) if it.dimension == "security" else it for it in kept]
     if _REEXPORTS.fullmatch(name):
         kept = [finding for finding in kept if not _normal_in_reexports(finding)]
     if name.endswith(".ipynb"):

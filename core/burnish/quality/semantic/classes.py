@@ -22,7 +22,7 @@ from burnish.quality.semantic.words import table
 _DATACLASS = "dataclasses.dataclass"
 _ADDING_NOTHING = table("object abc.ABC typing.Generic")
 _PLAIN_DECORATORS = table(f"{_DATACLASS} typing.final functools.total_ordering")
-_DYNAMIC_METHODS = table("__getattr__ __getattribute__ __init_subclass__")
+_DYNAMIC_METHODS = table("__getattr__ __getattribute__ __init_subclass__ __new__")
 _SETTING_ANY = table("setattr vars __setattr__")
 
 Body = dict[str, list[Binding]]

@@ -15,6 +15,8 @@ REQUEST_DATA = table(
     "stream forms view_args"
 )
 MAYBE_ABSENT = table("authorization referrer content_length content_type")
+# The keys of these are a model's own fields.
+MODEL_DUMPS = table("dict model_dump jsonable_encoder")
 FORM_DATA = table("cleaned_data validated_data")
 # A value of these types, or of these fields of a form, leaves no room for text.
 HARMLESS_TYPES = table("int float bool Literal UUID UUID4 Decimal date datetime PositiveInt")

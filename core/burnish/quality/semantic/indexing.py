@@ -96,8 +96,12 @@ def _function(scope: Scope, calls: tuple[CallSite, ...]) -> IndexedFunction:
         calls, _binding(scope, decorators), wrapped=bool(decorators - _TRANSPARENT)
     )
     called = (callee_name(scope, call) for call in scope.get(unconditional_calls))
+    named = {it.arg for it in scope.tree.all(ast.arg)}
     return function._replace(
-        parameters=tuple(_parameters(node.args, function.binding != "static")),
+        parameters=(
+            *_parameters(node.args, function.binding != "static"),
+            *(Parameter(it, "keyword", None, True) for it in flow.keywords if it not in named),
+        ),
         summary=scope.get(summarise),
         result=_result(scope, node),
         returned=listed(flow.returned),

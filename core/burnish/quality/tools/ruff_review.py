@@ -96,9 +96,17 @@ def _is_last_resort(site: Site) -> bool:
     guard, outer = site.path[at : at + 2]
     if guard in getattr(outer, "finalbody", ()):
         return True
+    is_in_handler = any(isinstance(it, ast.ExceptHandler) for it in site.path[at + 1 :])
+    if is_in_handler and all(map(_cleans_up, getattr(guard, "body", ()))):
+        return True
     return isinstance(outer, ast.ExceptHandler) and (
         _passes_the_error_on(guard) or isinstance(outer.body[-1], ast.Raise)
     )
+
+
+def _cleans_up(statement: ast.stmt) -> bool:
+    called = getattr(getattr(statement, "value", None), "func", statement)
+    return last_name(called) in {"close", "unlink", "remove", "rmtree", "kill", "rollback"}
 
 
 def _default_goes_stale(site: Site) -> bool:
@@ -129,6 +137,8 @@ def _name_is_kept(name: str, loop: ast.AST) -> bool:
 def _keeps(ancestors: list[ast.AST]) -> bool:
     """Whether these nodes, innermost first, store the function that they hold."""
     match ancestors:
+        case [ast.Call(), ast.Await(), *_]:
+            return False
         case [ast.keyword(), ast.Call(callee), *_] | [ast.Call(callee), *_]:
             return bool(_KEEPS_A_CALLBACK.fullmatch(last_name(callee)))
         case [ast.Assign([ast.Name(name)]), outer, *_]:
@@ -244,6 +254,12 @@ _IS_NEEDED: dict[str, Callable[[Site, NameUses], bool]] = {
 _IS_GRAVE: dict[str, Callable[[Site], bool]] = {
     "B006": default_may_change,
     "E722": _handler_hides_the_error,
+    "T100": lambda site: not site.file_has(r"\bdebugpy\b"),  # It is started on request.
+    "B005": lambda site: not site.file_has(r"""strip\(["'](.)\1["']\)"""),
+    **dict.fromkeys(
+        ("DJ006", "DJ007"), lambda site: not site.file_has(r"\badmin\.\w*Admin\b|ModelAdmin")
+    ),
+    "RUF032": lambda _site: False,  # It is off in about the seventeenth digit.
 }
 _IS_REAL: dict[str, Callable[[Site], bool]] = {
     "B008": _default_goes_stale,

@@ -16,8 +16,9 @@ from burnish.quality.syntax.budget import check_budget
 from burnish.quality.syntax.parsing import AnalyzerError, ParsedModule
 from burnish.quality.tools.diagnostics import DISARMED_DECORATOR, to_finding
 from burnish.quality.tools.process import WORKSPACE, Diagnostic, Tool
-from burnish.quality.tools.ty_review import is_always_none, is_certain
+from burnish.quality.tools.ty_review import is_always_none, is_certain, rests_on_an_annotation
 
+_OF_A_VALUE = ("missing-attribute", "not-subscriptable", "not-iterable")
 _OF_NONE = re.compile(r"(?:type|and) `None`")
 _DEPENDS_ON_THE_MACHINE = ("other Python versions", "other platforms")
 
@@ -30,7 +31,9 @@ def _options() -> dict[str, Any]:
 TY = Tool("ty", find_ty_bin, _options, copies=1)
 
 
-def read_ty(diagnostics: list[Diagnostic], module: ParsedModule) -> list[Finding]:
+def read_ty(
+    diagnostics: list[Diagnostic], module: ParsedModule, *, in_project: bool
+) -> list[Finding]:
     """The findings among ty's diagnostics."""
     findings: list[Finding] = []
     for diagnostic in diagnostics:
@@ -42,8 +45,9 @@ def read_ty(diagnostics: list[Diagnostic], module: ParsedModule) -> list[Finding
             continue
         if code in ty_codes() and (rule := find_rule(code)):
             finding = to_finding(rule, diagnostic)
-            if is_certain(code, Site(finding, module)):
-                findings.append(finding)
+            if is_certain(code, site := Site(finding, module)):
+                is_doubtful = in_project and code in _OF_A_VALUE and rests_on_an_annotation(site)
+                findings.append(replace(finding, severity="low") if is_doubtful else finding)
     return _with_none_once(findings, module)
 
 

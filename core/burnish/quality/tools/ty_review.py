@@ -23,6 +23,7 @@ _PLAIN_TYPE = re.compile(
 _MAKES_ATTRIBUTES = r"\b(?:setattr|__dict__|__setattr__|__slots__|vars)\b"
 _CALLEE = re.compile(r"(?:function|method|class|to|of) `([\w.]+)`(?=:|$)")
 _DEFINED_MEMBER = re.compile(r"\bdef (\w+)|\bself\.(\w+) =|^[ \t]+(\w+):", re.M)
+_BUILTIN_MEMBERS = frozenset({*dir(str), *dir(list), *dir(dict), *dir(set)})
 _IN_PLACE = table("sort reverse append extend update add insert remove clear shuffle print")
 _MIXED_LITERAL = re.compile(r'Literal\[(?=.*\bb")(?:.*, )?"')
 
@@ -39,6 +40,23 @@ def is_always_none(site: Site) -> bool:
     """ty words it alike where a value is None, and where it only may be."""
     origins = (_origin(it, site) for it in (site.node, *ast.iter_child_nodes(site.node)))
     return any(last_name(it.func) in _IN_PLACE for it in origins if isinstance(it, ast.Call))
+
+
+def rests_on_an_annotation(site: Site) -> bool:
+    """In code that is in use, it is more often the annotation that is wrong than the code."""
+    function = site.function
+    if function is None or _is_near_miss(site):
+        return False
+    declared = {
+        it.arg for it in ast.walk(function.args) if isinstance(it, ast.arg) and it.annotation
+    }
+    sources = (_origin(it, site) for it in ast.walk(site.node) if isinstance(it, ast.Name))
+    return any(last_name(it) in declared for it in sources)
+
+
+def _is_near_miss(site: Site) -> bool:
+    name = getattr(site.node, "attr", "")
+    return any(OSA.distance(name, it, score_cutoff=1) == 1 for it in _BUILTIN_MEMBERS)
 
 
 def _is_plain(name: str, site: Site) -> bool:
@@ -91,6 +109,8 @@ def _operands_are_plain(site: Site) -> bool:
     types = re.findall(r"(?:type|and) `([^`]*)`", site.finding.message)
     # ty infers an attribute's type from its first value, which is often a placeholder.
     operands = ast.iter_child_nodes(site.node)
+    if isinstance(getattr(site.node, "target", None), ast.Subscript):
+        return False  # An item of a dict of mixed values has each of their types.
     if any(isinstance(it, ast.Attribute) and last_name(it.value) == "self" for it in operands):
         return False
     return bool(types) and all(_is_plain(name, site) for name in types)

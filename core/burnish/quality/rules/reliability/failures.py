@@ -89,8 +89,7 @@ def save(store, item, logger):
     needs_whole="block",
 )
 _BEST_EFFORT = table("del close cleanup shutdown repr exit")
-
-
+_WRITING = table("write dump save create commit post put send")
 _REPORTING = table("exception print_exc format_exc exc_info")
 
 
@@ -104,8 +103,12 @@ def _passed_over(scope: Scope, node: ast.ExceptHandler) -> Flags:
 
 
 def _loses_work(scope: Scope, block: ast.AST) -> bool:
-    tried = calls_in(scope, block)
-    return any(effect_of(scope, call) for call in tried) and not mentions(scope.name, _BEST_EFFORT)
+    """In a project, a failed read mostly has a fallback, so only a lost write counts."""
+    tried = [call for call in calls_in(scope, block) if effect_of(scope, call)]
+    if tried and scope.facts.has_project():
+        written = (it for it in calls_in(scope, block) if mentions(it.method, _WRITING))
+        tried = [*written, *(it for it in tried if effect_of(scope, it) == "write")]
+    return bool(tried) and not mentions(scope.name, _BEST_EFFORT)
 
 
 @on_node(SWALLOWED, ast.ExceptHandler)

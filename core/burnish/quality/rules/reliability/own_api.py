@@ -35,14 +35,24 @@ def _missing_member(scope: Scope, node: ast.Attribute) -> Flags:
     local = local_part(f"{likely}.{node.attr}")
     if local and (scope.facts.attribute(local) or scope.facts.summary(local)):
         return
-    owner, is_called = sure_name(scope, node.value), scope.tree.field(node) == "func"
-    lacking = owner and scope.facts.project(api.lacks, f"{owner}.{node.attr}", is_called)
+    lacking = _lacking(scope, node)
     if (
         lacking
         and node.attr not in scope.get(_assigned)
         and not _is_probe(scope, node, "AttributeError")
     ):
         yield Flag(node, f"`{lacking}` has no `{node.attr}`.", "high")
+
+
+def _lacking(scope: Scope, node: ast.Attribute) -> str | None:
+    owner, is_called = sure_name(scope, node.value), scope.tree.field(node) == "func"
+    lacking = scope.facts.project(api.lacks, f"{owner}.{node.attr}", is_called) if owner else ""
+    is_own_state = path_of(node.value) == "self" and not is_called
+    return (
+        ""
+        if lacking and is_own_state and not scope.facts.project(api.is_set_up, owner)
+        else lacking
+    )
 
 
 def _assigned(scope: Scope) -> frozenset[str]:

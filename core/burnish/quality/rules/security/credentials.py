@@ -33,6 +33,11 @@ HARDCODED = Rule(
     good='import os\n\nDB_PASSWORD = os.environ["DB_PASSWORD"]\n',
 )
 _NO_SECRET = re.compile(r".*[{<\s]|[*x.]+$|[/$%]|https?:|X-|.*\.(pem|key|json|txt)$|pass(word)?$")
+_SAMPLE = re.compile(r"(?i)\bexample\b[ :,]|\be\.g\.|@(?:localhost|127\.0\.0\.1)\b|password@")
+_PLACEHOLDERS = table("password secret changeme example dummy development")
+_NOT_SECRET = table(
+    "hash hashes digest fingerprint public publishable site captcha recaptcha hcaptcha test"
+)
 
 
 @on_scope(HARDCODED)
@@ -54,15 +59,25 @@ def _hardcoded(scope: Scope) -> Flags:
             continue
         if label is None:
             if not re.fullmatch(r"(?i)pass(word)?|[*x.]+|.*[{<$%].*", value):
-                yield Flag(node, "This text holds a credential.")
+                is_sample = _SAMPLE.search(str(node.value)[:2000])
+                yield Flag(node, "This text holds a credential.", "low" if is_sample else None)
         elif not _NO_SECRET.match(value) and set(words_of(value)) - set(words_of(label.name)):
             message = f"`{label.name}` is written in the source."
-            is_sure = _looks_random(value) and not isinstance(tree.parent(node), ast.JoinedStr)
+            is_sure = (
+                _looks_random(value)
+                and not mentions(label.name, _NOT_SECRET)
+                and not isinstance(tree.parent(node), ast.JoinedStr)
+            )
             yield Flag(node, message, "high" if is_sure else "low")
 
 
 def _looks_random(value: str) -> bool:
-    return bool(value[5:]) and any(map(str.isdigit, value)) and any(map(str.isalpha, value))
+    return (
+        bool(value[5:])
+        and not mentions(value, _PLACEHOLDERS)
+        and any(map(str.isdigit, value))
+        and any(map(str.isalpha, value))
+    )
 
 
 def _start(node: ast.Constant) -> tuple[int, int]:
@@ -196,7 +211,12 @@ def add(db, password):
 @on_call(PLAINTEXT, ".execute")
 def _stored(scope: Scope, call: Call) -> Flags:
     if len(call.args) > 1 and secret_kind(secret_label(scope, call.args[1])) == "password":
-        yield Flag(call.node, "The password reaches the database unhashed.")
+        # One that a function makes or changes itself may well be a hash already.
+        names = scope.tree.find(call.args[1], ast.Name)
+        is_given = any(scope.parameter(it) for it in names if secret_kind(it.id) == "password")
+        yield Flag(
+            call.node, "The password reaches the database unhashed.", None if is_given else "low"
+        )
 
 
 DISCLOSURE = Rule(

@@ -6,7 +6,7 @@ from burnish.index.tracing import worst
 from burnish.quality.model.finding import Severity
 from burnish.quality.model.rule import Rule
 from burnish.quality.rules.check import Flag, Flags, any_receiver, on_call
-from burnish.quality.semantic.calls import Call, call_at, calls_of
+from burnish.quality.semantic.calls import Call, call_at, calls_of, methods_called
 from burnish.quality.semantic.names import constant_of, name_of, text_of
 from burnish.quality.semantic.scope import Scope
 from burnish.quality.semantic.secrets import (
@@ -14,12 +14,14 @@ from burnish.quality.semantic.secrets import (
     secret_kind,
     secret_label,
 )
+from burnish.quality.semantic.taint.sources import is_handler
 from burnish.quality.semantic.taint.trust import evidence_of
 from burnish.quality.semantic.tree import label_of
 from burnish.quality.semantic.words import members, mentions, table
 
 _HASHES = members("hashlib", "md5 sha1 sha224 sha256 sha384 sha512 sha3_256 blake2b new")
 _KEEPING = table("store save hash encrypt protect register")
+_SERVING = table("set verify check authenticate validate create execute commit save query")
 _NAMING = table("cache etag key gravatar avatar id filename checksum")
 # Steps from the request. What is hashed further from it is mostly for such a name.
 _NEAR = 2
@@ -105,6 +107,15 @@ def protect(password, salt):
 )
 
 
+def _may_be_a_client(scope: Scope) -> bool:
+    """It makes requests, or is in a project and has nothing to do with keeping or checking."""
+    if any(map(scope.facts.symbol, ("requests", "httpx"))):
+        return True
+    words = (scope.name, *scope.get(methods_called))
+    is_server = any(mentions(it, _SERVING) for it in words) or scope.get(is_handler)
+    return scope.facts.has_project() and not is_server and bool(scope.owner)
+
+
 @on_call(PASSWORD, _HASHES, "base64.b64encode")
 def _fast_hash(scope: Scope, call: Call) -> Flags:
     is_encoding = call.method == "b64encode"
@@ -112,9 +123,7 @@ def _fast_hash(scope: Scope, call: Call) -> Flags:
         return
     if _hashes_password(scope, call):
         # A client must hash as its server asks.
-        is_client = any(map(scope.facts.symbol, ("requests", "httpx"))) and not mentions(
-            scope.name, _KEEPING
-        )
+        is_client = _may_be_a_client(scope) and not mentions(scope.name, _KEEPING)
         message = f"`{call.method}` does not protect a password from guessing."
         yield Flag(call.node, message, "low" if is_client else None)
 

@@ -10,7 +10,7 @@ from burnish.quality.semantic.calls import Call, call_at, only_use
 from burnish.quality.semantic.names import name_of
 from burnish.quality.semantic.scope import Scope
 from burnish.quality.semantic.taint.trust import evidence_of, trust_of
-from burnish.quality.semantic.templates import template_of
+from burnish.quality.semantic.templates import PLACEHOLDER, literal_text, template_of
 from burnish.quality.semantic.tree import label_of
 from burnish.quality.semantic.words import table
 
@@ -90,8 +90,9 @@ def _reflected(scope: Scope, call: Call) -> Flags:
     if trust is Trust.OUTSIDE:
         # To read an attribute does less harm than to set it, import it or call it.
         is_read = call.name == "getattr" and scope.tree.field(only_use(scope, call.node)) != "func"
+        has_prefix = name is not None and literal_text(scope, name)[:1] not in ("", PLACEHOLDER)
         message = f"The request chooses the name given to `{call.method}`."
-        yield Flag(call.node, message, "low" if is_read else None, flow=flow)
+        yield Flag(call.node, message, "low" if is_read or has_prefix else None, flow=flow)
     elif trust is Trust.CALLER and isinstance(name, ast.Name) and _is_open(scope, call, name):
         yield Flag(call.node, f"Nothing limits which `{name.id}` reaches `{call.method}`.", "low")
 

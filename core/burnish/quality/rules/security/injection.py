@@ -3,6 +3,7 @@
 import ast
 import re
 
+from burnish.index.flow import passed
 from burnish.index.summary import Danger, Trust
 from burnish.quality.model.finding import Severity
 from burnish.quality.model.rule import Rule
@@ -12,7 +13,7 @@ from burnish.quality.rules.security.severity import presumed
 from burnish.quality.semantic import frameworks
 from burnish.quality.semantic.calls import Call
 from burnish.quality.semantic.scope import Scope
-from burnish.quality.semantic.taint.trust import evidence_of, trust_of
+from burnish.quality.semantic.taint.trust import evidence_of, trust_of, value_at
 from burnish.quality.semantic.templates import (
     Template,
     is_quoted_by_hand,
@@ -110,10 +111,19 @@ def _sql_severity(scope: Scope, worst: Placeholder, *, is_value: bool) -> Severi
     if trust is Trust.OUTSIDE:
         return "critical"
     if is_value:
-        return "high" if presumed(scope, trust) is Trust.CALLER else "medium"
+        return "high" if presumed(scope, trust) is Trust.CALLER else "low"
     # A name that is an object's attribute, as `model.table` is, is seldom text that was passed in.
     is_passed = trust is Trust.CALLER and not isinstance(scope.follow(worst.node), ast.Attribute)
+    if is_passed and scope.facts.has_project():
+        is_passed = _has_unseen_callers(scope, worst.node)
     return "medium" if is_passed else "low"
+
+
+def _has_unseen_callers(scope: Scope, node: ast.expr) -> bool:
+    """Whether a value is made from a parameter of a function that the project does not call."""
+    names = (it.parameter for it in value_at(scope, node).origins if it.parameter)
+    nearest = (scope.facts.flow(passed, name, Danger.SQL, 1) for name in names)
+    return any(it is None or it.trust is Trust.CALLER for it in nearest)
 
 
 def _executes(scope: Scope) -> bool:

@@ -10,7 +10,7 @@ from burnish.quality.semantic.calls import call_at
 from burnish.quality.semantic.names import constant_of, name_of, text_of
 from burnish.quality.semantic.scope import Scope, with_nested
 from burnish.quality.semantic.taint.guards import shown_by
-from burnish.quality.semantic.taint.inputs import form_field
+from burnish.quality.semantic.taint.inputs import named_input
 from burnish.quality.semantic.taint.results import iterated, result_of
 from burnish.quality.semantic.taint.sources import request_data
 from burnish.quality.semantic.taint.state import State, is_library, listed
@@ -135,7 +135,7 @@ class Evaluator:
 
     def _subscript(self, node: ast.Subscript) -> Value:
         value = item_at(self.value(node.value), self.value(node.slice))
-        value = form_field(self._state, node.value, node.slice) or value
+        value = named_input(self._state, node.value, node.slice) or value
         return self._variables.kept(node) or cleaned(value, _last_piece(self._scope, node))
 
     def _call(self, node: ast.Call) -> Value:
@@ -148,8 +148,8 @@ class Evaluator:
         ):
             return callee
         value = result_of(self._state, call)
-        if call.method == "get" and call.receiver and call.args:
-            field = form_field(self._state, call.receiver, call.args[0])
+        if call.method in {"get", "pop"} and call.receiver and call.args:
+            field = named_input(self._state, call.receiver, call.args[0])
             return self._variables.kept(node) or field or value
         return self._built(node, value) if call.method == "format" else value
 

@@ -36,7 +36,21 @@ def parameter_value(state: State, binding: Binding) -> Value:
     return cleaned(value, declared_clean(scope, binding))
 
 
-def form_field(state: State, holder: ast.expr, key: ast.expr) -> Value | None:
+def named_input(state: State, holder: ast.expr, key: ast.expr) -> Value | None:
+    """That of `holder[key]`, if the holder is a function's `**` parameter or a form's data."""
+    scope, name = state.scope, text_of(state.scope, key)
+    if not is_keywords(scope, holder) or not name.isidentifier():
+        return _form_field(state, holder, key)
+    state.flow.keywords[name] = None
+    return Value(frozenset([Origin(Trust.CALLER, parameter=f"{LOCAL}{scope.qualified}.{name}")]))
+
+
+def is_keywords(scope: Scope, node: ast.expr) -> bool:
+    found = scope.parameter(node)
+    return bool(found and scope.function and found.node is scope.function.args.kwarg)
+
+
+def _form_field(state: State, holder: ast.expr, key: ast.expr) -> Value | None:
     """That of `form.cleaned_data[key]`. The form's class says what its field lets through."""
     data = state.scope.follow(holder)
     if not isinstance(data, ast.Attribute) or data.attr not in frameworks.FORM_DATA:

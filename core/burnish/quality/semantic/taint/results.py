@@ -10,6 +10,7 @@ from burnish.quality.semantic.effects import ASYNC_HTTP, HTTP, OPENERS, PATH_IO,
 from burnish.quality.semantic.names import name_of, text_of
 from burnish.quality.semantic.taint import characters, cleaning
 from burnish.quality.semantic.taint.guards import pattern_of
+from burnish.quality.semantic.taint.inputs import is_keywords
 from burnish.quality.semantic.taint.mutations import change_collections, key_of, lend_collections
 from burnish.quality.semantic.taint.sources import route_variables
 from burnish.quality.semantic.taint.state import State, callee_name, is_library, listed
@@ -77,10 +78,9 @@ def _is_mapping(state: State, node: ast.expr) -> bool:
     scope = state.scope
     if not isinstance(node, ast.Name):
         return False
-    is_keywords = scope.function and getattr(scope.function.args.kwarg, "arg", "") == node.id
     uses = (scope.tree.parent(read) for read in scope.bindings.reads.get(node.id, [])[:16])
     is_used_so = any(label_of(it) in {"values", "items", "keys"} for it in uses)
-    return bool(is_keywords) or is_used_so or type_of(scope, node) == "dict"
+    return is_keywords(scope, node) or is_used_so or type_of(scope, node) == "dict"
 
 
 def _source(call: Call) -> Value | None:
@@ -151,6 +151,8 @@ def _of_callee(state: State, call: Call, given: list[Value]) -> Value:
         return _of_library(state.seen(call.receiver), call, given)
     carries = call.receiver is not None and call.method in _ACCESSORS
     result = state.result(call.node, _site(state, call, name)._replace(carries=carries))
+    if call.method in frameworks.MODEL_DUMPS:
+        return cleaned(result, Danger.KEY)
     if isinstance(state.scope.tree.parent(call.node), ast.Expr) and not (
         call.receiver and call.method in MUTATING
     ):
@@ -165,18 +167,24 @@ def _cleaned_by(state: State, function: ast.expr) -> int:
 
 def _site(state: State, call: Call, name: str) -> CallSite:
     first_star = next((n for n, it in enumerate(call.args) if isinstance(it, ast.Starred)), None)
-    spread = [*call.args[first_star:]] if first_star is not None else []
-    spread += [it.value for it in call.node.keywords if it.arg is None]
+    spread = [state.seen(it) for it in call.args[first_star:]] if first_star is not None else []
+    spread += [_spread(state, it.value) for it in call.node.keywords if it.arg is None]
     return CallSite(
         name,
         call.node.lineno,
         listed(exposed(state.seen(call.receiver), Danger.KEY)),
         tuple(listed(state.seen(it)) for it in call.args[:first_star]),
         tuple((key, listed(state.seen(it))) for key, it in call.keywords.items() if key),
-        listed(mixed(map(state.seen, spread))) if call.open_ended else None,
+        listed(mixed(spread)) if call.open_ended else None,
         cleaning.may_clean(call.method),
         refuses=cleaning.may_refuse(call.method),
     )
+
+
+def _spread(state: State, mapping: ast.expr) -> Value:
+    """What `**` may give to any one parameter. Values under other keys do not reach it."""
+    keys = keys_of(state.seen(mapping))
+    return mixed((keys, ANYONES)) if is_keywords(state.scope, mapping) else keys
 
 
 def _run_later(state: State, call: Call) -> None:

@@ -43,7 +43,9 @@ def is_flask_view(scope: Scope) -> bool:
     routes = scope.get(routes_of)
     request = scope.facts.symbol("request")
     if request and request.name in frameworks.REQUEST_OBJECTS:
-        return bool(routes) or (bool(scope.owner) and scope.name in {"get", "post"})
+        return bool(routes) or (
+            scope.name in {"get", "post"} and bool(scope.facts.symbol("MethodView"))
+        )
     return any(
         label_of(route) == "route"
         or "<" in pattern

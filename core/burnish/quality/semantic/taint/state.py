@@ -22,7 +22,8 @@ class DataFlow:
 
     `variables` has all that each variable ever holds, `stored` what goes into each attribute of
     `self`, `changed` what goes into a parameter, and `checks`
-    the dangers that every way out has refused in a parameter.
+    the dangers that every way out has refused in a parameter. `keywords` are what it looks up
+    in its `**` parameter.
     """
 
     calls: list[CallSite]
@@ -32,6 +33,7 @@ class DataFlow:
     changed: Value = FIXED
     stored: dict[str, Value] = field(default_factory=dict)
     checks: int | None = None
+    keywords: dict[str, None] = field(default_factory=dict)
 
 
 class State:
