@@ -155,10 +155,12 @@ from models import Book, title_of
 def titles(keys):
     return [title_of(key) for key in keys]  #: query-in-loop low
 def authors():
-    for book in Book.objects.filter(sold=True):
+    for book in Book.objects.all():
         yield book.author.name  #: query-in-loop medium
         yield book.author.born, book.title, book.author_id
         yield book.reviews.count()  #: query-in-loop medium
+def sold():
+    return [it.author.name for it in Book.objects.filter(sold=True)]  #: query-in-loop low
 def joined():
     return [book.author.name for book in Book.objects.select_related("author")]
 def names():

@@ -121,6 +121,19 @@ def test_what_does_less_harm_in_its_place_is_low(tmp_path):
     assert low == {"dev.py", "a.py", "hint.py"}
 
 
+@pytest.mark.parametrize(
+    "source",
+    [
+        "def year(text: str):\n    text = int(text)\n    return text < 2000\n",
+        "def drain(a):\n    for _ in range(len(a)):\n        a.pop(0)\n        print(a)\n",
+        "class Key:\n    def __init__(self, names=[]):\n        self.names = names\n",
+        "INDEX_KEY = 'shop:ps2_index'\n",
+    ],
+)
+def test_sound_code_that_looks_like_a_fault_is_at_most_low(source):
+    assert {it.severity for it in score(source).findings} <= {"low", "info"}
+
+
 def test_one_possible_none_is_one_finding():
     source = "import re\n\n\ndef parts(text: str):\n    found = re.match('(a)(b)', text)\n"
     [finding] = score(

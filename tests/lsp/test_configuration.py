@@ -124,7 +124,7 @@ def test_hide_ruff_hides_only_what_ruff_draws_in_that_project(start, tmp_path):
     assert editor.settled(uri)["findings"] == 2
     assert places(editor.diagnostics[uri]) == [evaluation]
     ruff.write_text('lint.select = ["F", "S"]\nlint.per-file-ignores = {"app.py" = ["F401"]}')
-    wait_for(unused)
+    wait_for()  # What ruff is told to ignore is off here too.
     ruff.write_text('lint.select = ["F", "S"]\nexclude = ["app.py"]')
     wait_for(unused, evaluation)
     ruff.write_text('lint.select = ["F", "S"]')

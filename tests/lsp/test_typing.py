@@ -5,6 +5,7 @@ import sys
 import pytest
 
 from burnish_lsp.scores.analysis import Scorer, ViewRequest
+from burnish_lsp.scores.indexes import Indexes, Workspace
 from burnish_lsp.scores.module import OpenModule
 from burnish_lsp.transport.documents import Document
 from burnish_lsp.transport.settings import EditorSettings
@@ -115,12 +116,22 @@ def test_nothing_is_held_for_syntax_that_is_only_too_new(editor, uri):
     "typed", ["    returned = 1", '    del data["a"]', "    print(oslo)", "def other(text):"]
 )
 def test_a_half_typed_line_that_parses_moves_nothing_elsewhere(uri, typed):
-    analysis, elsewhere = Scorer(print), []
+    analysis, elsewhere = Scorer(Indexes(), print), []
     for keys in range(len(typed) + 1):
         text = TEXT.replace("    return data", f"{typed[:keys]}\n    return data")
         module = OpenModule(uri, keys, (Document(uri, text, keys),))
         view = analysis.view(
-            ViewRequest(keys, module, EditorSettings(), None, [], 0, 0, keys == 0, warm=True)
+            ViewRequest(
+                keys,
+                module,
+                EditorSettings(),
+                None,
+                Workspace([], {}, 0),
+                0,
+                0,
+                keys == 0,
+                warm=True,
+            )
         )
         elsewhere.append([(found.rule, found.line) for found in view.drawn if found.line != 7])
     assert elsewhere == [[(rule_of("import os\n"), 2), (rule_of(WEAK), 12)]] * len(elsewhere)

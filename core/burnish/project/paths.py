@@ -23,7 +23,7 @@ def way_from(folder: Path, path: Path) -> str | None:
 
 
 def _absolute_text(path: Path) -> str:
-    return os.path.abspath(path)  # noqa: PTH100 - `resolve` would follow links
+    return os.path.abspath(path)  # noqa: PTH100 - resolve would follow links
 
 
 def is_present(path: Path) -> bool:

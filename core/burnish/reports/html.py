@@ -1,7 +1,5 @@
 """One page with a map of the project. It has no script and loads nothing."""
 
-# burnish: file-ignore[cross-site-scripting] Users' text goes through `text`; the rest is markup.
-
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from html import escape

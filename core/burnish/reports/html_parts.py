@@ -1,7 +1,5 @@
 """The pieces that the HTML reports share."""
 
-# burnish: file-ignore[cross-site-scripting] Users' text goes through `text`; the rest is markup.
-
 from collections.abc import Iterable
 from html import escape
 from importlib.resources import files

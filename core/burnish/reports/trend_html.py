@@ -1,7 +1,5 @@
 """A trend as one page. It has no script and loads nothing."""
 
-# burnish: file-ignore[cross-site-scripting] Users' text goes through `text`; the rest is markup.
-
 from collections.abc import Iterator
 
 from burnish.reports.html_parts import badge, page, section, table_row, text

@@ -30,10 +30,8 @@ def for_file(findings: Iterable[Finding], path: str, module: ParsedModule) -> li
     kept = list(findings)
     if is_test_file(path):
         kept = [_in_a_test(finding) for finding in kept if all_rules()[finding.rule].in_tests]
-    if _RUNS_ONCE.search(path):
-        kept = [_lowered(it) if it.dimension == "performance" else it for it in kept]
-    if _NOT_DEPLOYED.search(path) and "settings" in path:
-        kept = [_lowered(it) if it.dimension == "security" else it for it in kept]
+    if lowered := _lesser_dimensions(path):
+        kept = [_lowered(it) if it.dimension in lowered else it for it in kept]
     if _REEXPORTS.fullmatch(name):
         kept = [finding for finding in kept if not _normal_in_reexports(finding)]
     if name.endswith(".ipynb"):
@@ -51,6 +49,13 @@ def in_project(findings: Iterable[Finding], view: IndexView) -> list[Finding]:
         return bool(names) and view.ask(api.is_injected, names[0])
 
     return [finding for finding in findings if not is_explained(finding)]
+
+
+def _lesser_dimensions(path: str) -> set[str]:
+    """Speed matters little in what is run by hand, and security in what is never deployed."""
+    lesser = {"performance"} if _RUNS_ONCE.search(path) else set()
+    is_for_development = _NOT_DEPLOYED.search(path) and ("settings" in path or "config" in path)
+    return lesser | {"security"} if is_for_development else lesser
 
 
 def _in_a_test(finding: Finding) -> Finding:

@@ -10,6 +10,9 @@ from burnish.quality.syntax.parsing import FunctionNode
 _READING = frozenset({"__class__", "copy", "count", "get", "index", "items", "keys", "values"})
 _ADDING_NOTHING = frozenset({"clear", "discard", "pop", "popitem", "remove", "reverse", "sort"})
 _COPYING = frozenset({"copy", "deepcopy", "dict", "list", "set", "sorted", "tuple"})
+_CHANGE = (
+    r"\.(?:append|add|extend|insert|update|setdefault|pop|remove)\(|\[.*\] *[-+]?=[^=]| *[+|]="
+)
 _KEPT_ON_PURPOSE = re.compile(r"_\w*|\w*cache")
 
 
@@ -25,7 +28,23 @@ def default_may_change(site: Site) -> bool:
     parameter = _parameters_by_default(signature).get(default)
     if parameter is None or _KEPT_ON_PURPOSE.fullmatch(parameter):
         return False
-    return _is_exposed(function, parameter, _is_empty(default))
+    return _is_exposed(function, parameter, _is_empty(default)) and not _is_only_kept(
+        site, parameter
+    )
+
+
+def _is_only_kept(site: Site, name: str) -> bool:
+    """Whether it is just put under a key, or in an attribute that this file never changes."""
+    nodes = ast.walk(site.function or site.node)
+    uses = [it for it in nodes if _exposed_name(it, is_empty=False) == name]
+    targets = [it.targets[0] for it in uses if isinstance(it, ast.Assign)]
+    attributes = "|".join(it.attr for it in targets if isinstance(it, ast.Attribute)) or "(?!)"
+    is_changed = site.file_has(rf"\.(?:{attributes})(?:{_CHANGE})")
+    return (
+        len(targets) == len(uses)
+        and not is_changed
+        and not any(isinstance(it, ast.Name) for it in targets)
+    )
 
 
 @lru_cache(maxsize=1)

@@ -120,7 +120,9 @@ def _closure_outlives_its_turn(site: Site) -> bool:
         if isinstance(closure, ast.Lambda):
             return _keeps(site.path[index + 1 :])
         if isinstance(closure, ast.FunctionDef | ast.AsyncFunctionDef):
-            return bool(closure.decorator_list) or _name_is_kept(closure.name, site.path[index + 1])
+            wrappers = {last_name(getattr(it, "func", it)) for it in closure.decorator_list}
+            is_registered = bool(wrappers - {"sync_to_async", "wraps", "atomic"})
+            return is_registered or _name_is_kept(closure.name, site.path[index + 1])
     return True
 
 

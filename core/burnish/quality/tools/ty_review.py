@@ -24,6 +24,7 @@ _MAKES_ATTRIBUTES = r"\b(?:setattr|__dict__|__setattr__|__slots__|vars)\b"
 _CALLEE = re.compile(r"(?:function|method|class|to|of) `([\w.]+)`(?=:|$)")
 _DEFINED_MEMBER = re.compile(r"\bdef (\w+)|\bself\.(\w+) =|^[ \t]+(\w+):", re.M)
 _BUILTIN_MEMBERS = frozenset({*dir(str), *dir(list), *dir(dict), *dir(set)})
+_OF_AN_OPERAND = table("missing-attribute unsupported-operator not-iterable not-subscriptable")
 _IN_PLACE = table("sort reverse append extend update add insert remove clear shuffle print")
 _MIXED_LITERAL = re.compile(r'Literal\[(?=.*\bb")(?:.*, )?"')
 
@@ -33,7 +34,27 @@ def is_certain(code: str, site: Site) -> bool:
     is_real = _IS_REAL.get(code)
     if is_real and not is_real(site):
         return False
+    if code in _OF_AN_OPERAND and _may_hold_another(site):
+        return False
     return not site.is_expected("AttributeError", "TypeError", "IndexError", "ZeroDivisionError")
+
+
+def _may_hold_another(site: Site) -> bool:
+    """ty keeps a parameter's declared type when it is assigned anew, and misses a descriptor."""
+    doubtful = _assigned_anew(site.function) if site.function else set()
+    loops = (it for it in site.path if isinstance(it, ast.For) and last_name(it.iter) in doubtful)
+    doubtful |= {last_name(it.target) for it in loops}
+    return not doubtful.isdisjoint(filter(None, map(last_name, ast.iter_child_nodes(site.node))))
+
+
+def _assigned_anew(function: ast.AST) -> set[str]:
+    """The annotated parameters and the attributes that a function assigns to."""
+    nodes = list(ast.walk(function))
+    declared = {it.arg for it in nodes if isinstance(it, ast.arg) and it.annotation}
+    stored = (it for it in nodes if isinstance(getattr(it, "ctx", None), ast.Store))
+    return {
+        last_name(it) for it in stored if isinstance(it, ast.Attribute) or last_name(it) in declared
+    }
 
 
 def is_always_none(site: Site) -> bool:

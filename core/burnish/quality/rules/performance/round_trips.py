@@ -10,6 +10,7 @@ from burnish.quality.semantic.calls import (
     Call,
     calls_of,
     method_on,
+    methods_called,
     only_use,
     summary_of,
     taker_of,
@@ -66,7 +67,9 @@ def _related(scope: Scope, node: ast.Attribute) -> Flags:
         return
     if _is_fetched(scope, node) and hot_loop(scope, node) and _is_first(scope, node):
         message = f"`{node.attr}` is fetched for each row. Load it with the rows."
-        yield Flag(node, message, "low" if _is_conditional(scope, node) else None)
+        # The rows of one owner are mostly few. A whole table's are not.
+        is_narrowed = not name_of(scope, node.value) or scope.get(methods_called) & _NARROWING
+        yield Flag(node, message, "low" if is_narrowed or _is_conditional(scope, node) else None)
 
 
 def _is_fetched(scope: Scope, node: ast.Attribute) -> bool:
@@ -118,6 +121,7 @@ def save(session, rows):
     good="def save(session, rows):\n    session.add_all(rows)\n    session.commit()\n",
 )
 _MAX_USES = 400
+_NARROWING = table("where filter filter_by")
 _POOLS = table("ThreadPoolExecutor ProcessPoolExecutor Pool")
 
 

@@ -91,9 +91,18 @@ def _held(scope: Scope, start: ast.Assign, name: str) -> Flags:
             return  # The duty to close it goes with it.
     release = release_of(scope, start, closes)
     if release is Release.NEVER:
-        yield Flag(start.value, f"`{name}` is never closed.")
+        yield Flag(
+            start.value,
+            f"`{name}` is never closed.",
+            "low" if _is_read_whole(scope, start) else None,
+        )
     elif release is not Release.ALWAYS:
         yield Flag(start.value, f"`{name}` stays open {release.value}.", "low")
+
+
+def _is_read_whole(scope: Scope, start: ast.Assign) -> bool:
+    """A response that is read to its end frees its connection."""
+    return label_of(start.value) == "urlopen" and "read" in scope.get(methods_called)
 
 
 def _is_handed_on(scope: Scope, read: ast.Name, taker: Call | None) -> bool:

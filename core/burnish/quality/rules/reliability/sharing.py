@@ -49,7 +49,10 @@ def _iterated(scope: Scope, source: ast.expr) -> tuple[str, frozenset[str]]:
 def _changed(scope: Scope, node: ast.For) -> Flags:
     tree = scope.tree
     path, upsetting = _iterated(scope, node.iter)
-    changes = changes_in(tree, node, path) if path not in {"", "self"} else []
+    is_counting = (
+        label_of(node.iter) == "range" and label_of(node.target) not in scope.bindings.reads
+    )
+    changes = changes_in(tree, node, path) if path not in {"", "self"} and not is_counting else []
     for change in changes if all(c.how != "rebind" for c in changes) else []:
         statement = tree.statement(change.node)
         is_last = isinstance(tree.block(statement)[-1], LEAVING) or tree.position[

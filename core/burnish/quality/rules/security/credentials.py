@@ -33,7 +33,10 @@ HARDCODED = Rule(
     good='import os\n\nDB_PASSWORD = os.environ["DB_PASSWORD"]\n',
 )
 _NO_SECRET = re.compile(r".*[{<\s]|[*x.]+$|[/$%]|https?:|X-|.*\.(pem|key|json|txt)$|pass(word)?$")
-_SAMPLE = re.compile(r"(?i)\bexample\b[ :,]|\be\.g\.|@(?:localhost|127\.0\.0\.1)\b|password@")
+_SAMPLE = re.compile(
+    r"(?i)\bexample\b[ :,]|\be\.g\.|@(?:localhost|127\.0\.0\.1)\b|(?:password|changeme)@"
+)
+_NAME_OF_WORDS = re.compile(r"[a-z]+\d{0,2}(?:[:_.][a-z]+\d{0,2}){2,}|[a-z]+(?::[\w-]+)+")
 _PLACEHOLDERS = table("password secret changeme example dummy development")
 _NOT_SECRET = table(
     "hash hashes digest fingerprint public publishable site captcha recaptcha hcaptcha test"
@@ -57,21 +60,42 @@ def _hardcoded(scope: Scope) -> Flags:
         node = strings[bisect_right(strings, place, key=_start) - 1]
         if not _start(node) <= place < (node.end_lineno or 0, node.end_col_offset or 0):
             continue
-        if label is None:
-            if not re.fullmatch(r"(?i)pass(word)?|[*x.]+|.*[{<$%].*", value):
-                is_sample = _SAMPLE.search(str(node.value)[:2000])
-                yield Flag(node, "This text holds a credential.", "low" if is_sample else None)
-        elif not _NO_SECRET.match(value) and set(words_of(value)) - set(words_of(label.name)):
-            message = f"`{label.name}` is written in the source."
-            is_sure = (
-                _looks_random(value)
-                and not mentions(label.name, _NOT_SECRET)
-                and not isinstance(tree.parent(node), ast.JoinedStr)
-            )
-            yield Flag(node, message, "high" if is_sure else "low")
+        if (
+            flag := _in_a_text(node, value)
+            if label is None
+            else _labelled(tree, node, value, label)
+        ):
+            yield flag
+
+
+def _in_a_text(node: ast.Constant, value: str) -> Flag | None:
+    if re.fullmatch(r"(?i)pass(word)?|[*x.]+|.*[{<$%].*", value):
+        return None
+    is_sample = _SAMPLE.search(str(node.value)[:2000])
+    return Flag(node, "This text holds a credential.", "low" if is_sample else None)
+
+
+def _labelled(tree: Tree, node: ast.Constant, value: str, label: Label) -> Flag | None:
+    if _NO_SECRET.match(value) or set(words_of(value)) <= set(words_of(label.name)):
+        return None
+    is_sure = (
+        _looks_random(value) and not mentions(label.name, _NOT_SECRET) and not _is_part(tree, node)
+    )
+    return Flag(node, f"`{label.name}` is written in the source.", "high" if is_sure else "low")
+
+
+def _is_part(tree: Tree, node: ast.Constant) -> bool:
+    """Of a longer text, or of a list of values that a setting is tested against."""
+    holder = tree.parent(node)
+    is_listed = isinstance(holder, ast.List | ast.Tuple | ast.Set)
+    return isinstance(holder, ast.JoinedStr) or bool(
+        holder and is_listed and tree.field(holder) == "comparators"
+    )
 
 
 def _looks_random(value: str) -> bool:
+    if _NAME_OF_WORDS.fullmatch(value):
+        return False
     return (
         bool(value[5:])
         and not mentions(value, _PLACEHOLDERS)

@@ -213,7 +213,10 @@ def _forgery(scope: Scope, call: Call) -> Flags:
     url = call.argument(1 if call.method in {"request", "stream"} else 0, "url")
     trust, flow = evidence_of(scope, url, Danger.HOST)
     if trust is Trust.OUTSIDE:
-        yield Flag(call.node, "The request chooses which host this server calls.", flow=flow)
+        # A client with a transport of the project's own may refuse private addresses there.
+        is_guarded = any("transport" in it.keywords for it in scope.get(calls_of).values())
+        message = "The request chooses which host this server calls."
+        yield Flag(call.node, message, "low" if is_guarded else None, flow=flow)
     elif trust is Trust.CALLER and (
         mentions(scope.name, _SUPPLIED) or mentions(label_of(url), _SUPPLIED | {"user"})
     ):
