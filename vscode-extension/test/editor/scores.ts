@@ -23,6 +23,7 @@ export async function prepareScores(session: Session): Promise<void> {
   // As `make run` does it.
   session.configure({ "burnish.path": BURNISH });
   session.write("project/weak.py", WEAK);
+  session.write("project/jobs.py", "def start_job(code):\n    return eval(code)\n");
   session.write("project/fix.py", "import os\n\nLIMIT = 3\n");
   session.write("project/ruff_too.py", "import os\n");
   session.write("project/cells.ipynb", notebook("%time 1", "import os", "os.sep", WEAK));
@@ -64,6 +65,20 @@ export function testScores(test: Suite): void {
     await hover.locator('a[data-href^="https://cwe.mitre.org/"]').first().waitFor();
     await code.screenshot("hover");
     await code.press("Escape");
+  });
+
+  test("follows a caller that appears in another file, and shows the way", async (code, session) => {
+    await code.open("jobs.py");
+    await code.statusShows("score", "Burnish 67");
+    const view = "import jobs\n\n\ndef view(request):\n    jobs.start_job(request.GET['job'])\n";
+    session.write("project/web.py", view);
+    await code.statusShows("score", "Burnish 50");
+    await code.press("F8");
+    await code.page.locator(".marker-widget", { hasText: "web.py(5, 1)" }).waitFor();
+    await code.screenshot("flow");
+    await code.press("Escape");
+    session.write("project/web.py", "import jobs\n\njobs.start_job('1')\n");
+    await code.statusShows("score", "Burnish 91");
   });
 
   test("fixes a finding with a quick fix", async (code) => {
