@@ -196,3 +196,13 @@ def test_the_editor_marks_the_line_and_gives_no_score(tmp_path):
         editor.until(lambda: editor.diagnostics[uri] == [])
         editor.close(uri)
         assert "Traceback" not in editor.log
+
+
+def test_no_line_or_nested_file_is_passed_over_in_silence(tmp_path, advisories):
+    lines = "--pre\n-i https://example.com\n--requirment b.txt\n${KIT}==1\nweb-kit==1.1"
+    status, result = audited(
+        tmp_path, {"requirements/py3/prod.txt": lines}, "--ignore", "CVE-1, PYSEC-2"
+    )
+    assert (status, result["checked"], result["vulnerable"]) == (2, 1, [])
+    assert [it["line"] for it in result["errors"] + result["unchecked"]] == [3, 4]
+    assert "there is no file all.zip" in burnish(tmp_path, "audit", "--from", "all.zip").stderr

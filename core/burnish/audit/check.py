@@ -78,7 +78,7 @@ def audit(manifests: Mapping[Path, Manifest], ignored: Iterable[str] = ()) -> Au
     """`ignored` are advisories, by any of their ids. Raises BurnishError if there is no data."""
     listed = [(path, it) for path, manifest in manifests.items() for it in manifest.dependencies]
     edition, advisories = look_up(it.name for _, it in listed if it.version)
-    unwanted = {name.upper() for name in ignored}
+    unwanted = {name.strip().upper() for names in ignored for name in names.split(",")}
     checked = []
     for path, dependency in listed:
         if version := dependency.version:

@@ -25,7 +25,7 @@ _OTHER_FILES = (".toml", ".py", ".cfg", ".json", ".yml", ".yaml")
 
 def is_manifest(path: PurePath) -> bool:
     """Whether a file is named as lock and requirements files are."""
-    if path.parent.name == "requirements" and path.suffix in (".txt", ".in", ".pip"):
+    if "requirements" in path.parts[-3:-1] and path.suffix in (".txt", ".in", ".pip"):
         return True
     names = (_TOML_LOCK, _REQUIREMENTS)
     return path.name.lower() == "pipfile.lock" or any(it.fullmatch(path.name) for it in names)

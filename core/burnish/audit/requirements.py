@@ -13,8 +13,14 @@ _COMMENT = re.compile(r"(?:^|\s)#.*")
 _INCLUDE = re.compile(r"(?:-[rc]|--(?:requirement|constraint)[=\s])\s*(.+)")
 _EDITABLE = re.compile(r"(?:-e|--editable[=\s])\s*(.+)")
 _OPTIONS = re.compile(r"\s--?[A-Za-z].*")
+_PIP_OPTION = re.compile(
+    r"-[if]|--(?:index-url|pypi-url|extra-index-url|no-index|find-links|no-binary|only-binary"
+    r"|prefer-binary|(?:no-)?require-hashes|pre|all-releases|only-final|trusted-host|use-feature"
+    r"|hash|(?:no-)?(?:allow|use)-[\w-]+|process-dependency-links|always-unzip)(?:[=\s]|$)"
+)
 _URL = re.compile(r"[\w+]+://|file:")
 _PATH = re.compile(r"[.~$]|[A-Za-z]:|[^@;\s]*[/\\]|\S+\.(?:whl|zip|tar\.gz)\b")
+_VARIABLE = re.compile(r"\$\{?\w+\}?")
 _EGG = re.compile(r"[#&]egg=([\w.-]+)")
 
 
@@ -28,6 +34,8 @@ def read_requirements(text: str) -> Manifest:
             manifest.dependencies += _located(editable[1], number)
         elif not line.startswith("-"):
             _add_requirement(manifest, number, _OPTIONS.sub("", line))
+        elif not _PIP_OPTION.match(line):
+            manifest.errors.append((number, "this is no option of pip's. Check its spelling."))
     return manifest
 
 
@@ -51,6 +59,10 @@ def _add_include(manifest: Manifest, number: int, target: str) -> None:
 
 
 def _add_requirement(manifest: Manifest, number: int, line: str) -> None:
+    if variable := _VARIABLE.match(line):
+        unknown = Dependency(variable[0], number, reason="it is set by an environment variable")
+        manifest.dependencies += _located(line, number) or [unknown]
+        return
     if _URL.match(line) or _PATH.match(line):
         manifest.dependencies += _located(line, number)
         return

@@ -21,6 +21,8 @@ def update(source: str | None) -> Edition:
     """Take the advisories from OSV, or from a copy of its archive at a URL or on disk."""
     source = source or OSV_ARCHIVE
     if not source.startswith(("http://", "https://")):
+        if not Path(source).exists() or Path(source).is_dir():
+            raise BurnishError(f"there is no file {source}. Name a copy of OSV's PyPI/all.zip.")
         with Path(source).open("rb") as archive:
             return install(archive, source)
     with tempfile.TemporaryFile(dir=home_folder()) as download:
