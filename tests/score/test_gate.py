@@ -199,3 +199,36 @@ def test_a_new_caller_answers_for_an_old_sink_in_another_file(tmp_path, monkeypa
     sink = changes(done)["shop/parsing.py"]
     [finding] = sink["added"] + sink["worsened"]
     assert (done.returncode, finding["flow"][0]["path"]) == (1, "shop/views.py")
+
+
+def test_a_shallow_clone_is_judged_only_if_it_shows_where_the_change_began(tmp_path):
+    origin, clone = tmp_path / "origin", tmp_path / "clone"
+    write(origin, {"a.py": WEAK})
+    commit(origin)
+    git(origin, "branch", "start")
+    git(origin, "checkout", "-b", "mended")
+    write(origin, {"a.py": CLEAN})
+    commit(origin)
+    git(origin, "checkout", "-b", "work", "start")
+    write(origin, {"b.py": CLEAN})
+    commit(origin)
+    git(tmp_path, "clone", "--depth=1", "--no-single-branch", origin.as_uri(), "clone")
+    done = burnish(clone, "score", "--since", "origin/mended", "--fail-on", "medium")
+    assert done.returncode == 2 and "--unshallow" in done.stderr
+    assert burnish(clone, "score", "--since", "origin/start", "--fail-on", "medium").returncode == 0
+
+
+def test_settings_are_named_when_renamed_away_or_edited_through_extend(tmp_path):
+    shared = ("team/base.toml", "team/lint.toml", "data.toml")
+    before = dict.fromkeys(shared, "") | {
+        "a.py": CLEAN,
+        "burnish.toml": 'extend = "team/base.toml"',
+        "ruff.toml": 'extend = "team/lint.toml"',
+        "api/burnish.toml": "fail-under = 90",
+    }
+    write(tmp_path, before)
+    commit(tmp_path)
+    write(tmp_path, dict.fromkeys(shared, 'ignore = ["S307"]'))
+    git(tmp_path, "mv", "api/burnish.toml", "api/burnish.old")
+    change = json.loads(burnish(tmp_path, *GATE, "--format", "json").stdout)["change"]
+    assert change["settings"] == ["api/burnish.toml", "team/base.toml", "team/lint.toml"]

@@ -72,8 +72,19 @@ def fork_point(top: Path, ref: str, head: str = "HEAD") -> str:
     commit = commit_named(top, ref)
     try:
         return run_git(top, "merge-base", commit, head).decode().strip()
-    except BurnishError:
-        return commit  # A shallow clone may hold no common commit.
+    except BurnishError as error:
+        if is_shallow(top) and commit not in _cut_off_parents(top, head):
+            raise BurnishError(
+                f"this shallow clone lacks the commit where the change left {ref!r}. "
+                "Run `git fetch --unshallow`, or set `fetch-depth: 0` in CI."
+            ) from error
+        return commit
+
+
+def _cut_off_parents(top: Path, head: str) -> list[str]:
+    """The oldest commits of a shallow clone still name their parents."""
+    oldest = run_git(top, "rev-list", "--max-parents=0", "--pretty=raw", head).split(b"\n")
+    return [line.split()[1].decode() for line in oldest if line.startswith(b"parent ")]
 
 
 def empty_tree(top: Path) -> str:
