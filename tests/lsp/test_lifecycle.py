@@ -26,7 +26,7 @@ class Unruly:
             raise RuntimeError(f"failed in {name}")
         return event
 
-suggest.install = lambda server: Unruly()
+suggest.install = lambda *_: Unruly()
 sys.argv = ["burnish", "lsp", "--stdio"]
 main()
 """

@@ -14,6 +14,7 @@ from burnish.project.cache import open_cache
 from burnish.project.content import read_bytes
 from burnish.project.discovery import is_ignored
 from burnish.project.indexing import packed_modules
+from burnish.project.paths import is_present
 from burnish.project.roots import MODULE_SUFFIXES, Project
 from burnish.quality.linter.summarising import index_text
 from burnish.quality.model.naming import is_test_file
@@ -69,7 +70,7 @@ class LiveIndex:
     def _would_count(self, path: Path) -> bool:
         """Whether a buffer with no file would be in the index, once it is saved."""
         with suppress(BurnishError):
-            return not path.exists() and not is_ignored(path)
+            return not is_present(path) and not is_ignored(path)
         return False
 
 

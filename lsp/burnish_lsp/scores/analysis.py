@@ -104,10 +104,14 @@ class Scorer:
 
     def is_outdated(self, workspace: Workspace) -> bool:
         """Whether other files now say something else than the last settled pass took from them."""
-        seen = self._seen
-        return seen is not None and not _agree(
-            seen, self._indexes.up_to_date(self._file, workspace)
-        )
+        if (seen := self._seen) is None:
+            return False
+        try:
+            return not _agree(seen, self._indexes.up_to_date(self._file, workspace))
+        except Exception:
+            # Scoring it again tells the user, and the other modules are still followed.
+            log.exception("Following the project of %s failed", self._file)
+            return True
 
     def rest(self) -> None:
         """Free what only speeds up the next edit."""
