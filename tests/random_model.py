@@ -139,3 +139,35 @@ def make_teachable_qwen(folder):
     weights["model.norm.weight"] = weights["model.norm.weight"] * 2.5
     save_file(weights, file, metadata={"format": "pt"})
     return folder
+
+
+def make_random_hybrid(qwen_folder, out):
+    """A GGUF of LFM2's kind, with one recurrent layer and one of attention."""
+    from burnish_server.convert.tokenizer import add_tokenizer
+    from burnish_server.convert.writing import gguf_writer
+
+    config = json.loads((qwen_folder / "config.json").read_text())
+    shapes = {"token_embd": (config["vocab_size"], 64), "token_embd_norm": (64,)}
+    both = {"attn_norm": (64,), "ffn_norm": (64,)}
+    both |= dict.fromkeys(("ffn_gate", "ffn_up", "ffn_down"), (64, 64))
+    recurrent = {"conv": (64, 3), "in_proj": (192, 64), "out_proj": (64, 64)}
+    attention = dict.fromkeys(("q", "k", "v", "output"), (64, 64))
+    attention |= {"q_norm": (16,), "k_norm": (16,)}
+    shapes |= {f"blk.{layer}.{name}": it for layer in (0, 1) for name, it in both.items()}
+    shapes |= {f"blk.0.shortconv.{name}": it for name, it in recurrent.items()}
+    shapes |= {f"blk.1.attn_{name}": it for name, it in attention.items()}
+    chance = np.random.default_rng(0)
+    with gguf_writer(out, "lfm2") as writer:
+        writer.add_block_count(2)
+        writer.add_context_length(4096)
+        writer.add_embedding_length(64)
+        writer.add_feed_forward_length(64)
+        writer.add_head_count(4)
+        writer.add_head_count_kv([0, 4])
+        writer.add_layer_norm_rms_eps(1e-6)
+        writer.add_shortconv_l_cache(3)
+        add_tokenizer(writer, qwen_folder, config)
+        for name, shape in shapes.items():
+            values = chance.standard_normal(shape, dtype=np.float32) / shape[-1] ** 0.5
+            writer.add_tensor(f"{name}.weight", values + (len(shape) == 1))
+    return out

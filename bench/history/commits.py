@@ -62,8 +62,9 @@ def hunks(root, cut, lines):
         root, "log", "--no-merges", "--min-parents=1", f"-{cut}", "--format=%H", "--", "*.py"
     )
     for commit in reversed(log.split()):
-        listed = _git(root, "diff", "--name-only", "-z", "--diff-filter=AM", f"{commit}^", commit)
-        names = [name for name in listed.split("\0") if name.endswith(".py")]
+        span = (f"{commit}^", commit, "--", "*.py")
+        listed = _git(root, "diff", "--name-only", "-z", "--diff-filter=AM", *span)
+        names = listed.split("\0")[:-1]
         written = [name for name in names if not _GENERATED.search(name)]
         found = [h for name in written[: MAX_FILES + 1] for h in _hunks_in(root, commit, name)]
         if not found or len(names) > MAX_FILES:

@@ -12,6 +12,7 @@ from burnish_server.inference.engine import Cancelled, Engine
 from burnish_server.inference.model import LoadedModel
 from burnish_server.suggest.generate import generate
 from burnish_server.suggest.windows import Windows
+from tests.random_model import make_random_hybrid
 
 pytestmark = pytest.mark.model
 
@@ -35,10 +36,30 @@ def test_only_new_tokens_are_read_across_several_files(engine):
     assert [cost(engine, tokens) for tokens in files] == [0] * 3
 
 
-@settings(max_examples=15)
+@pytest.fixture(scope="module")
+def hybrid_gguf(tiny_qwen):
+    return make_random_hybrid(tiny_qwen, tiny_qwen.with_name("hybrid.gguf"))
+
+
+def test_a_hybrid_model_does_not_read_its_window_again_when_a_guess_was_wrong(hybrid_gguf):
+    with Engine(hybrid_gguf) as engine:
+        tokens = list(range(700))
+        for typed in range(1000, 1030):
+            for guessed in range(12):
+                engine.predict([*tokens, *range(900, 900 + guessed)])
+            tokens.append(typed)
+            assert cost(engine, tokens) <= 10
+        resumed = engine.predict(tokens)
+        engine.use_adapter(None)
+        assert np.abs(resumed - engine.predict(tokens)).max() < 0.02
+
+
+@pytest.mark.parametrize("is_hybrid", [False, True])
+@settings(max_examples=8)
 @given(st.lists(st.tuples(st.integers(0, 4), st.integers(1, 200), st.integers(0, 70)), max_size=9))
-def test_caches_never_change_a_prediction(tiny_qwen_gguf, requests):
-    with Engine(tiny_qwen_gguf) as warm, Engine(tiny_qwen_gguf) as cold:
+def test_caches_never_change_a_prediction(tiny_qwen_gguf, hybrid_gguf, is_hybrid, requests):
+    gguf = hybrid_gguf if is_hybrid else tiny_qwen_gguf
+    with Engine(gguf) as warm, Engine(gguf) as cold:
         for file, shared, own in requests:
             tokens = [*range(file * 100, file * 100 + shared), *range(900, 900 + own)]
             cold.use_adapter(None)

@@ -12,12 +12,14 @@ import llama_cpp as llama
 import numpy as np
 
 from burnish.errors import BurnishError
+from burnish_server.inference.checkpoints import Checkpoint, Checkpoints
 from burnish_server.inference.options import Build, ContextOptions, Features, Scores, Tokenizer
 
 _LOG_LEVEL_ERROR = 4
 _MAX_PIECE_BYTES = 1024
 # One token and several take different kernels.
 _TRIAL_BATCHES = (1, 8)
+_RECURRENT_PART = llama.LLAMA_STATE_SEQ_FLAGS_PARTIAL_ONLY
 _GPU_BACKEND = re.compile(r"\b(CUDA|ROCm|MUSA|MTL|Metal|Vulkan|SYCL) :")
 _FIX_MODEL = (
     "`burnish models pull` replaces a damaged file that Burnish fetched or converted, and "
@@ -39,6 +41,7 @@ class Llama:
         self._context: Any = None
         self._batch: Any = None
         self._adapter: Any = None
+        self._checkpoints: Checkpoints | None = None
 
     def build(self) -> Build:
         """What this copy of llama.cpp was compiled with, and whether it finds a GPU."""
@@ -117,9 +120,13 @@ class Llama:
                 "Free some memory, or choose a smaller model with `burnish models use`."
             )
         self._batch = llama.llama_batch_init(options.batch, 0, 1)
+        kinds = (llama.llama_model_is_recurrent, llama.llama_model_is_hybrid)
+        self._checkpoints = Checkpoints() if any(it(self._model) for it in kinds) else None
 
     def decode(self, slot: int, position: int, tokens: Sequence[int], outputs: int) -> list[Scores]:
         """Read one batch. Gives the logits after its last `outputs` tokens."""
+        if self._checkpoints and self._checkpoints.is_due(slot, position):
+            self._checkpoints.add(Checkpoint(slot, position, self._recurrent_state(slot)))
         batch, count = self._batch, len(tokens)
         batch.n_tokens = count
         for index, token in enumerate(tokens):
@@ -152,10 +159,19 @@ class Llama:
         self.truncate(0, 0)
 
     def truncate(self, slot: int, length: int) -> int:
-        """Drop all but a slot's first tokens. Gives how many stay: some models keep all or none."""
+        """Drop all but a slot's first tokens. Gives how many stay, which may be fewer."""
         memory = llama.llama_get_memory(self._context)
+        if self._checkpoints:
+            self._checkpoints.truncate(slot, length)
         if llama.llama_memory_seq_rm(memory, slot, length, -1):
             return length
+        if self._checkpoints and (last := self._checkpoints.latest(slot)):
+            state = (ctypes.c_uint8 * len(last.state)).from_buffer_copy(last.state)
+            restore = (self._context, state, len(state), slot, _RECURRENT_PART)
+            if llama.llama_state_seq_set_data_ext(*restore):
+                llama.llama_memory_seq_rm(memory, slot, last.length, -1)
+                return last.length
+            self._checkpoints.truncate(slot, 0)
         llama.llama_memory_seq_rm(memory, slot, -1, -1)
         return 0
 
@@ -163,6 +179,8 @@ class Llama:
         """Make one slot the same as another."""
         self.truncate(target, 0)
         llama.llama_memory_seq_cp(llama.llama_get_memory(self._context), source, target, -1, -1)
+        if self._checkpoints:
+            self._checkpoints.copy(source, target)
 
     def use_adapter(self, path: Path | None) -> None:
         """Swap the LoRA adapter. If the new one is refused, the old one stays. Empties slot 0."""
@@ -181,6 +199,12 @@ class Llama:
         if self._adapter:
             llama.llama_adapter_lora_free(self._adapter)
         self._adapter = adapter
+
+    def _recurrent_state(self, slot: int) -> bytes:
+        size = llama.llama_state_seq_get_size_ext(self._context, slot, _RECURRENT_PART)
+        state = (ctypes.c_uint8 * size)()
+        llama.llama_state_seq_get_data_ext(self._context, state, size, slot, _RECURRENT_PART)
+        return bytes(state)
 
     def _apply(self, adapter: Any) -> None:
         adapters = (llama.llama_adapter_lora_p_ctypes * 1)(adapter)
