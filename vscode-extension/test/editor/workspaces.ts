@@ -6,20 +6,26 @@ import type { Suite } from "./suite";
 
 const WEAK = "def load(text):\n    return eval(text)\n";
 const FILE = "both.code-workspace";
+const WORKSPACE = {
+  folders: [{ path: "strict" }, { path: "lax" }],
+  settings: { "burnish.path": BURNISH },
+};
 
 export function prepareWorkspaces(session: Session): void {
   for (const name of ["strict/shapes.py", "strict/first.py", "lax/shapes.py", "lax/quiet.py"])
     session.write(name, WEAK);
   session.write("lax/burnish.toml", 'ignore = ["code-injection"]');
-  const folders = [{ path: "strict" }, { path: "lax" }];
-  session.write(FILE, { folders, settings: { "burnish.path": BURNISH } });
 }
 
 export function testWorkspaces(test: Suite): void {
   test("gives each folder its own settings and exclusions", async (code, session) => {
     const { origin } = new URL(code.page.url());
-    await code.page.goto(`${origin}/?workspace=${encodeURIComponent(`${session.root}/${FILE}`)}`);
-    await code.page.locator(".explorer-item").first().waitFor();
+    // On a busy machine, code-server sometimes opens a workspace without its folders.
+    await eventually(async () => {
+      const file = session.write(FILE, WORKSPACE);
+      await code.page.goto(`${origin}/?workspace=${encodeURIComponent(file)}`);
+      await code.page.locator(".explorer-item").first().waitFor({ timeout: 25_000 });
+    });
     await code.open("quiet.py");
     await code.statusShows("score", "Burnish 100");
     await code.statusShows("model", "ready");
