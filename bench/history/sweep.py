@@ -6,8 +6,9 @@ The window has a fixed size, and the guard is off.
 from dataclasses import asdict, replace
 
 from bench.history.typist import looks, type_hunk
+from burnish.context.excerpts import Neighbours
 from burnish.context.known import known_at
-from burnish.context.pieces import choose_pieces
+from burnish.context.pieces import KINDS, choose_pieces
 from burnish.project.privacy import Exclusions
 from burnish.prompt.calibration import Observation, fit_curve
 from burnish.prompt.context import Context
@@ -17,8 +18,8 @@ from burnish_server.suggest.generate import Step, generate, step_at
 from burnish_server.suggest.unasked import MIN_CHARACTERS
 from burnish_server.suggest.windows import Windows
 
-THRESHOLDS = (0.3, 0.4, 0.5, 0.6, 0.65, 0.7, 0.75, 0.8, 0.85, 0.9, 0.95)
-PARTS = ("pieces", "names")
+THRESHOLDS = (0.5, 0.6, 0.65, 0.7, 0.75, 0.8, 0.85, 0.9, 0.95)
+PARTS = (*KINDS, "names")
 
 
 def record(engine, live, hunk, without):
@@ -26,8 +27,9 @@ def record(engine, live, hunk, without):
     windows, steps, root = Windows(engine), {}, live.project.root
     index, path = live.update({}, hash(hunk.commit)), live.project.name_of(hunk.path)
     first = Context(hunk.path.name, hunk.before, hunk.after)
-    excerpts = choose_pieces(first, hunk.path, [], Exclusions((), [root]))
-    pieces = () if "pieces" in without else tuple(piece for piece, _ in excerpts)
+    kinds = tuple(it for it in KINDS if it not in without)
+    excerpts = choose_pieces(first, hunk.path, Neighbours(Exclusions((), [root]), {}), kinds)
+    pieces = tuple(piece for piece, _ in excerpts)
     names_by_line = {}
     for offset in looks(hunk):
         context = replace(first, prefix=hunk.before + hunk.added[:offset], pieces=pieces)
@@ -35,9 +37,16 @@ def record(engine, live, hunk, without):
             names_by_line[line] = known_at(context, index, path, lambda _: True).names
         if place_at(context.prefix, context.suffix).at_line_end:
             prompt, names = windows.prompt_for(context), names_by_line.get(line)
+            _read_ahead(engine, prompt, hunk.added[offset:])
             written = generate(engine, prompt, threshold=THRESHOLDS[0], names=names)
             steps[offset] = list(map(asdict, written.steps))
     return {"commit": hunk.commit, "added": hunk.added, "steps": steps}
+
+
+def _read_ahead(engine, prompt, coming):
+    """The predictions along what will be typed are needed later, and cost less in one batch."""
+    text = prompt.typed.decode(errors="ignore") + coming[:100]
+    engine.predict(prompt.tokens, lambda: engine.vocabulary.encode(text))
 
 
 def fitted(rows, confidence):

@@ -96,6 +96,16 @@ def test_a_held_window_keeps_its_pieces_from_another_file_of_the_same_name(engin
     assert windows.prompt_for(bare, "mine").context.pieces == mine.pieces
 
 
+def test_new_pieces_are_read_in_a_pause_and_not_while_the_user_waits(engine):
+    windows, before = Windows(engine), Context("main.py", "x = ", "")
+    after = replace(before, pieces=(Piece("main.py", "x = old(1)"),))
+    engine.predict(windows.prompt_for(before, "mine").tokens)
+    assert windows.prompt_for(after, "mine").context.pieces == ()
+    windows.read_on(after, "mine", engine.tuning.budget)
+    prompt = windows.prompt_for(after, "mine")
+    assert (prompt.context.pieces, cost(engine, prompt.tokens)) == (after.pieces, 1)
+
+
 def test_drafts_give_the_same_text_in_fewer_steps(smollm):
     line = "result = client.fetch(address, retries=3, verbose=False)\n"
     context = Context("a.py", f"{line}print(result)\n{line}print(result)\nresult = ", "")

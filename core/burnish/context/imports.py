@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
 
+from burnish.context.excerpts import Excerpt
 from burnish.errors import BurnishError
 from burnish.project.content import read_bytes
 from burnish.project.paths import is_present
@@ -16,9 +17,6 @@ from burnish.prompt.context import Piece
 _MAX_IMPORTS = 40
 _MAX_MEMBERS = 8
 IMPORT = re.compile(r"^(?:from [\w.]+ import (?:\([^)]*\)|.+)|import .+)", re.MULTILINE)
-# A piece, and the file that it is from. That is None for an untitled buffer, and for the
-# file being edited.
-Excerpt = tuple[Piece, Path | None]
 _Function = ast.FunctionDef | ast.AsyncFunctionDef
 
 

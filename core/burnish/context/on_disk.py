@@ -3,6 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
+from burnish.context.excerpts import Neighbours
 from burnish.context.known import Known, known_at
 from burnish.context.pieces import choose_pieces
 from burnish.project.live_index import LiveIndex
@@ -17,6 +18,6 @@ def from_disk(file: Path, context: Context) -> tuple[Context, Known]:
     file = absolute(file)
     project = project_of(file.parent)
     index = LiveIndex(project).update({}, changes=0)
-    excerpts = choose_pieces(context, file, [], Exclusions(roots=[project.root]))
+    excerpts = choose_pieces(context, file, Neighbours(Exclusions(roots=[project.root]), {}))
     known = known_at(context, index, project.name_of(file), lambda _: True)
     return replace(context, pieces=tuple(piece for piece, _ in excerpts)), known

@@ -9,7 +9,7 @@ from burnish.prompt.vocabulary import Vocabulary
 
 # A new window fills only part of the budget. The rest is room to type before it has to move.
 FRESH_SHARE = 0.7
-_PIECES_SHARE = 0.2
+_PIECES_SHARE = 0.25
 _SUFFIX_SHARE = 0.15
 _MARKER_TOKENS = 8
 _MAX_TOKEN = 12

@@ -10,7 +10,8 @@ from pathlib import Path, PurePath
 
 from lsprotocol import types
 
-from burnish.context.imports import Excerpt, import_lines, is_importing
+from burnish.context.excerpts import Excerpt, Neighbours
+from burnish.context.imports import import_lines, is_importing
 from burnish.context.known import Known, known_at
 from burnish.context.pieces import choose_pieces
 from burnish.errors import BurnishError
@@ -48,9 +49,11 @@ class Places:
         self._imports: dict[str, list[str]] = {}
         self._region: tuple[object, ...] = ()
         self._pieces: asyncio.Future[tuple[Excerpt, ...]] | None = None
+        self._chosen: tuple[object, tuple[Excerpt, ...]] = (None, ())
         # The server may still hold pieces that were chosen for an earlier region.
         self._sources: dict[Piece, set[Path]] = {}
         self._withdrawals = 0
+        self._deletions = 0
 
     @property
     def exclusions(self) -> Exclusions:
@@ -70,6 +73,10 @@ class Places:
         self._recent = [uri, *(other for other in self._recent if other != uri)][:_RECENT_FILES]
         self._imports = {u: lines for u, lines in self._imports.items() if u in self._recent}
 
+    def changed(self, before: str, document: Document) -> None:
+        """Lines that were just deleted are a good guide to those that will take their place."""
+        self._deletions += before.count("\n") - document.text.count("\n") > 1
+
     def context(self, document: Document, position: types.Position) -> Context:
         """The whole file, or notebook, cut at a position."""
         offset = self._server.positions.offset(document.text, position)
@@ -77,16 +84,21 @@ class Places:
         suffix = with_lf(document.text[offset:]) + document.after
         return Context(str(document.path or document.owner), prefix, suffix)
 
-    async def body(self, document: Document, context: Context) -> Json:
-        """The request's fields. The path is relative, as in `burnish score`."""
+    async def body(self, document: Document, context: Context, *, in_haste: bool) -> Json:
+        """The request's fields. The path is relative, as in `burnish score`.
+
+        `in_haste`, the document's last pieces will do while new ones are being chosen.
+        """
         self.visit(document.uri)
         if document.uri not in self._imports or not is_importing(context.prefix):
             self._imports[document.uri] = import_lines(context.prefix)
         # The server holds a window, with its pieces, for as long as these stay the same.
         await self._withdraw_excluded()
         basis = (document.uri, self.exclusions, self._imports[document.uri], self._withdrawals)
-        excerpts = await asyncio.shield(self._pieces_for(document, context, basis))
-        pieces = self._remember(excerpts)
+        choosing = self._pieces_for(document, context, basis)
+        if choosing.done() or not in_haste or self._chosen[0] != basis:
+            self._chosen = (basis, await asyncio.shield(choosing))
+        pieces = self._remember(self._chosen[1])
         body: Json = asdict(replace(context, path=name_of(document.owner), pieces=pieces))
         identity = ascii((self._session, basis))
         body["document"] = hashlib.sha256(identity.encode()).hexdigest()
@@ -143,11 +155,11 @@ class Places:
     def _pieces_for(
         self, document: Document, context: Context, basis: object
     ) -> asyncio.Future[tuple[Excerpt, ...]]:
-        exclusions = self.exclusions
-        region = (basis, context.prefix.count("\n") // _LINES_A_REGION)
+        region = (basis, self._deletions, context.prefix.count("\n") // _LINES_A_REGION)
         if self._pieces is None or region != self._region:
             others = filter(None, map(self._server.documents.get, self._recent))
-            recent = [d for d in others if d.owner != document.owner and not self.is_excluded(d)]
-            choosing = asyncio.to_thread(choose_pieces, context, document.path, recent, exclusions)
+            buffers = {it.path: it.text for it in others if it.path and it.notebook is None}
+            neighbours = Neighbours(self.exclusions, buffers)
+            choosing = asyncio.to_thread(choose_pieces, context, document.path, neighbours)
             self._region, self._pieces = region, asyncio.ensure_future(choosing)
         return self._pieces

@@ -97,6 +97,7 @@ class Suggestions:
     def changed(self, before: str, document: Document) -> None:
         """An edit outdates the request for this document."""
         self._debounce.key(time.monotonic())
+        self.places.changed(before, document)
         self._end_request(document.uri)
         self._stop_resting()
         if self._server.settings.suggestions_enabled:
@@ -149,7 +150,7 @@ class Suggestions:
             raise Silence(self.why_not_ready())
         if not by_hand:
             await asyncio.sleep(self._debounce.delay(time.monotonic()))
-        body = await self._body(document, context)
+        body = await self._body(document, context, in_haste=not by_hand)
         with self._model.thinking():
             answer = await link.post("/burnish/suggest", body | {"by_hand": by_hand})
         known = await self.places.known(document, context)
@@ -158,10 +159,11 @@ class Suggestions:
                 found["imports"] = missing_imports(context, found["text"], known.imports)
         return answer
 
-    async def _body(self, document: Document, context: Context) -> Json:
+    async def _body(self, document: Document, context: Context, *, in_haste: bool) -> Json:
         confidence = self._server.settings.suggestions_confidence
         threshold = self._calibration.threshold(_writer(self._model.status), confidence)
-        return await self.places.body(document, context) | {"threshold": threshold}
+        body = await self.places.body(document, context, in_haste=in_haste)
+        return body | {"threshold": threshold}
 
     def _check_prediction(self, text: str) -> None:
         if (made := self._prediction) and (is_right := made.verdict(text)) is not None:
@@ -215,7 +217,7 @@ class Suggestions:
 
     async def _prepare(self, document: Document, context: Context, *, imagined: bool) -> None:
         if (link := self._model.link) and self._model.is_ready:
-            body = await self._body(document, context)
+            body = await self._body(document, context, in_haste=False)
             await link.post("/burnish/prepare", body | {"imagined": imagined})
 
     def _stop_resting(self) -> None:

@@ -22,9 +22,12 @@ _Owner = tuple[str, str | tuple[Piece, ...]]
 
 @dataclass(frozen=True)
 class _Held:
+    """`lead` has the most useful of the pieces that the window was made with."""
+
     owner: _Owner
     prompt: Prompt
     budget: int
+    lead: tuple[Piece, ...]
 
 
 class Windows:
@@ -47,16 +50,17 @@ class Windows:
         return window.prompt
 
     def read_on(self, context: Context, document: str, limit: int) -> None:
-        """Grow the window to `limit` tokens, and move it before it is full.
+        """Grow the window to `limit` tokens, and renew it before it is full, or for new pieces.
 
         If this is cancelled, the next call goes on from the tokens that were read.
         """
         if not isinstance(engine := self._model, Engine):
             return
         earlier, window = self._window_for(context, document)
-        while budget := self._next_budget(window, self._within_length(limit)):
+        while budget := self._next_budget(window, context, self._within_length(limit)):
             coming = self._coming and self._coming.budget == budget and self._coming
-            moved = coming and coming.owner == window.owner and self._moved(coming, context)
+            is_same = coming and (coming.owner, coming.lead) == (window.owner, context.pieces[:1])
+            moved = coming and is_same and self._moved(coming, context)
             self._coming = following = moved or self._fresh(window.owner, context, budget)
             is_longer = len(following.prompt.tokens) >= _WORTH_READING * len(window.prompt.tokens)
             if budget > window.budget and not is_longer:
@@ -77,11 +81,12 @@ class Windows:
     def _within_length(self, budget: int) -> int:
         return min(budget, self._model.length * 3 // 4)
 
-    def _next_budget(self, window: _Held, limit: int) -> int | None:
+    def _next_budget(self, window: _Held, context: Context, limit: int) -> int | None:
         if window.budget < limit:
             return min(limit, _GROWTH * window.budget)
         is_full = len(window.prompt.tokens) > _NEARLY_FULL * window.budget
-        return max(limit, self._first_budget) if is_full else None
+        is_stale = window.lead != context.pieces[:1]
+        return max(limit, self._first_budget) if is_full or is_stale else None
 
     def _window_for(self, context: Context, document: str) -> tuple[_Held | None, _Held]:
         """The window that serves the place, as it was held and as it is now."""
@@ -106,7 +111,8 @@ class Windows:
         return None
 
     def _fresh(self, owner: _Owner, context: Context, budget: int) -> _Held:
-        return _Held(owner, build_prompt(context, self._model.vocabulary, budget), budget)
+        prompt = build_prompt(context, self._model.vocabulary, budget)
+        return _Held(owner, prompt, budget, context.pieces[:1])
 
     def _hold(self, window: _Held, replacing: _Held | None) -> None:
         self._recent = [window, *(held for held in self._recent if held is not replacing)][:SLOTS]
