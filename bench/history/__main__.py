@@ -1,6 +1,7 @@
 """Replay a repository's history with suggestions on. Set BURNISH_HOME to an empty folder.
 
 python -m bench.history type REPOSITORY -o new.jsonl [--python OTHER_RELEASE/bin/python]
+python -m bench.history serve REPOSITORY -o new.jsonl [--context TOKENS] [--without PART]
 python -m bench.history compare old.jsonl new.jsonl
 python -m bench.history record REPOSITORY -o steps.jsonl [--context TOKENS] [--without PART]
 python -m bench.history sweep steps.jsonl
@@ -11,17 +12,18 @@ import json
 import os
 import sys
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 
 from bench.history.commits import Hunk, add_history_options, hunks, scratch_clone
+from bench.history.direct import PARTS, Questions, served
 from bench.history.editor import Page, started
 from bench.history.figures import HEADING, gain, row
-from bench.history.sweep import PARTS, THRESHOLDS, fitted, record, replayed
+from bench.history.sweep import THRESHOLDS, record, replayed
 from bench.models import add_model_option, model_named
 from burnish.errors import BurnishError
 from burnish.project.live_index import LiveIndex
 from burnish.project.roots import Project
-from burnish.prompt.calibration import DEFAULT_CONFIDENCE
 from burnish.registry.adapters import Registry
 from burnish_server.inference.engine import Engine
 from burnish_server.inference.tuning import untuned, with_overrides
@@ -36,13 +38,21 @@ def run_type(options):
 
 
 def run_compare(options):
-    first, *others = runs = list(map(tallies_in, options.files))
+    first, *others = runs = list(map(read, options.files))
     print(HEADING, *map(row, (file.stem for file in options.files), runs), sep="\n")
     for file, run in zip(options.files[1:], others, strict=True):
         print(f"{file.stem} saves {gain(first, run)} times as much as {options.files[0].stem}")
 
 
+def run_serve(options):
+    in_process(options, partial(served, observed=[]))
+
+
 def run_record(options):
+    in_process(options, record)
+
+
+def in_process(options, replay):
     model = model_named(options.model)
 
     def tune(loaded):
@@ -52,7 +62,10 @@ def run_record(options):
         if adapter := Registry().active(model.name):
             engine.use_adapter(adapter.gguf)
         live, found = LiveIndex(Project(root)), hunks(root, options.cut, options.lines)
-        write(options.output, (record(engine, live, hunk, options.without) for hunk in found))
+        write(
+            options.output,
+            (replay(engine, it, Questions(live, it, options.without)) for it in found),
+        )
 
 
 def run_sweep(options):
@@ -65,12 +78,6 @@ def run_sweep(options):
 
 def recorded(file):
     return [(Hunk(it["commit"], file, "", it["added"], ""), it["steps"]) for it in read(file)]
-
-
-def tallies_in(file):
-    """A run of `record` is replayed at the default setting."""
-    rows = read(file)
-    return fitted(recorded(file), DEFAULT_CONFIDENCE) if rows and "steps" in rows[0] else rows
 
 
 def write(file, rows):
@@ -99,9 +106,12 @@ def parser():
     comparing.add_argument("files", nargs="+", type=Path)
     comparing.set_defaults(run=run_compare)
 
-    recording = commands.add_parser("record", parents=[replaying], help="for `sweep`")
-    recording.add_argument("--context", type=int, default=1152, help="tokens in a prompt")
-    recording.add_argument("--without", nargs="+", choices=PARTS, default=())
+    direct = argparse.ArgumentParser(add_help=False, parents=[replaying])
+    direct.add_argument("--context", type=int, default=1152, help="tokens in a prompt")
+    direct.add_argument("--without", nargs="+", choices=PARTS, default=())
+    serving = commands.add_parser("serve", parents=[direct], help="in one process")
+    serving.set_defaults(run=run_serve)
+    recording = commands.add_parser("record", parents=[direct], help="for `sweep`")
     recording.set_defaults(run=run_record)
 
     sweeping = commands.add_parser("sweep", help="runs of `record`, at each threshold")
