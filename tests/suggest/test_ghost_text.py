@@ -14,6 +14,7 @@ from burnish.registry.adapters import Registry
 from burnish.registry.server_file import running_server
 from tests.lsp.client import Editor, ResponseError, edit, position, span
 from tests.serving import BURNISH, serving, until
+from tests.suggest.test_pieces import commit
 
 pytestmark = pytest.mark.model
 
@@ -193,16 +194,16 @@ def test_a_hint_says_what_a_suggestion_would_add(editor):
     assert any(hint["hint"].startswith("adds: ") for hint in hints)
 
 
-def test_imported_definitions_are_context_but_ignored_files_are_not(editor, tmp_path):
-    subprocess.run(["git", "init", "-q", tmp_path], check=True)
+def test_new_code_in_other_files_is_context_but_ignored_files_are_not(editor, tmp_path):
     (tmp_path / ".gitignore").write_text("private.py\n")
-    (tmp_path / "shapes.py").write_text("def area(width, height):\n    return width * height\n")
+    commit(tmp_path)
+    (tmp_path / "shapes.py").write_text(area := "def area(width, height):\n    return 1")
     (tmp_path / "private.py").write_text("def hidden(key):\n    return key\n")
     assert texts(editor, editor.open((tmp_path / "private.py").as_uri(), ADD), 1, 11) == ["a + b"]
     source = "from private import hidden\nfrom shapes import area\n\nhidden(1)\nx = area(\n"
     assert items(editor, editor.open((tmp_path / "a.py").as_uri(), source), 4, 9, BY_HAND)
     [record] = records(editor)
-    assert record["pieces"] == [{"path": "shapes.py", "text": "def area(width, height): ..."}]
+    assert record["pieces"] == [{"path": "shapes.py", "text": area}]
 
 
 def test_the_project_steers_a_member_and_an_import_comes_with_its_name(shared, home, tmp_path):
@@ -229,13 +230,22 @@ def test_a_guess_by_hand_is_not_offered_again_unasked(editor):
     assert (texts(editor, uri, 0, 8), "unsure" in why(editor)) == ([], True)
 
 
-def test_an_import_that_was_just_typed_becomes_context(editor, tmp_path):
-    (tmp_path / "shapes.py").write_text("def area(width, height):\n    return width * height\n")
-    uri = editor.open((tmp_path / "a.py").as_uri(), "fr")
-    items(editor, uri, 0, 2)
-    editor.change(uri, edit("om shapes import area\n\nx = area(", 0, 2))
-    assert items(editor, uri, 2, 9, BY_HAND)
-    assert [piece["path"] for piece in records(editor)[-1]["pieces"]] == ["shapes.py"]
+def test_lines_that_were_just_deleted_become_context(editor, tmp_path):
+    kept, gone = (
+        "def area(width, height):\n",
+        "    size = width\n    size *= height\n    return size\n",
+    )
+    commit(tmp_path, a=kept + gone)
+    uri = editor.open((tmp_path / "a.py").as_uri(), kept + gone)
+    assert items(editor, uri, 1, 4, BY_HAND)
+    editor.change(uri, edit("    ", 1, 0, 3, 15))
+
+    def is_offered():
+        time.sleep(1)  # New pieces are read in a pause.
+        return texts(editor, uri, 1, 4, BY_HAND)[0].startswith("size = width")
+
+    assert any(is_offered() for _ in range(30))
+    assert records(editor)[-1]["pieces"] == [{"path": "a.py", "text": gone.rstrip()}]
 
 
 def test_an_impossible_server_address_is_named():

@@ -11,7 +11,6 @@ from pathlib import Path, PurePath
 from lsprotocol import types
 
 from burnish.context.excerpts import Excerpt, Neighbours
-from burnish.context.imports import import_lines, is_importing
 from burnish.context.known import Known, known_at
 from burnish.context.pieces import choose_pieces
 from burnish.errors import BurnishError
@@ -46,7 +45,6 @@ class Places:
         self._known: asyncio.Future[Known] | None = None
         self._recent: list[str] = []
         self._session = secrets.token_hex()
-        self._imports: dict[str, list[str]] = {}
         self._region: tuple[object, ...] = ()
         self._pieces: asyncio.Future[tuple[Excerpt, ...]] | None = None
         self._chosen: tuple[object, tuple[Excerpt, ...]] = (None, ())
@@ -71,7 +69,6 @@ class Places:
     def visit(self, uri: str) -> None:
         """The user is in this document."""
         self._recent = [uri, *(other for other in self._recent if other != uri)][:_RECENT_FILES]
-        self._imports = {u: lines for u, lines in self._imports.items() if u in self._recent}
 
     def changed(self, before: str, document: Document) -> None:
         """Lines that were just deleted are a good guide to those that will take their place."""
@@ -90,11 +87,9 @@ class Places:
         `in_haste`, the document's last pieces will do while new ones are being chosen.
         """
         self.visit(document.uri)
-        if document.uri not in self._imports or not is_importing(context.prefix):
-            self._imports[document.uri] = import_lines(context.prefix)
         # The server holds a window, with its pieces, for as long as these stay the same.
         await self._withdraw_excluded()
-        basis = (document.uri, self.exclusions, self._imports[document.uri], self._withdrawals)
+        basis = (document.uri, self.exclusions, self._withdrawals)
         choosing = self._pieces_for(document, context, basis)
         if choosing.done() or not in_haste or self._chosen[0] != basis:
             self._chosen = (basis, await asyncio.shield(choosing))
