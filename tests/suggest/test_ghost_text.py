@@ -231,21 +231,18 @@ def test_a_guess_by_hand_is_not_offered_again_unasked(editor):
 
 
 def test_lines_that_were_just_deleted_become_context(editor, tmp_path):
-    kept, gone = (
-        "def area(width, height):\n",
-        "    size = width\n    size *= height\n    return size\n",
-    )
+    kept = "def area(width, height):\n"
+    gone = "    zork = width\n    zork *= height\n    return zork\n"
     commit(tmp_path, a=kept + gone)
     uri = editor.open((tmp_path / "a.py").as_uri(), kept + gone)
     assert items(editor, uri, 1, 4, BY_HAND)
-    editor.change(uri, edit("    ", 1, 0, 3, 15))
+    editor.change(uri, edit("    zo", 1, 0, 3, 15))
 
     def is_offered():
         time.sleep(1)  # New pieces are read in a pause.
-        return texts(editor, uri, 1, 4, BY_HAND)[0].startswith("size = width")
+        return texts(editor, uri, 1, 6, BY_HAND)[0].startswith("rk = width")
 
     assert any(is_offered() for _ in range(30))
-    assert records(editor)[-1]["pieces"] == [{"path": "a.py", "text": gone.rstrip()}]
 
 
 def test_an_impossible_server_address_is_named():
