@@ -3,6 +3,7 @@
 python -m bench.history type REPOSITORY -o new.jsonl [--python OTHER_RELEASE/bin/python]
 python -m bench.history serve REPOSITORY -o new.jsonl [--context TOKENS] [--without PART]
 python -m bench.history compare old.jsonl new.jsonl
+python -m bench.history names REPOSITORY new.jsonl
 python -m bench.history record REPOSITORY -o steps.jsonl [--context TOKENS] [--without PART]
 python -m bench.history sweep steps.jsonl
 """
@@ -19,6 +20,7 @@ from bench.history.commits import Hunk, add_history_options, hunks, scratch_clon
 from bench.history.direct import PARTS, Questions, served
 from bench.history.editor import Page, started
 from bench.history.figures import HEADING, gain, row
+from bench.history.names import unknown_names
 from bench.history.sweep import THRESHOLDS, record, replayed
 from bench.models import add_model_option, model_named
 from burnish.errors import BurnishError
@@ -42,6 +44,14 @@ def run_compare(options):
     print(HEADING, *map(row, (file.stem for file in options.files), runs), sep="\n")
     for file, run in zip(options.files[1:], others, strict=True):
         print(f"{file.stem} saves {gain(first, run)} times as much as {options.files[0].stem}")
+
+
+def run_names(options):
+    with scratch_clone(options.repository) as root:
+        found = hunks(root, options.cut, options.lines)
+        for tally, hunk in zip(read(options.file), found, strict=False):
+            for name, line in unknown_names(root, hunk, tally):
+                print(f"{hunk.commit[:8]} {hunk.path.name}: {name} in {line!r}")
 
 
 def run_serve(options):
@@ -105,6 +115,11 @@ def parser():
     comparing = commands.add_parser("compare", help="runs, each against the first")
     comparing.add_argument("files", nargs="+", type=Path)
     comparing.set_defaults(run=run_compare)
+
+    naming = commands.add_parser("names", help="that a run showed, and that may not exist")
+    add_history_options(naming)
+    naming.add_argument("file", type=Path)
+    naming.set_defaults(run=run_names)
 
     direct = argparse.ArgumentParser(add_help=False, parents=[replaying])
     direct.add_argument("--context", type=int, default=1152, help="tokens in a prompt")
