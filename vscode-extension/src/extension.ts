@@ -5,6 +5,7 @@ import { CommandLine } from "./actions/commandLine";
 import { Doctor } from "./actions/doctor";
 import { forget } from "./actions/forget";
 import { Training } from "./actions/training";
+import { NextEditMark } from "./edits/nextEdit";
 import { Jobs } from "./jobs";
 import { notify, registerCommands, reportingFailure } from "./notices";
 import { Connection } from "./server/connection";
@@ -44,6 +45,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const adapters = new Adapters(commandLine, connection);
   const doctor = new Doctor(commandLine, connection, jobs);
   const hint = new QualityHint(connection);
+  const nextEdit = new NextEditMark(connection);
   const activeFile = new ActiveFile(connection);
   const snooze = new Snooze(connection, context.workspaceState);
   const controls = new SuggestionControls(connection, hint, activeFile, snooze, jobs);
@@ -60,6 +62,8 @@ export function activate(context: vscode.ExtensionContext): void {
     installEngine: () => installer.installEngine(),
     suggest: () => controls.suggest(),
     dismissSuggestion: () => hint.dismiss(),
+    acceptNextEdit: () => nextEdit.accept(),
+    dismissNextEdit: () => nextEdit.dismiss(),
     whyNoSuggestion: () => controls.explainSilence(),
     snooze: () => snooze.start(),
     endSnooze: () => snooze.end(),
@@ -89,6 +93,7 @@ export function activate(context: vscode.ExtensionContext): void {
     commands,
     doctor,
     hint,
+    nextEdit,
     view,
     activeFile,
     settingsEdits,

@@ -42,6 +42,16 @@ export interface Hints {
   hints: { insertText: string; hint: string }[];
 }
 
+/** The answer to `burnish/nextEdit`. `version` is null for a file that is not open. */
+export interface NextEdit {
+  uri: string;
+  version: number | null;
+  range: Record<"start" | "end", { line: number; character: number }>;
+  newText: string;
+  summary: string;
+  placeholder: string | null;
+}
+
 /** `line` counts from 0. In a notebook it lies within `cell`, which counts from 1. */
 export interface Place {
   uri: string;

@@ -21,6 +21,7 @@ interface Settings {
   "diagnostics.changedOnly": boolean;
   "diagnostics.hideRuff": "auto" | "always" | "never";
   "lenses.enabled": boolean;
+  "nextEdit.enabled": boolean;
   "setup.python": string;
   "setup.packageIndex": string;
   "setup.engineIndex": string;
@@ -103,6 +104,7 @@ export function serverSettings(engineIsChanging: boolean): object {
         },
       },
       lenses: { enabled: setting("lenses.enabled") },
+      nextEdit: { enabled: setting("nextEdit.enabled") },
     },
   };
 }

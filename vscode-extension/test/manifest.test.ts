@@ -33,7 +33,7 @@ it("registers the commands that it lists or binds, and no others", () => {
 });
 
 it("keeps an untrusted workspace from choosing a program, a model or a server", () => {
-  const harmless = /^burnish\.(suggestions|diagnostics|lenses)\./;
+  const harmless = /^burnish\.(suggestions|diagnostics|lenses|nextEdit)\./;
   // No workspace can set one whose scope is the machine.
   const others = settings
     .filter(([name, { scope }]) => !harmless.test(name) && scope !== "machine")

@@ -63,6 +63,9 @@ class EditorSettings:
     )
     ruff_ignore: tuple[str, ...] = _setting("diagnostics.ruff.ignore", (), "The same for `ignore`.")
     lenses_enabled: bool = _setting("lenses.enabled", True, "Show the score lenses.")
+    next_edit_enabled: bool = _setting(
+        "nextEdit.enabled", True, "Offer the next place for a rename or a repeated change."
+    )
 
 
 FIELDS = {entry.metadata["key"]: entry for entry in fields(EditorSettings)}

@@ -1,0 +1,1 @@
+"""The next edit, replayed on real commits and timed."""

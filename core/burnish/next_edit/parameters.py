@@ -1,0 +1,188 @@
+"""A function got one more parameter: its calls, and the methods that override it, follow."""
+
+import ast
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from burnish.next_edit.intent import Intent, TypedEdit
+from burnish.next_edit.occurrences import Occurrence
+from burnish.next_edit.referents import Referent
+from burnish.next_edit.replacement import Replacement
+from burnish.next_edit.resolver import Resolver, resolver_for
+from burnish.quality.semantic.tree import FUNCTIONS, Function, label_of
+from burnish.quality.syntax.source import Source, indentation
+
+
+@dataclass(frozen=True)
+class NewParameter:
+    """`position` counts among a call's arguments, and is None for one that only takes a keyword.
+
+    `earlier` and `later` are the other parameters. `text` is this one, as it was typed.
+    """
+
+    function: Referent
+    name: str
+    text: str
+    position: int | None
+    is_optional: bool
+    earlier: tuple[str, ...]
+    later: tuple[str, ...]
+
+
+def adding_parameter(edit: TypedEdit) -> Intent | None:
+    old = edit.resolver if edit.change.growth > 0 else None
+    line = edit.before.count("\n", 0, edit.change.start) + 1
+    was = _signature_on(old.tree, line) if old else None
+    new = resolver_for(edit.index, edit.path, edit.after) if was else None
+    now = _signature_on(new.tree, line) if new else None
+    added = _added(new, was, now) if new and was and now else None
+    if new is None or added is None:
+        return None
+
+    def elsewhere(path: str, text: str) -> list[Replacement]:
+        other = resolver_for(edit.index, path, text)
+        return _places(other, added) if other else []
+
+    function = added.function
+    words = () if ":" in function.owner else (_called_as(function),)
+    subject = (function, added.is_optional and added.name)
+    return Intent("parameter", _places(new, added), words, elsewhere, subject)
+
+
+def _signature_on(tree: ast.AST, line: int) -> Function | None:
+    for node in ast.iter_child_nodes(tree):
+        if getattr(node, "lineno", line) <= line <= getattr(node, "end_lineno", line):
+            if isinstance(node, FUNCTIONS) and line < max(node.body[0].lineno, node.lineno + 1):
+                return node
+            if not isinstance(node, ast.expr) and (found := _signature_on(node, line)):
+                return found
+    return None
+
+
+def _parameters(function: Function) -> list[tuple[ast.arg, ast.expr | None]]:
+    """Each named parameter with its default."""
+    given = function.args
+    positional = [*given.posonlyargs, *given.args]
+    defaults = [None] * (len(positional) - len(given.defaults)) + [*given.defaults]
+    return list(zip([*positional, *given.kwonlyargs], [*defaults, *given.kw_defaults], strict=True))
+
+
+def _names(function: Function) -> list[str]:
+    return [arg.arg for arg, _ in _parameters(function)]
+
+
+def _added(resolver: Resolver, was: Function, now: Function) -> NewParameter | None:
+    before, names = _names(was), _names(now)
+    at = next((n for n, name in enumerate(names) if name not in before), None)
+    if at is None or was.name != now.name or names[:at] + names[at + 1 :] != before:
+        return None
+    defined = next(it for it in resolver.named(now.name) if it.node is now)
+    is_static = "staticmethod" in map(label_of, now.decorator_list)
+    receivers = int(isinstance(defined.block.node, ast.ClassDef) and not is_static)
+    function = resolver.referent(defined, now.name)
+    if function is None or at < receivers:
+        return None
+    arg, default = _parameters(now)[at]
+    text = resolver.source.text[
+        _start(resolver.source, arg) : _end(resolver.source, default or arg)
+    ]
+    position = None if arg in now.args.kwonlyargs else at - receivers
+    earlier, later = tuple(names[receivers:at]), tuple(names[at + 1 :])
+    return NewParameter(function, arg.arg, text, position, default is not None, earlier, later)
+
+
+def _called_as(function: Referent) -> str:
+    return function.owner.rpartition(".")[2] if function.name == "__init__" else function.name
+
+
+def _places(resolver: Resolver, added: NewParameter) -> list[Replacement]:
+    names = {added.function.name, _called_as(added.function)}
+    aliases = {
+        it.node.asname for name in names for it in resolver.named(name) if it.role == "source"
+    }
+    places = []
+    for found in (it for name in names | aliases for it in resolver.named(name)):
+        if isinstance(found.node, FUNCTIONS):
+            if resolver.referent(found, found.node.name) == added.function:
+                places += _in_signature(resolver.source, found.node, added)
+        elif _is_called(found) and resolver.callee(found.holder) == added.function:
+            places += _in_call(resolver, found, added)
+    return sorted(places, key=lambda it: it.start)
+
+
+def _is_called(found: Occurrence) -> bool:
+    return isinstance(found.holder, ast.Call) and found.holder.func is found.node
+
+
+def _in_signature(source: Source, function: Function, added: NewParameter) -> Iterator[Replacement]:
+    """An override with the same parameters gets it after the same one."""
+    others = _parameters(function)
+    at = len(others) - len(added.later)
+    if [arg.arg for arg, _ in others[1:]] == [*added.earlier, *added.later] and at > 0:
+        arg, default = others[at - 1]
+        is_alike = (arg in function.args.kwonlyargs) == (added.position is None)
+        if is_alike:
+            yield _appended(source, arg, default or arg, added.text)
+
+
+def _in_call(resolver: Resolver, found: Occurrence, added: NewParameter) -> Iterator[Replacement]:
+    call: ast.Call = found.holder
+    keywords = [it.arg for it in call.keywords]
+    is_spread = None in keywords or any(isinstance(it, ast.Starred) for it in call.args)
+    room = len(added.earlier) + len(added.later)
+    if is_spread or added.name in keywords or len(call.args) + len(keywords) > room:
+        return
+    is_at_hand = _is_at_hand(resolver, found, added)
+    displaces = added.position is not None and len(call.args) > added.position
+    if added.is_optional and not is_at_hand and not displaces:
+        return
+    by_position = displaces or (len(call.args) == added.position and not added.is_optional)
+    text = added.name if by_position else f"{added.name}={added.name}"
+    earlier: list[ast.expr | ast.keyword] = [*call.args[: added.position if by_position else None]]
+    earlier += [] if by_position else [it for it in call.keywords if it.arg not in added.later]
+    place = _inserted(resolver.source, call, earlier, text)
+    end = place.text.rindex(added.name) + len(added.name)
+    guess = None if is_at_hand else (end - len(added.name), end)
+    yield Replacement(place.start, place.end, place.text, guess)
+
+
+def _is_at_hand(resolver: Resolver, call: Occurrence, added: NewParameter) -> bool:
+    """Whether the caller has a variable of that name, or as an override is about to get one."""
+    blocks = {it.node for it in call.block.outwards() if it.parent or not call.block.parent}
+    own = (it for it in resolver.named(added.name) if it.role == "binding")
+    if any(it.block.node in blocks and it.start < call.start for it in own):
+        return True
+    around = (it for it in resolver.named(added.function.name) if it.node in blocks)
+    return any(resolver.referent(it, added.function.name) == added.function for it in around)
+
+
+def _inserted(
+    source: Source, call: ast.Call, earlier: list[ast.expr | ast.keyword], text: str
+) -> Replacement:
+    if earlier:
+        return _appended(source, earlier[-1], earlier[-1], text)
+    at = source.text.index("(", _end(source, call.func)) + 1
+    given: list[ast.expr | ast.keyword] = [*call.args, *call.keywords]
+    if not given:
+        return Replacement(at, at, text)
+    if given[0].lineno > source.position(at)[0]:
+        return Replacement(at, at, f"\n{indentation(source.lines[given[0].lineno - 1])}{text},")
+    return Replacement(at, at, f"{text}, ")
+
+
+def _appended(source: Source, first: ast.AST, last: ast.AST, text: str) -> Replacement:
+    """After an item of a list: on a line of its own, if that item has one."""
+    start, end = _start(source, first), _end(source, last)
+    lead = source.text[source.text.rfind("\n", 0, start) + 1 : start]
+    rest = source.text[end:].partition("\n")[0]
+    if not lead.strip() and rest.partition("#")[0].strip() == ",":
+        return Replacement(end + len(rest), end + len(rest), f"\n{lead}{text},")
+    return Replacement(end, end, f", {text}")
+
+
+def _start(source: Source, node: ast.AST) -> int:
+    return source.byte_offset(vars(node)["lineno"], vars(node)["col_offset"])
+
+
+def _end(source: Source, node: ast.AST) -> int:
+    return source.byte_offset(vars(node)["end_lineno"], vars(node)["end_col_offset"])

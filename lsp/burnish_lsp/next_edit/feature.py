@@ -1,0 +1,105 @@
+"""Tells the predictor of each change, on a thread of its own, and answers for it."""
+
+import asyncio
+import logging
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any
+
+from lsprotocol import types
+
+from burnish_lsp.next_edit.marks import NextEditMark, as_action, as_json
+from burnish_lsp.scores.scoreboard import Scoreboard
+from burnish_lsp.transport.documents import Document
+from burnish_lsp.transport.server import BurnishServer
+
+if TYPE_CHECKING:
+    from burnish_lsp.next_edit.follower import Follower
+
+log = logging.getLogger(__name__)
+
+
+class NextEdits:
+    """Nothing is worked out until an editor asks, and then only after the key's diagnostics."""
+
+    def __init__(self, server: BurnishServer, scores: Scoreboard) -> None:
+        self._server = server
+        self._scores = scores
+        self._thread = ThreadPoolExecutor(1, "next-edit")
+        self._events = 0
+        self._edited: str | None = None
+        server.on("burnish/nextEdit", self._next_edit)
+        server.on("burnish/dismissNextEdit", lambda _params: self._dismiss())
+
+    def opened(self, _document: Document) -> None:
+        """Nothing to do: the open documents are handed over with each question."""
+
+    def changed(self, before: str, document: Document) -> None:
+        if self._server.settings.next_edit_enabled and before != document.text:
+            self._edited = document.uri
+            view = self._scores.index_of(document.path)
+            self._tell(lambda follower: follower.changed(before, document, view))
+
+    def saved(self, _document: Document) -> None:
+        """Nothing to do."""
+
+    def closed(self, _uri: str) -> None:
+        """Nothing to do."""
+
+    def configured(self) -> None:
+        if not self._server.settings.next_edit_enabled:
+            self._dismiss()
+
+    def shutdown(self) -> None:
+        self._events += 1
+        self._thread.shutdown(cancel_futures=True)
+
+    async def actions(self, params: types.CodeActionParams) -> list[types.CodeAction]:
+        """The next edit as a quick fix, wherever the cursor is."""
+        only = params.context.only
+        is_wanted = not only or {types.CodeActionKind.QuickFix, ""}.intersection(only)
+        mark = await self._mark() if is_wanted else None
+        return [as_action(self._server, mark)] if mark else []
+
+    async def _next_edit(self, _params: object) -> dict[str, Any] | None:
+        mark = await self._mark()
+        return as_json(self._server, mark) if mark else None
+
+    async def _mark(self) -> NextEditMark | None:
+        """None too if the user has typed on meanwhile."""
+        asked = self._events
+        if self._edited is None:
+            return None
+        await self._scores.view(self._edited)
+
+        def is_late() -> bool:
+            return self._events != asked
+
+        if is_late():
+            return None
+        documents = list(self._server.documents)
+        job = self._thread.submit(lambda: self._follower.mark(documents, is_late))
+        mark = await asyncio.wrap_future(job)
+        return None if is_late() else mark
+
+    def _dismiss(self) -> None:
+        if self._edited is not None:
+            self._edited = None
+            self._tell(lambda follower: follower.predictor.dismiss())
+
+    def _tell(self, event: Callable[["Follower"], None]) -> None:
+        self._events += 1
+        self._thread.submit(partial(self._run, event))
+
+    def _run(self, event: Callable[["Follower"], None]) -> None:
+        try:
+            event(self._follower)
+        except Exception:
+            log.exception("Following an edit failed")
+
+    @cached_property
+    def _follower(self) -> "Follower":
+        from burnish_lsp.next_edit.follower import Follower  # not needed for the first diagnostics
+
+        return Follower()
