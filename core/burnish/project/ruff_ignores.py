@@ -18,6 +18,7 @@ from burnish.reading import read_file
 
 # In ruff's order of precedence.
 RUFF_FILES = (".ruff.toml", "ruff.toml", "pyproject.toml")
+_OF_STYLE = ("line-length", "target-version", "quote-style", "inline-quotes")
 _MAX_EXTENDS = 16
 _MAX_ALTERNATIVES = 256
 _BANDITS_OWN = re.compile(r"B[1-7]\d\d")
@@ -49,6 +50,10 @@ class RuffFile:
     ignore: tuple[str, ...]
     per_file: tuple[_PerFile, ...] | None
     extend_per_file: tuple[_PerFile, ...]
+    fixable: tuple[str, ...] | None
+    extend_fixable: tuple[str, ...]
+    unfixable: tuple[str, ...]
+    style: tuple[tuple[str, str | int], ...]
 
 
 def ruff_files(path: Path) -> tuple[RuffFile, ...]:
@@ -84,6 +89,7 @@ def parse_ruff_file(file: Path, data: bytes) -> RuffFile | None:
     if not isinstance(table, dict):
         return None
     lint = table | _table(table.get("lint"))
+    flat = table | _table(table.get("format")) | _table(lint.get("flake8-quotes"))
     return RuffFile(
         table["extend"] if isinstance(table.get("extend"), str) else None,
         _names(lint["select"]) if "select" in lint else None,
@@ -91,6 +97,10 @@ def parse_ruff_file(file: Path, data: bytes) -> RuffFile | None:
         _names(lint.get("ignore")) + _names(lint.get("extend-ignore")),
         _entries(file, lint["per-file-ignores"]) if "per-file-ignores" in lint else None,
         _entries(file, lint.get("extend-per-file-ignores")),
+        _names(lint["fixable"]) if "fixable" in lint else None,
+        _names(lint.get("extend-fixable")),
+        _names(lint.get("unfixable")) + _names(lint.get("extend-unfixable")),
+        tuple((key, flat[key]) for key in _OF_STYLE if isinstance(flat.get(key), str | int)),
     )
 
 
@@ -143,7 +153,7 @@ def _rules_off(files: tuple[RuffFile, ...], per_file: tuple[str, ...]) -> frozen
         # So that to allow `exec` (S102) is not to allow `eval` too.
         for code in (rule.codes[:1] if rule.severity in GRAVE else rule.codes)
         if code.isupper() and not _BANDITS_OWN.fullmatch(code)
-        if _precision(per_file, code) or _is_ignored(files, code)
+        if precision(per_file, code) or _is_ignored(files, code)
     )
 
 
@@ -151,15 +161,15 @@ def _is_ignored(files: Iterable[RuffFile], code: str) -> bool:
     """Within a file the more precise selector wins, and a later file wins over an earlier."""
     is_ignored = False
     for file in files:
-        selected = _precision((*(file.select or ()), *file.extend_select), code)
-        if ignored := _precision(file.ignore, code):
+        selected = precision((*(file.select or ()), *file.extend_select), code)
+        if ignored := precision(file.ignore, code):
             is_ignored = ignored >= selected
         elif selected or file.select is not None:
             is_ignored = False
     return is_ignored
 
 
-def _precision(selectors: Iterable[str], code: str) -> int:
+def precision(selectors: Iterable[str], code: str) -> int:
     """The length of the longest selector that takes the code. 0 if none does."""
     return max(_matching(selectors, code), default=0)
 

@@ -75,12 +75,18 @@ def run_checks(
     return [distinct[key] for key in sorted(distinct)]
 
 
+def model_of(parsed: ParsedModule, cache: CheckCache) -> SemanticModel:
+    """A file alone. Its unchanged functions keep their analysis, and their old line numbers."""
+    with cache.lock:
+        return _load(parsed.tree, parsed.source.lines, Thresholds(), cache, None)
+
+
 def _load(
     tree: ast.Module,
     lines: Sequence[str],
     thresholds: Thresholds,
     cache: CheckCache,
-    neighbours: Neighbours,
+    neighbours: Neighbours | None,
 ) -> SemanticModel:
     earlier = cache.units if cache.module and cache.module.thresholds == thresholds else {}
     units: dict[object, Unit] = {}
@@ -91,9 +97,8 @@ def _load(
         units[key] = earlier.get(key) or Unit(piece, lines)
         units[key].move_to(piece)
     cache.units = units
-    cache.module = SemanticModel(
-        list(units.values()), thresholds, dispatch().known, cache.module, neighbours
-    )
+    known = dispatch().known if neighbours else frozenset()
+    cache.module = SemanticModel(list(units.values()), thresholds, known, cache.module, neighbours)
     return cache.module
 
 

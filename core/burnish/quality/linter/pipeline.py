@@ -74,7 +74,7 @@ def score_in(
 
 
 def analyse(
-    text: str,
+    code: str | ParsedModule,
     path: str,
     options: Options,
     cache: CheckCache | None = None,
@@ -85,13 +85,13 @@ def analyse(
 ) -> Analysis:
     """Run the analyzers, less the slow ones or those that span functions if asked. Never raises."""
     try:
-        text = normalize(text)
+        text = normalize(code) if isinstance(code, str) else code.source.text
         check_limits(text)
         run = _Run(
             path.endswith(".pyi"), is_test_file(path), options, cache, slow, whole_file, view
         )
         with budget_for(text):
-            return run.analyse(Source(text))
+            return run.analyse(Source(text)) if isinstance(code, str) else run.sound(code)
     except NotJudgedError as error:
         return Analysis(fault=error)
     except Exception as error:
@@ -107,10 +107,7 @@ def build_report(analysis: Analysis, path: str, options: Options) -> Report:
     if module is None:
         line, transient = fault.line if fault else None, isinstance(fault, AnalyzerError)
         return Report(path, error=str(fault), error_line=line, transient=transient)
-    groups = []
-    for group in (analysis.own, analysis.linted, analysis.slow):
-        groups.append(relevance.as_configured(relevance.for_file(group, path, module), options))
-    findings = merged = merge(groups)
+    findings = merged = _merged(analysis, module, path, options)
     if options.suppressions:
         findings = unsuppressed(findings, module)
     findings = once_per_function(findings, module.functions)
@@ -142,6 +139,20 @@ def build_report(analysis: Analysis, path: str, options: Options) -> Report:
     )
 
 
+def every_finding(analysis: Analysis, path: str, options: Options) -> list[Finding]:
+    """The findings that no comment suppresses, before a function's repeats are dropped."""
+    if (module := analysis.module) is None:
+        return []
+    findings = _merged(analysis, module, path, options)
+    return unsuppressed(findings, module) if options.suppressions else findings
+
+
+def _merged(analysis: Analysis, module: ParsedModule, path: str, options: Options) -> list[Finding]:
+    groups = (analysis.own, analysis.linted, analysis.slow)
+    relevant = (relevance.for_file(group, path, module) for group in groups)
+    return merge(relevance.as_configured(group, options) for group in relevant)
+
+
 @dataclass(frozen=True)
 class _Run:
     """One analysis of one text. A stub has no behaviour to check, so only ruff reads it."""
@@ -159,9 +170,9 @@ class _Run:
             module = parse_module(source)
         except SyntaxError as error:
             return self._broken(source, error)
-        return self._sound(module)
+        return self.sound(module)
 
-    def _sound(self, module: ParsedModule) -> Analysis:
+    def sound(self, module: ParsedModule) -> Analysis:
         analysis, text = Analysis(module), disarm(module.source.text)
         analysis.by_every_analyzer = self.slow and self.whole_file
         with_ty = self.slow and not self.is_stub
@@ -218,7 +229,7 @@ class _Run:
         module, masked = recovered.module, recovered.masked
         shown = disarm(source.text)
         diagnostics = _answer(RUFF, shown, self._suffix)
-        found = self._sound(module)
+        found = self.sound(module)
         groups = (found.own, found.linted, found.slow)
         own, lints, slow = (relevance.away_from_damage(group, recovered) for group in groups)
         whole, fault = read_ruff(

@@ -1,0 +1,1 @@
+"""Edits on demand: where they come from, and the one check that each must pass."""

@@ -1,0 +1,86 @@
+"""The one check that every edit passes before it is offered, whoever wrote it."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from burnish.quality.edits.comparing import is_added, paired
+from burnish.quality.edits.interface import added_elsewhere, changed_signature
+from burnish.quality.edits.proposal import CheckedEdit, Proposal, Rejection
+from burnish.quality.edits.subject import Subject
+from burnish.quality.fixes.applying import apply_edits
+from burnish.quality.model.figures import penalty
+from burnish.quality.model.finding import Finding
+from burnish.quality.model.report import FunctionScore, Report
+from burnish.quality.syntax.parsing import ParsedModule
+from burnish.quality.syntax.source import STRING_OR_COMMENT, Source
+
+
+def check_edit(subject: Subject, proposal: Proposal) -> CheckedEdit | Rejection:
+    """The file parses and is better; no comment is lost; no finding or unresolved name is added,
+    here or in a file that imports it; and public signatures stand."""
+    if subject.module is None or subject.report.error:
+        return Rejection("is in a file that cannot be judged")
+    after = subject.edited(apply_edits(subject.text, proposal.fix.edits))
+    if after.module is None:
+        return Rejection("does not parse")
+    if fault := next(_faults_of_form(subject.module, after.module, proposal.finding), None):
+        return Rejection(fault)
+    if after.report.error:
+        return Rejection(f"cannot be judged: {after.report.error}")
+    lines = subject.module.source.lines, after.module.source.lines
+    pairs = list(paired(subject.places, after.places, lines))
+    if added := next((new for old, new in pairs if new and is_added(old, new)), None):
+        return Rejection(f"adds {added.rule}: {added.message}")
+    scores = _gain(subject.report, after.report, proposal, [old for old, new in pairs if not new])
+    if isinstance(scores, Rejection):
+        return scores
+    for path, finding in added_elsewhere(subject, after):
+        return Rejection(f"adds {finding.rule} to {path}: {finding.message}")
+    eased = tuple(old for old, new in pairs if old and (not new or new.weight < old.weight))
+    fix = proposal.fix
+    is_safe = fix.safe and fix.is_safe_given(subject.context.unused(fix.names))
+    return CheckedEdit(proposal, after, is_safe, eased, scores)
+
+
+def _faults_of_form(old: ParsedModule, new: ParsedModule, finding: Finding | None) -> Iterator[str]:
+    if name := changed_signature(old.tree, new.tree):
+        yield f"changes the signature of `{name}`"
+    if _comments(old.source, finding) - _comments(new.source, None):
+        yield "loses a comment"
+
+
+def _comments(source: Source, finding: Finding | None) -> Counter[str]:
+    """Less those that the finding is about."""
+    found = [it for it in STRING_OR_COMMENT.finditer(source.text) if it[0][0] == "#"]
+    if finding:
+        start = source.offset(finding.line, finding.column)
+        if any(it.start() <= start < it.end() for it in found):
+            end = source.offset(finding.end_line, finding.end_column)
+            found = [it for it in found if it.end() <= start or end <= it.start()]
+    return Counter(it[0].rstrip() for it in found)
+
+
+def _gain(
+    before: Report, after: Report, proposal: Proposal, gone: list[Finding | None]
+) -> tuple[int, int] | Rejection:
+    function, finding = proposal.function, proposal.finding
+    if function is None:
+        places = {(it.rule, it.line, it.column) for it in gone if it}
+        if finding is None or (finding.rule, finding.line, finding.column) not in places:
+            return Rejection("leaves the finding")
+        return before.score or 0, after.score or 0
+    # A name can come twice, as a property's getter and setter do.
+    rank = sum(it.name == function.name and it.line < function.line for it in before.functions)
+    old, new = ([it for it in r.functions if it.name == function.name] for r in (before, after))
+    if len(new) != len(old) or rank >= len(old):
+        return Rejection(f"removes `{function.name}`")
+    is_lighter = _penalty_of(new[rank], after) < _penalty_of(old[rank], before)
+    if not is_lighter or penalty(after.findings) >= penalty(before.findings):
+        return Rejection("does not lower the penalty")
+    return old[rank].score, new[rank].score
+
+
+def _penalty_of(function: FunctionScore, report: Report) -> float:
+    return penalty(
+        it for it in report.findings if function.first_line <= it.line <= function.end_line
+    )

@@ -1,0 +1,33 @@
+"""Where edits come from. The editor, `--fix`, MCP and the benchmark all ask here."""
+
+from collections.abc import Callable, Iterable, Iterator
+
+from burnish.quality.edits.check import check_edit
+from burnish.quality.edits.proposal import CheckedEdit, Proposal
+from burnish.quality.edits.rule_fixes import rule_fixes
+from burnish.quality.edits.subject import Subject
+from burnish.quality.model.finding import Finding
+
+# Each proposes edits for one finding, the best first. Of each kind, the first to pass is offered.
+SOURCES: tuple[Callable[[Subject, Finding], Iterable[Proposal]], ...] = (rule_fixes,)
+
+
+def proposals(subject: Subject, finding: Finding) -> Iterator[Proposal]:
+    """The edits for a finding, unchecked."""
+    if finding.rule not in subject.context.style.unfixable:
+        for source in SOURCES:
+            yield from source(subject, finding)
+
+
+def checked_edits(
+    subject: Subject, finding: Finding, *, unsafe: bool = True
+) -> Iterator[CheckedEdit]:
+    """The edits that remove or lessen a finding of `subject.report`, and pass the check."""
+    kinds: set[str] = set()
+    for proposal in proposals(subject, finding):
+        if proposal.kind in kinds or not (unsafe or proposal.fix.safe):
+            continue
+        edit = check_edit(subject, proposal)
+        if isinstance(edit, CheckedEdit) and finding in edit.eased and (unsafe or edit.safe):
+            kinds.add(proposal.kind)
+            yield edit
