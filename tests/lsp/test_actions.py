@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given
 from lsprotocol import types
 
-from burnish.quality.linter.fixing import fix_source
 from burnish_lsp.features.edits import edits_to
 from burnish_lsp.transport.documents import Document
 from burnish_lsp.transport.positions import Positions
+from tests.edits.fixing import fix_source
 from tests.lsp.client import edit, span
 from tests.lsp.samples import UNUSED_IMPORT, WEAK, rule_of
 from tests.lsp.test_buffers import texts
@@ -149,15 +149,13 @@ def test_the_server_says_that_it_resolves_actions(start):
     assert start(capabilities=RESOLVES).capabilities["codeActionProvider"]["resolveProvider"]
 
 
-def test_an_import_that_another_file_takes_is_only_offered(start, tmp_path):
+def test_an_import_that_another_file_takes_is_not_removed(start, tmp_path):
     text = "from fractions import Fraction\nfrom decimal import Decimal\nimport os\n"
     (tmp_path / "user.py").write_text("from numbers_ import Fraction\n")
     editor = start(tmp_path)
     editor.open((tmp_path / "unsaved.py").as_uri(), "import numbers_\nnumbers_.Decimal(1)\n")
     uri = editor.open((tmp_path / "numbers_.py").as_uri(), text)
-    single = actions(editor, uri, 0, 24)[0]
-    assert single["title"].endswith("(may change behaviour)")
-    assert not single["isPreferred"]
+    assert not any("Remove" in it["title"] for it in actions(editor, uri, 0, 24))
     (action,) = actions(editor, uri, 0, 0, only=["source.fixAll"])
     assert applied(text, action["edit"]["changes"][uri]) == text.removesuffix("import os\n")
 

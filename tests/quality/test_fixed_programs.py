@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from burnish.quality.linter.fixing import fix_source
+from tests.edits.fixing import fix_source
 
 pytestmark = pytest.mark.slow
 

@@ -2,8 +2,8 @@ import pytest
 
 from burnish.quality import score
 from burnish.quality.fixes.applying import apply_edits
-from burnish.quality.linter.fixing import fix_source
 from burnish.quality.model.finding import Edit
+from tests.edits.fixing import fix_source
 
 
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])

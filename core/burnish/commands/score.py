@@ -3,8 +3,10 @@
 It reads its options with argparse: loading Typer takes longer than all the rest of a cached run.
 """
 
+import os
 import sys
 from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
 from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
@@ -13,11 +15,12 @@ from burnish.commands.output import check_output, show, warn
 from burnish.errors import BurnishError
 from burnish.project.batches import Effort
 from burnish.project.content import size_limit
-from burnish.project.run import ScoringRequest, ScoringResult, run
+from burnish.project.run import FixRequest, ScoringRequest, ScoringResult, run
 from burnish.project.span import Since, is_under_pre_commit
 from burnish.quality.model.finding import WEIGHTS
 from burnish.reports.progress import progress_bar
 from burnish.reports.terminal import CLEAR
+from burnish.system.files import rewrite
 from burnish.wording import counted
 
 # Each is a module of `burnish.reports`.
@@ -28,13 +31,14 @@ def app(arguments: list[str]) -> None:
     """Score Python files, folders and notebooks."""
     asked = _parse(arguments)
     _check(asked)
+    _check_fixing(asked)
     request = ScoringRequest(
         paths=[Path(name) for name in asked.paths if name != "-"],
         piped=_read_stdin(Path(asked.stdin_name)) if "-" in asked.paths else None,
         since=_since(asked),
         fail_under=asked.fail_under,
         fail_on=asked.fail_on,
-        fix=asked.fix,
+        fix=FixRequest(asked.unsafe_fixes, asked.verify, asked.diff) if asked.fix else None,
         force_exclude=asked.force_exclude,
     )
     effort = Effort(asked.jobs, cache=not asked.no_cache)
@@ -67,6 +71,9 @@ def _parse(arguments: list[str]) -> Namespace:
     )
     add("--fail-under", type=float, metavar="N", help="exit with 1 if any file scores under N")
     add("--fix", action="store_true", help="make the safe fixes, then score")
+    add("--diff", action="store_true", help="show the fixes as a diff, and change nothing")
+    add("--unsafe-fixes", action="store_true", help="also make the fixes that may change behaviour")
+    add("--verify", metavar="COMMAND", help="keep a fix only if this shell command still passes")
     add("--watch", action="store_true", help="score again whenever a file changes")
     add("--force-exclude", action="store_true", help="skip ignored paths even if they are named")
     add("--stdin-name", default="<stdin>", metavar="PATH", help="the path that stdin goes by")
@@ -81,6 +88,7 @@ def _parse(arguments: list[str]) -> Namespace:
     end = [*arguments, "--"].index("--")
     asked = parser.parse_intermixed_args(arguments[:end])
     asked.paths = [*asked.paths, *arguments[end + 1 :]] or ["."]
+    asked.fix |= asked.diff
     return asked
 
 
@@ -91,11 +99,22 @@ def _check(asked: Namespace) -> None:
         raise BurnishError(f"--fail-under is {asked.fail_under:g}. Give a score from 0 to 100.")
     if asked.jobs is not None and asked.jobs < 1:
         raise BurnishError(f"--jobs is {asked.jobs}. Give a number of processes, 1 or more.")
-    if asked.staged and asked.fix:
-        raise BurnishError("--fix changes files on disk, which --staged does not read. Drop one.")
     if "-" in asked.paths and (asked.fix or asked.watch or _since(asked)):
         raise BurnishError("--fix, --since and --watch need files on disk. Name one in place of -.")
     check_output(asked.output)
+
+
+def _check_fixing(asked: Namespace) -> None:
+    if asked.staged and asked.fix:
+        raise BurnishError("--fix changes files on disk, which --staged does not read. Drop one.")
+    if (asked.unsafe_fixes or asked.verify is not None) and not asked.fix:
+        raise BurnishError("--unsafe-fixes and --verify say how to fix. Add --fix or --diff.")
+    if asked.verify is not None and not asked.verify.strip():
+        raise BurnishError("--verify is empty. Give the command that runs your tests.")
+    if asked.watch and (asked.diff or asked.verify):
+        raise BurnishError("--diff and --verify run once, and --watch does not. Drop one.")
+    if asked.diff and asked.format != "text":
+        raise BurnishError("--diff is shown in place of the report. Drop --format.")
 
 
 def _since(asked: Namespace) -> Since | None:
@@ -137,11 +156,12 @@ def _watch(request: ScoringRequest, effort: Effort, asked: Namespace) -> None:
 def _show(outcome: ScoringResult, asked: Namespace) -> None:
     render = import_module(f"burnish.reports.{asked.format}").render
     is_redrawn = asked.watch and asked.format == "text"
-    show((CLEAR if is_redrawn else "") + render(outcome.results, outcome.change), asked.output)
-    for warning in outcome.warnings:
+    if asked.diff and outcome.fixed:
+        _show_diff(outcome.fixed.changed, asked.output)
+    else:
+        show((CLEAR if is_redrawn else "") + render(outcome.results, outcome.change), asked.output)
+    for warning in (*outcome.warnings, *_about_fixes(outcome, asked)):
         warn(warning)
-    for path, cause in outcome.fixed.items():
-        warn(f"{path} was not fixed: {cause}" if cause else f"fixed {path}")
     for scored, lowest in outcome.too_low:
         warn(f"{scored.report.path} scores {scored.report.score}, under {lowest:g}.")
     if outcome.too_grave:
@@ -150,3 +170,25 @@ def _show(outcome: ScoringResult, asked: Namespace) -> None:
     for scored in outcome.results:
         if scored.report.error:
             warn(f"{scored.report.path}: {scored.report.error}")
+
+
+def _show_diff(changed: dict[Path, tuple[bytes, bytes]], file: Path | None) -> None:
+    from burnish.reports.diff import unified
+
+    names = {Path(os.path.relpath(path)).as_posix(): it for path, it in changed.items()}
+    diff = b"".join(unified(name, *names[name]) for name in sorted(names))
+    if file:
+        rewrite(file, diff)
+    else:
+        sys.stdout.buffer.write(diff)
+        sys.stdout.flush()
+
+
+def _about_fixes(outcome: ScoringResult, asked: Namespace) -> Iterator[str]:
+    if fixed := outcome.fixed:
+        yield from (f"{path} was not fixed: {cause}" for path, cause in fixed.failed.items())
+        yield from fixed.remarks
+        if asked.diff:
+            yield f"--fix would change {counted(len(fixed.changed), 'file')}."
+        else:
+            yield from (f"fixed {path}" for path in sorted(fixed.changed))

@@ -1,7 +1,5 @@
 """What an agent can ask. The methods' docstrings are what it reads."""
 
-import difflib
-import io
 import os
 from dataclasses import replace
 from pathlib import Path
@@ -12,7 +10,7 @@ from burnish.project.batches import Effort
 from burnish.project.discovery import SUFFIXES, python_files
 from burnish.project.paths import is_regular_file
 from burnish.project.revision import Revision, disk_readers
-from burnish.project.rewriting import fixed_contents
+from burnish.project.rewriting import FileFixer
 from burnish.project.run import as_grave_as
 from burnish.project.scored import Scored
 from burnish.project.scoring import jobs_for
@@ -21,6 +19,7 @@ from burnish.project.span import Since
 from burnish.quality.manual import describe
 from burnish.quality.model.finding import Severity
 from burnish.quality.rules.catalogue import rule_named
+from burnish.reports.diff import unified
 from burnish.reports.json import change_fields, file_fields
 
 
@@ -63,15 +62,23 @@ class ProjectTools:
         and a better example."""
         return describe(rule_named(rule))
 
-    def get_fixes(self, path: str) -> str:
-        """The fixes for a file that Burnish has shown to keep its behaviour, as a unified diff for
-        `git apply`. Empty if there are none. The file is not changed."""
+    def get_fixes(self, path: str, unsafe: bool = False) -> str:
+        """The fixes and refactorings for a file that Burnish has shown to keep its behaviour, as a
+        unified diff for `git apply`. With `unsafe`, also those that remove a finding but may change
+        behaviour, as security fixes do: run the tests after them. Empty if there are none. The
+        file is not changed."""
         file = self._file(path)
         scored = self._score(file)
         if scored.report.error:
             raise BurnishError(f"{path} cannot be judged: {scored.report.error}")
-        fixes = fixed_contents([self._root], jobs_for([file]), [scored], Effort())
-        return "".join(self._diff(*fix) for fix in fixes)
+        fixed = FileFixer([self._root], jobs_for([file]), [scored], Effort()).fixed(unsafe=unsafe)
+        if fixed.failed:
+            raise BurnishError(f"{path} cannot be fixed: {fixed.failed[file]}")
+        name = self._name(file)
+        try:
+            return "".join(unified(name, *it).decode() for it in fixed.changed.values())
+        except UnicodeDecodeError as error:
+            raise BurnishError(f"{name} is not UTF-8. Run `burnish score --fix` on it.") from error
 
     def _file(self, path: str) -> Path:
         file = Path(os.path.realpath(self._root / path.replace("\0", "")))
@@ -93,15 +100,3 @@ class ProjectTools:
 
     def _from_root(self, scored: Scored) -> Scored:
         return replace(scored, report=replace(scored.report, path=self._name(scored.path)))
-
-    def _diff(self, path: Path, before: bytes, after: bytes | BurnishError) -> str:
-        if isinstance(after, BurnishError):
-            raise after
-        name = self._name(path)
-        try:
-            old, new = (list(io.StringIO(it.decode(), newline="\n")) for it in (before, after))
-        except UnicodeDecodeError as error:
-            raise BurnishError(f"{name} is not UTF-8. Run `burnish score --fix` on it.") from error
-        lines = difflib.unified_diff(old, new, f"a/{name}", f"b/{name}")
-        unended = "\n\\ No newline at end of file\n"
-        return "".join(line if line.endswith("\n") else line + unended for line in lines)

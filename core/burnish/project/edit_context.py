@@ -1,6 +1,6 @@
 """A file of a project, as the subject of edits. Importing this loads the analyzers."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
@@ -19,6 +19,15 @@ def context_for(
     file: Path, root: Path, references: References, unsaved: Mapping[Path, str]
 ) -> EditContext:
     """`root` is the folder of the project's index. Raises BurnishError for bad settings."""
+    settings, unused = settings_for(file), partial(references.unused, file)
+    name, options = settings.name_of(file), settings.options_for(file)
+    return EditContext(name, options, style_for(file), reader_in(root, unsaved), unused)
+
+
+def reader_in(
+    root: Path, unsaved: Mapping[Path, str]
+) -> Callable[[str], tuple[str, Options] | None]:
+    """Gives the text and options of a project's file. Each is read once."""
 
     @cache
     def read(name: str) -> tuple[str, Options] | None:
@@ -28,6 +37,4 @@ def context_for(
             return text, settings_for(other).options_for(other)
         return None
 
-    settings = settings_for(file)
-    name, options = settings.name_of(file), settings.options_for(file)
-    return EditContext(name, options, style_for(file), read, partial(references.unused, file))
+    return read

@@ -3,12 +3,12 @@
 import ast
 import builtins
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from burnish.project.magics import KERNEL, Line, python_lines
 from burnish.prompt.context import with_lf
-from burnish.quality.model.finding import Edit, Finding, Fix
+from burnish.quality.model.finding import Edit, Finding
 from burnish.quality.syntax.parsing import NotJudgedError, parse
 
 _KERNEL_NAMES = frozenset({KERNEL, "display", "get_ipython", "In", "Out", "_", "__", "ls", "pwd"})
@@ -40,18 +40,33 @@ class Joined:
         return origin.cell, origin.number
 
     def in_cell(self, finding: Finding) -> tuple[int, Finding]:
-        """A finding's cell, and the finding with its range and its fix counted in that cell.
-
-        A fix that reaches into another cell or a rewritten line is left out.
-        """
+        """A finding's cell, and the finding with its range counted in that cell."""
         cell, line, column = self._place(finding.line, finding.column)
         end_cell, end_line, end_column = self._place(finding.end_line, finding.end_column)
         if end_cell != cell:
             end_line, end_column = line, len(self._origin(finding.line).original) + 1
-        fix = self._fix_in(cell, finding.fix) if finding.fix else None
         return cell, replace(
-            finding, line=line, column=column, end_line=end_line, end_column=end_column, fix=fix
+            finding, line=line, column=column, end_line=end_line, end_column=end_column
         )
+
+    def in_cells(self, edits: Iterable[Edit]) -> dict[int, list[Edit]] | None:
+        """Edits by their cells, counted there. None if one spans two, or a rewritten line."""
+        by_cell: dict[int, list[Edit]] = {}
+        for edit in edits:
+            takes_line_end = edit.end_column == 1 and edit.end_line > edit.line
+            touched = self._origins[edit.line - 1 : edit.end_line - takes_line_end]
+            if len({it.cell for it in touched}) != 1 or any(
+                it.line.text != it.original for it in touched
+            ):
+                return None
+            first, last = touched[0], touched[-1]
+            end = (last.number + takes_line_end, edit.end_column)
+            if takes_line_end and self.locate(edit.end_line) != (last.cell, last.number + 1):
+                end = (last.number, len(last.original) + 1)
+            by_cell.setdefault(first.cell, []).append(
+                Edit(first.number, edit.column, *end, edit.text)
+            )
+        return by_cell
 
     def _origin(self, line: int) -> _Origin:
         return self._origins[min(max(line, 1), len(self._origins)) - 1]
@@ -63,20 +78,6 @@ class Joined:
         elif column > origin.line.at:
             column = max(column - origin.line.shift, 1)
         return origin.cell, origin.number, min(column, len(origin.original) + 1)
-
-    def _fix_in(self, cell: int, fix: Fix) -> Fix | None:
-        edits = []
-        for edit in fix.edits:
-            takes_line_end = edit.end_column == 1 and edit.end_line > edit.line
-            touched = self._origins[edit.line - 1 : edit.end_line - takes_line_end]
-            if not touched or any(o.cell != cell or o.line.text != o.original for o in touched):
-                return None
-            last = touched[-1]
-            end = (last.number + takes_line_end, edit.end_column)
-            if takes_line_end and self.locate(edit.end_line) != (cell, last.number + 1):
-                end = (last.number, len(last.original) + 1)
-            edits.append(Edit(touched[0].number, edit.column, *end, edit.text))
-        return replace(fix, edits=tuple(edits))
 
 
 def join_cells(cells: Sequence[str]) -> Joined:

@@ -1,8 +1,9 @@
 """One run of `burnish score`, from what was asked to what came of it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from burnish.project.batches import Effort
 from burnish.project.change import ChangeReport
@@ -14,6 +15,18 @@ from burnish.project.settings_warnings import warnings_about
 from burnish.project.span import Since
 from burnish.quality.model.finding import WEIGHTS, Finding, Severity
 
+if TYPE_CHECKING:
+    from burnish.project.rewriting import FixedFiles
+
+
+@dataclass(frozen=True)
+class FixRequest:
+    """`verify` is a shell command. With `diff`, no file is left changed."""
+
+    unsafe: bool = False
+    verify: str | None = None
+    diff: bool = False
+
 
 @dataclass(frozen=True)
 class ScoringRequest:
@@ -24,29 +37,30 @@ class ScoringRequest:
     since: Since | None = None
     fail_under: float | None = None
     fail_on: Severity | None = None
-    fix: bool = False
+    fix: FixRequest | None = None
     force_exclude: bool = False
 
 
 @dataclass(frozen=True)
 class ScoringResult:
-    """`fixed` has None for a file that was rewritten, and the cause for one that could not be.
+    """`too_low` has the files under their threshold, each with that threshold.
 
-    `too_low` has the files under their threshold, each with that threshold. With a `change`,
-    `results` list only the findings that it answers for.
+    With a `change`, `results` list only the findings that it answers for.
     """
 
     results: list[Scored]
     change: ChangeReport | None
     too_low: list[tuple[Scored, float]]
     too_grave: list[Finding]
-    fixed: dict[Path, str | None] = field(default_factory=dict)
+    fixed: "FixedFiles | None" = None
     warnings: Sequence[str] = ()
 
     @property
     def exit_status(self) -> int:
         """A file that was not judged outweighs a low score: the run is incomplete."""
-        if any(scored.report.error for scored in self.results) or any(self.fixed.values()):
+        if any(scored.report.error for scored in self.results) or (
+            self.fixed and self.fixed.failed
+        ):
             return 2
         return 1 if self.too_low or self.too_grave else 0
 
@@ -61,13 +75,18 @@ def run(request: ScoringRequest, effort: Effort) -> ScoringResult:
         jobs.append(replace(job, read=lambda: data, project=job.project if is_named else None))
     results, change = _score(request, jobs, effort)
     by_path = {job.path: job for job in jobs}
-    fixed: dict[Path, str | None] = {}
-    if request.fix:
-        from burnish.project.rewriting import fix_files
+    fixed = None
+    if asked := request.fix:
+        from burnish.project.rewriting import FileFixer
 
-        named = [scored for scored in results if scored.path in by_path]
-        fixed = dict(fix_files(request.paths, [by_path[it.path] for it in named], named, effort))
-        if fixed:
+        fixer, unsafe = FileFixer(request.paths, jobs, results, effort), asked.unsafe
+        fixed = (
+            fixer.verified(asked.verify, unsafe=unsafe)
+            if asked.verify
+            else fixer.fixed(unsafe=unsafe)
+        )
+        if fixed.changed and not asked.diff:
+            fixer.write(fixed)
             results, change = _score(request, jobs, effort)
     used = {job.settings.file: job.settings for job in jobs}.values()
     return ScoringResult(

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from burnish.errors import BurnishError
+from burnish.index.packing import PackedIndex
 from burnish.project.agreement import Agreement
 from burnish.project.batches import Effort, grouped, share_out
 from burnish.project.cache import Cache, open_cache
@@ -88,6 +89,13 @@ def score_jobs(
         for agreement in agreed.values():
             agreement.store()
     return [_under(job, results[index]) for index, job in enumerate(jobs)]
+
+
+def packed_indexes(jobs: Sequence[ScoringJob], effort: Effort) -> dict[Project, PackedIndex]:
+    """The index of each job's project."""
+    with open_cache() if effort.cache else nullcontext(Cache()) as known:
+        projects = _files_by_project(jobs, None).items()
+        return {it: PackedIndex(packed_modules(files, effort, known)) for it, files in projects}
 
 
 class _Run:

@@ -113,15 +113,17 @@ class _Workers:
                 raise InterruptedError
             worker = self._workers.get(threading.get_ident())
             if worker is None or worker.returncode is not None:
-                worker = self._workers[threading.get_ident()] = _start(self._function)
+                worker = start_python(f"from {__name__} import serve; serve()", self._function)
+                self._workers[threading.get_ident()] = worker
             return worker
 
 
-def _start(function: str) -> subprocess.Popen[bytes]:
+def start_python(program: str, *arguments: str) -> subprocess.Popen[bytes]:
+    """A process that can import Burnish, with pipes to and from it."""
     own_folder = str(Path(burnish.__file__).parent.parent)
-    program = f"import sys; sys.path.append({own_folder!a}); from {__name__} import serve; serve()"
+    program = f"import sys; sys.path.append({own_folder!a}); {program}"
     return subprocess.Popen(
-        [sys.executable, "-P", "-c", program, function],
+        [sys.executable, "-P", "-c", program, *arguments],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         # Ctrl-C goes to the parent alone, which ends its workers. The second is for Windows.

@@ -1,18 +1,20 @@
 """Code actions: fix, fix all that is safe, suppress here, and turn the rule off."""
 
-import asyncio
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
 from burnish.project.magics import python_lines
 from burnish.prompt.context import with_lf
+from burnish.quality.edits.proposal import CheckedEdit
 from burnish.quality.linter.suppressions import suppress
-from burnish.quality.model.finding import Edit, Finding, names_at_stake, worst_first
+from burnish.quality.model.finding import Edit, Finding, worst_first
+from burnish_lsp.features.checked_edits import CheckedEdits
 from burnish_lsp.features.diagnostics import as_diagnostic
 from burnish_lsp.features.edits import workspace_edit
-from burnish_lsp.features.fix_all import Fixer
+from burnish_lsp.features.fix_all import all_fixed
 from burnish_lsp.features.rule_switch import turn_off_command
 from burnish_lsp.scores.scoreboard import Scoreboard
 from burnish_lsp.scores.view import View
@@ -30,8 +32,9 @@ MAX_FINDINGS = 10
 class Actions:
     """Made during `initialize`."""
 
-    def __init__(self, server: BurnishServer, scores: Scoreboard) -> None:
+    def __init__(self, server: BurnishServer, scores: Scoreboard, edits: CheckedEdits) -> None:
         self._server = server
+        self._edits = edits
         self._scores = scores
         lazily = server.client_can("text_document.code_action.resolve_support.properties")
         self._resolves = "edit" in (lazily or ())
@@ -52,37 +55,15 @@ class Actions:
         start, end = (place(document.lines, at) for at in (params.range.start, params.range.end))
         here = worst_first(view.drawn_between(document, start, end))[:MAX_FINDINGS]
         here = here if _wanted(QUICK_FIX, only) else []
-        unused: frozenset[str] = frozenset()
-        if names_at_stake(here):
-            unused = await asyncio.to_thread(self._fixer(view).unused, here)
-        kinds = self._kinds_of_fix_all(view, document, here, only)
-        fix_all = await asyncio.gather(*(self._fix_all(view, document, kind) for kind in kinds))
-        return [*self._fixes(view, here, unused), *fix_all, *self._silencers(view, here)]
+        fixes = await self._edits.for_findings(view, here)
+        kinds = _kinds_of_fix_all(view, document, fixes, only, is_lazy=self._resolves or bool(here))
+        fix_all = [await self._fix_all(view, document, kind) for kind in kinds]
+        return [*self._fixes(view, fixes), *fix_all, *self._silencers(view, here)]
 
-    def _kinds_of_fix_all(
-        self, view: View, document: Document, here: Sequence[Finding], only: Sequence[str] | None
-    ) -> Iterator[str]:
-        safe = [] if view.report.error else list(filter(_has_safe_fix, view.report.findings))
-        if len(safe) > 1 and any(map(_has_safe_fix, here)):
-            yield QUICK_FIX
-        is_here = any(view.module.localised(finding)[0] is document for finding in safe)
-        # Fixing all scores the file again, too much for a request that a cursor's move sends.
-        if is_here and _wanted(FIX_ALL, only) and (only or here or self._resolves):
-            yield FIX_ALL
-        if safe and view.module.is_notebook and only and all(only) and _wanted(FIX_NOTEBOOK, only):
-            yield FIX_NOTEBOOK
-
-    def _fixes(
-        self, view: View, findings: Sequence[Finding], unused: frozenset[str]
-    ) -> Iterator[types.CodeAction]:
-        for finding in findings:
-            document, local = view.module.localised(finding)
-            if fix := local.fix:
-                is_safe = fix.is_safe_given(unused)
-                title = fix.title if is_safe else f"{fix.title} (may change behaviour)"
-                action = self._quick_fix(view, finding, title)
-                action.edit = workspace_edit(self._server, [(document, fix.edits)])
-                action.is_preferred = is_safe
+    def _fixes(self, view: View, fixes: Sequence[CheckedEdit]) -> Iterator[types.CodeAction]:
+        # Two findings may lead to one refactoring.
+        for edit in {it.proposal.fix.edits: it for it in fixes}.values():
+            if action := self._edits.action(view, edit, QUICK_FIX):
                 yield action
 
     def _silencers(self, view: View, findings: Sequence[Finding]) -> Iterator[types.CodeAction]:
@@ -118,7 +99,7 @@ class Actions:
         return action
 
     async def _all_fixed(self, view: View, uri: str, kind: str | None) -> types.WorkspaceEdit:
-        changes = await asyncio.to_thread(self._fixer(view).changes)
+        changes = await self._edits.run(view, partial(all_fixed, view.module))
         changes = [change for change in changes if kind != FIX_ALL or change[0].uri == uri]
         now = self._server.documents.parts(view.module.uri)
         if any(document not in now for document, _ in changes):
@@ -126,9 +107,25 @@ class Actions:
             raise JsonRpcException("the text changed while it was being fixed", code)
         return workspace_edit(self._server, changes)
 
-    def _fixer(self, view: View) -> Fixer:
-        others = [it.text for it in self._server.documents if it.owner != view.module.uri]
-        return Fixer(view, self._server.roots, others)
+
+def _kinds_of_fix_all(
+    view: View,
+    document: Document,
+    here: Sequence[CheckedEdit],
+    only: Sequence[str] | None,
+    *,
+    is_lazy: bool,
+) -> Iterator[str]:
+    findings = [] if view.report.error else view.report.findings
+    # Fixing all scores the file again, too much for a request that a cursor's move sends.
+    hoped = findings if only and QUICK_FIX not in only else list(filter(_has_safe_fix, findings))
+    if len(hoped) > 1 and any(edit.safe for edit in here):
+        yield QUICK_FIX
+    is_here = any(view.module.localised(finding)[0] is document for finding in hoped)
+    if is_here and _wanted(FIX_ALL, only) and (only or is_lazy):
+        yield FIX_ALL
+    if hoped and view.module.is_notebook and only and all(only) and _wanted(FIX_NOTEBOOK, only):
+        yield FIX_NOTEBOOK
 
 
 def _suppression(view: View, finding: Finding) -> tuple[Document, Edit | None]:

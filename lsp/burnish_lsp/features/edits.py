@@ -11,6 +11,8 @@ from burnish_lsp.transport.documents import Document
 from burnish_lsp.transport.positions import split_lines
 from burnish_lsp.transport.server import BurnishServer
 
+_PREVIEW = "preview"
+
 
 def edits_to(document: Document, text: str) -> Iterator[Edit]:
     """Edits of whole lines that give `text`. Small ones leave the cursor and folds in place."""
@@ -38,6 +40,26 @@ def workspace_edit(
             for document, edits in listed
         ]
     )
+
+
+def with_preview(
+    server: BurnishServer, edit: types.WorkspaceEdit, label: str
+) -> types.WorkspaceEdit:
+    """Has the editor show the edit and ask, if it can.
+
+    VS Code leaves each change that needs confirming unticked, so that Apply would do nothing. Only
+    an empty change is therefore marked.
+    """
+    first = next(iter(edit.document_changes or ()), None)
+    can_ask = server.client_can("workspace.workspace_edit.change_annotation_support")
+    if can_ask is not None and isinstance(first, types.TextDocumentEdit):
+        start = first.edits[0].range.start
+        first.edits = [
+            types.AnnotatedTextEdit(_PREVIEW, types.Range(start, start), ""),
+            *first.edits,
+        ]
+        edit.change_annotations = {_PREVIEW: types.ChangeAnnotation(label, needs_confirmation=True)}
+    return edit
 
 
 def text_edits(

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from burnish_lsp.features.actions import Actions
+from burnish_lsp.features.checked_edits import CheckedEdits
 from burnish_lsp.features.diagnostics import Diagnostics
 from burnish_lsp.features.hover import Hover
 from burnish_lsp.features.lenses import Lenses
@@ -19,6 +20,7 @@ class Scoring:
 
     def __init__(self, server: BurnishServer) -> None:
         self.scores = Scoreboard(server)
+        self.edits = CheckedEdits(server, self.scores)
         self._server = server
         self._on_close: list[Callable[[str], None]] = []
 
@@ -26,8 +28,9 @@ class Scoring:
         """Offer the features, now that the client has said what it can do."""
         server, scores = self._server, self.scores
         self._on_close = [Diagnostics(server, scores).closed, Lenses(server, scores).closed]
-        for feature in (Hover, Actions, RuleSwitch):
+        for feature in (Hover, RuleSwitch):
             feature(server, scores)
+        Actions(server, scores, self.edits)
         scores.subscribers.append(partial(send_score, server))
 
     def opened(self, _document: Document) -> None:
@@ -43,6 +46,7 @@ class Scoring:
 
     def closed(self, uri: str) -> None:
         """Clear what was shown."""
+        self.edits.forget()
         for forget in self._on_close:
             forget(uri)
 
@@ -52,4 +56,5 @@ class Scoring:
 
     def shutdown(self) -> None:
         """Stop all work."""
+        self.edits.close()
         self.scores.close()

@@ -12,6 +12,7 @@ from burnish.project.discovery import is_excluded
 from burnish.project.installed import is_installed
 from burnish.project.settings import settings_for
 from burnish.quality.linter.incremental import LiveAnalysis
+from burnish.quality.linter.pipeline import Analysis
 from burnish.quality.model.finding import Finding
 from burnish.quality.model.options import Options
 from burnish.quality.model.report import Report
@@ -112,6 +113,11 @@ class Scorer:
             # Scoring it again tells the user, and the other modules are still followed.
             log.exception("Following the project of %s failed", self._file)
             return True
+
+    @property
+    def analysis(self) -> Analysis | None:
+        """That of the last settled pass, while the module is warm."""
+        return self._live.last_settled
 
     def rest(self) -> None:
         """Free what only speeds up the next edit."""

@@ -1,6 +1,7 @@
 """What is scored as one: a document, or a notebook's Python cells joined."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -8,7 +9,7 @@ from pathlib import Path
 from lsprotocol import types
 
 from burnish.project.notebook import Joined, join_cells
-from burnish.quality.model.finding import Finding
+from burnish.quality.model.finding import Edit, Finding
 from burnish.quality.model.report import Report
 from burnish_lsp.transport.documents import Document
 from burnish_lsp.transport.positions import Positions
@@ -61,9 +62,14 @@ class OpenModule:
         return self._lines_by_origin.get((uri, line), 0) if self._joined else line
 
     def localised(self, finding: Finding) -> tuple[Document, Finding]:
-        """A finding's document, and the finding with its range and its fix counted there."""
+        """A finding's document, and the finding with its range counted there."""
         cell, local = self._joined.in_cell(finding) if self._joined else (0, finding)
         return self.parts[cell], local
+
+    def placed(self, edits: Iterable[Edit]) -> list[tuple[Document, list[Edit]]]:
+        """Edits of `source`, by their documents. None of them if a notebook cannot take one."""
+        by_cell = self._joined.in_cells(edits) if self._joined else {0: list(edits)}
+        return [(self.parts[cell], own) for cell, own in (by_cell or {}).items()]
 
     def range_of(self, finding: Finding, positions: Positions) -> types.Range:
         """A finding's range in its document."""

@@ -7,6 +7,7 @@ from functools import partial
 from itertools import count
 from pathlib import Path
 
+from burnish.quality.linter.pipeline import Analysis
 from burnish_lsp.scores.analysis import Scorer, ViewRequest
 from burnish_lsp.scores.indexes import Indexes, Workspace
 from burnish_lsp.scores.module import OpenModule
@@ -60,6 +61,10 @@ class Scoreboard:
         if view and asked and document and document.version == asked.version:
             return view, document
         return None
+
+    def analysis_of(self, owner: str) -> Analysis | None:
+        """What the analyzers saw in a module's last settled pass, if that was kept."""
+        return self._modules[owner][1].analysis if owner in self._modules else None
 
     def touch(self, owner: str) -> None:
         """A module was opened, edited or closed."""

@@ -1,13 +1,13 @@
 """The one check that every edit passes before it is offered, whoever wrote it."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from burnish.quality.edits.comparing import is_added, paired
 from burnish.quality.edits.interface import added_elsewhere, changed_signature
 from burnish.quality.edits.proposal import CheckedEdit, Proposal, Rejection
 from burnish.quality.edits.subject import Subject
-from burnish.quality.fixes.applying import apply_edits
+from burnish.quality.fixes.applying import apply_edits, compatible_edits
 from burnish.quality.model.figures import penalty
 from burnish.quality.model.finding import Finding
 from burnish.quality.model.report import FunctionScore, Report
@@ -15,15 +15,17 @@ from burnish.quality.syntax.parsing import ParsedModule
 from burnish.quality.syntax.source import STRING_OR_COMMENT, Source
 
 
-def check_edit(subject: Subject, proposal: Proposal) -> CheckedEdit | Rejection:
+def check_edit(subject: Subject, proposal: Proposal, *more: Proposal) -> CheckedEdit | Rejection:
     """The file parses and is better; no comment is lost; no finding or unresolved name is added,
-    here or in a file that imports it; and public signatures stand."""
+    here or in a file that imports it; and public signatures stand. `more` are made with it."""
     if subject.module is None or subject.report.error:
         return Rejection("is in a file that cannot be judged")
-    after = subject.edited(apply_edits(subject.text, proposal.fix.edits))
+    every = (proposal, *more)
+    edits = compatible_edits(it.fix for it in every) if more else proposal.fix.edits
+    after = subject.edited(apply_edits(subject.text, edits))
     if after.module is None:
         return Rejection("does not parse")
-    if fault := next(_faults_of_form(subject.module, after.module, proposal.finding), None):
+    if fault := next(_faults_of_form(subject.module, after.module, every), None):
         return Rejection(fault)
     if after.report.error:
         return Rejection(f"cannot be judged: {after.report.error}")
@@ -31,42 +33,44 @@ def check_edit(subject: Subject, proposal: Proposal) -> CheckedEdit | Rejection:
     pairs = list(paired(subject.places, after.places, lines))
     if added := next((new for old, new in pairs if new and is_added(old, new)), None):
         return Rejection(f"adds {added.rule}: {added.message}")
-    scores = _gain(subject.report, after.report, proposal, [old for old, new in pairs if not new])
+    gone = {(old.rule, old.line, old.column) for old, new in pairs if old and not new}
+    gains = [_gain(subject.report, after.report, it, gone) for it in every]
+    scores = next((it for it in gains if isinstance(it, Rejection)), gains[0])
     if isinstance(scores, Rejection):
         return scores
     for path, finding in added_elsewhere(subject, after):
         return Rejection(f"adds {finding.rule} to {path}: {finding.message}")
     eased = tuple(old for old, new in pairs if old and (not new or new.weight < old.weight))
-    fix = proposal.fix
-    is_safe = fix.safe and fix.is_safe_given(subject.context.unused(fix.names))
-    return CheckedEdit(proposal, after, is_safe, eased, scores)
+    return CheckedEdit(proposal, after, all(subject.is_safe(it.fix) for it in every), eased, scores)
 
 
-def _faults_of_form(old: ParsedModule, new: ParsedModule, finding: Finding | None) -> Iterator[str]:
+def _faults_of_form(
+    old: ParsedModule, new: ParsedModule, proposals: Iterable[Proposal]
+) -> Iterator[str]:
     if name := changed_signature(old.tree, new.tree):
         yield f"changes the signature of `{name}`"
-    if _comments(old.source, finding) - _comments(new.source, None):
+    fixed = (it.finding for it in proposals if it.finding)
+    if _comments(old.source, fixed) - _comments(new.source, ()):
         yield "loses a comment"
 
 
-def _comments(source: Source, finding: Finding | None) -> Counter[str]:
-    """Less those that the finding is about."""
+def _comments(source: Source, findings: Iterable[Finding]) -> Counter[str]:
+    """Less those that a finding is about."""
     found = [it for it in STRING_OR_COMMENT.finditer(source.text) if it[0][0] == "#"]
-    if finding:
+    for finding in findings:
         start = source.offset(finding.line, finding.column)
+        end = source.offset(finding.end_line, finding.end_column)
         if any(it.start() <= start < it.end() for it in found):
-            end = source.offset(finding.end_line, finding.end_column)
             found = [it for it in found if it.end() <= start or end <= it.start()]
     return Counter(it[0].rstrip() for it in found)
 
 
 def _gain(
-    before: Report, after: Report, proposal: Proposal, gone: list[Finding | None]
+    before: Report, after: Report, proposal: Proposal, gone: set[tuple[str, int, int]]
 ) -> tuple[int, int] | Rejection:
     function, finding = proposal.function, proposal.finding
     if function is None:
-        places = {(it.rule, it.line, it.column) for it in gone if it}
-        if finding is None or (finding.rule, finding.line, finding.column) not in places:
+        if finding is None or (finding.rule, finding.line, finding.column) not in gone:
             return Rejection("leaves the finding")
         return before.score or 0, after.score or 0
     # A name can come twice, as a property's getter and setter do.

@@ -15,6 +15,8 @@ from burnish.quality.linter.pipeline import analyse, build_report
 from burnish.quality.model.finding import Finding
 from burnish.quality.syntax.parsing import FunctionNode
 
+# Under its own name, a test would be spared the rules on unknown names.
+_IMPORTER = "importer.py"
 _BLOCKS = ("body", "handlers", "cases", "orelse", "finalbody")
 
 
@@ -50,15 +52,16 @@ def added_elsewhere(before: Subject, after: Subject) -> Iterator[tuple[str, Find
     if old is None or new is None or old is new:
         return
     changed = _changed_names(old.index.modules[old.path], new.index.modules[new.path])
-    for path in _users(old, changed, before) if changed else ():
+    gone = changed - {name.rpartition(".")[2] for _, name in _outward(new.index.modules[new.path])}
+    for path in _users(old, changed, gone, before) if changed else ():
         if found := before.context.read(path):
             text, options = found
             cache, lines = CheckCache(), text.splitlines() or [""]
             analyses = (
-                analyse(text, path, options, cache, view=IndexView(it.index, path), slow=False)
+                analyse(text, _IMPORTER, options, cache, view=IndexView(it.index, path), slow=False)
                 for it in (old, new)
             )
-            was, now = (build_report(it, path, options).findings for it in analyses)
+            was, now = (build_report(it, _IMPORTER, options).findings for it in analyses)
             pairs = paired(was, now, (lines, lines))
             yield from ((path, it) for earlier, it in pairs if it and is_added(earlier, it))
 
@@ -96,7 +99,7 @@ def _seen_by_callers(function: IndexedFunction) -> object:
     return rest, list(map(placeless, flows))
 
 
-def _users(view: IndexView, names: set[str], subject: Subject) -> Iterator[str]:
+def _users(view: IndexView, names: set[str], gone: set[str], subject: Subject) -> Iterator[str]:
     """The files that name both the module, or one of its classes, and something that changed."""
     own = view.index.modules[view.path]
     homes = {basename(stem_of(view.path)), *(name.partition(".")[0] for name in own.classes)}
@@ -108,9 +111,9 @@ def _users(view: IndexView, names: set[str], subject: Subject) -> Iterator[str]:
             if home.search(" ".join(_imported(module))) and names & _mentioned(module):
                 yield path
         # The index holds nothing of a test.
-        elif names - own.functions.keys() and (found := subject.context.read(path)):
+        elif gone and (found := subject.context.read(path)):
             imports = "\n".join(re.findall(r"(?m)^\s*(?:from|import) (?:.*\([^)]*|.*)", found[0]))
-            if home.search(imports) and any(name in found[0] for name in names):
+            if home.search(imports) and any(name in found[0] for name in gone):
                 yield path
 
 

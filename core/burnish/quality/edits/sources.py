@@ -20,14 +20,14 @@ def proposals(subject: Subject, finding: Finding) -> Iterator[Proposal]:
 
 
 def checked_edits(
-    subject: Subject, finding: Finding, *, unsafe: bool = True
+    subject: Subject, finding: Finding, is_wanted: Callable[[Proposal], bool] = lambda _: True
 ) -> Iterator[CheckedEdit]:
     """The edits that remove or lessen a finding of `subject.report`, and pass the check."""
     kinds: set[str] = set()
     for proposal in proposals(subject, finding):
-        if proposal.kind in kinds or not (unsafe or proposal.fix.safe):
+        if proposal.kind in kinds or not is_wanted(proposal):
             continue
         edit = check_edit(subject, proposal)
-        if isinstance(edit, CheckedEdit) and finding in edit.eased and (unsafe or edit.safe):
+        if isinstance(edit, CheckedEdit) and finding in edit.eased:
             kinds.add(proposal.kind)
             yield edit

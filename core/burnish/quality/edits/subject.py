@@ -8,7 +8,7 @@ from burnish.index.project import Index, IndexView, is_indexed
 from burnish.index.summary import IndexedModule
 from burnish.quality.linter.checks import CheckCache, model_of
 from burnish.quality.linter.pipeline import Analysis, analyse, build_report, every_finding
-from burnish.quality.model.finding import Finding
+from burnish.quality.model.finding import Finding, Fix
 from burnish.quality.model.options import DEFAULT_OPTIONS, Options
 from burnish.quality.model.report import Report
 from burnish.quality.model.style import Style
@@ -41,15 +41,22 @@ class EditContext:
 class Subject:
     """One version of a file. `view` is its project's index, which holds this version.
 
-    It is for one thread at a time, and works nothing out until asked.
+    It is for one thread at a time, and works nothing out until asked. An `analysis` of this very
+    text spares it the first.
     """
 
     def __init__(
-        self, text: str, context: EditContext | None = None, view: IndexView | None = None
+        self,
+        text: str,
+        context: EditContext | None = None,
+        view: IndexView | None = None,
+        analysis: Analysis | None = None,
     ) -> None:
         self.text = text
         self.context = context or EditContext()
         self.view = view
+        if analysis and analysis.module and analysis.module.source.text == normalize(text):
+            vars(self).update(module=analysis.module, _analysis=analysis)
 
     @cached_property
     def module(self) -> ParsedModule | None:
@@ -76,6 +83,10 @@ class Subject:
         listed = {(it.rule, it.line, it.column) for it in self.report.findings}
         repeats = (it for it in found if (it.rule, it.line, it.column) not in listed)
         return [*self.report.findings, *repeats]
+
+    def is_safe(self, fix: Fix) -> bool:
+        """Whether a fix keeps behaviour, given what the rest of the project uses."""
+        return fix.safe and (not fix.names or fix.is_safe_given(self.context.unused(fix.names)))
 
     def edited(self, text: str) -> "Subject":
         """The file with another text, in a project that is otherwise the same."""

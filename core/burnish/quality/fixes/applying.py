@@ -1,10 +1,10 @@
-"""Applying the fixes that findings carry."""
+"""Applying edits to a text."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterable
 
-from burnish.quality.model.finding import Edit, Finding, Fix
+from burnish.quality.model.finding import Edit, Fix
 from burnish.quality.syntax.source import BOM
 
 _LINE_END = re.compile(r"\r\n|\r|\n")
@@ -30,24 +30,40 @@ def apply_edits(source: str, edits: Iterable[Edit]) -> str:
     return "".join(pieces) + source[done:]
 
 
-def safe_edits(findings: Iterable[Finding], unused: frozenset[str] | None = None) -> list[Edit]:
-    """The edits of the fixes that are safe in a project which does not use the `unused` names."""
-    return compatible_edits(it.fix for it in findings if it.fix and it.fix.is_safe_given(unused))
+class EditSet:
+    """The edits of fixes that can all be made at once."""
+
+    def __init__(self) -> None:
+        self.edits: list[Edit] = []
+        self._by_line: defaultdict[int, list[Edit]] = defaultdict(list)
+
+    def fits(self, fix: Fix) -> bool:
+        """Whether a fix touches none so far."""
+        near = ((it, other) for it, line in self._spans(fix) for other in self._by_line[line])
+        return not any(_touch(*pair) for pair in near)
+
+    def add(self, fix: Fix) -> bool:
+        """Take a fix if it fits."""
+        if not self.fits(fix):
+            return False
+        spans = self._spans(fix)
+        self.edits += dict.fromkeys(edit for edit, _ in spans)
+        for edit, line in spans:
+            self._by_line[line].append(edit)
+        return True
+
+    def _spans(self, fix: Fix) -> list[tuple[Edit, int]]:
+        # Two fixes may both need the same edit.
+        new = (edit for edit in fix.edits if edit not in self._by_line[edit.line])
+        return [(edit, line) for edit in new for line in range(edit.line, edit.end_line + 1)]
 
 
 def compatible_edits(fixes: Iterable[Fix]) -> list[Edit]:
     """The edits of some fixes, without any fix that touches an earlier one."""
-    chosen: list[Edit] = []
-    by_line: defaultdict[int, list[Edit]] = defaultdict(list)
+    chosen = EditSet()
     for fix in fixes:
-        # Two fixes may both need the same edit.
-        new = [edit for edit in fix.edits if edit not in by_line[edit.line]]
-        spans = [(edit, line) for edit in new for line in range(edit.line, edit.end_line + 1)]
-        if not any(_touch(edit, other) for edit, line in spans for other in by_line[line]):
-            chosen += new
-            for edit, line in spans:
-                by_line[line].append(edit)
-    return chosen
+        chosen.add(fix)
+    return chosen.edits
 
 
 def _extent(edit: Edit) -> tuple[tuple[int, int], tuple[int, int]]:

@@ -5,7 +5,7 @@ import threading
 from burnish.index.project import IndexView
 from burnish.quality.linter.checks import CheckCache
 from burnish.quality.linter.patching import Snapshot, carried_over, patched
-from burnish.quality.linter.pipeline import analyse, build_report
+from burnish.quality.linter.pipeline import Analysis, analyse, build_report
 from burnish.quality.linter.suppressions import whole_file_suppressions
 from burnish.quality.model.finding import Finding
 from burnish.quality.model.options import DEFAULT_OPTIONS, Options
@@ -20,6 +20,7 @@ class LiveAnalysis:
 
     def __init__(self, path: str = "<string>") -> None:
         self.path = path
+        self.last_settled: Analysis | None = None
         self._lock = threading.Lock()
         self._file_cache: CheckCache | None = None
         self._function_cache = CheckCache()
@@ -51,6 +52,7 @@ class LiveAnalysis:
     def forget_analysis(self) -> None:
         """Free the trees of a document that lies idle. `quick` stays quick."""
         self._file_cache, self._function_cache = None, CheckCache()
+        self.last_settled = None
 
     def close(self) -> None:
         """Forget all that was kept."""
@@ -69,7 +71,7 @@ class LiveAnalysis:
             return build_report(analysis, self.path, options)
         read = analysis.module.source
         if slow:
-            self._slow = (read.text, analysis.slow)
+            self._slow, self.last_settled = (read.text, analysis.slow), analysis
         else:
             earlier, findings = self._slow
             analysis.slow = carried_over(earlier.split("\n"), findings, read.lines)
