@@ -9,6 +9,7 @@ from lsprotocol import types
 from burnish_lsp import suggest
 from burnish_lsp.features.advisories import Advisories
 from burnish_lsp.features.scoring import Scoring
+from burnish_lsp.next_edit.feature import NextEdits
 from burnish_lsp.overview.changes import ChangeWatcher
 from burnish_lsp.overview.request import Overview
 from burnish_lsp.transport.server import BurnishServer
@@ -28,6 +29,8 @@ class Session:
         scores = self._scoring.scores
         # Suggestions first: at the end, their records are written before analyses are waited for.
         listeners: list[Listener] = [suggest.install(server, scores.index_of), self._scoring]
+        self._next_edits = NextEdits(server, scores)
+        listeners.append(self._next_edits)
         self._sync = Sync(server, listeners, scores.touch, Advisories(server))
         self._changes = ChangeWatcher(server, scores.follow_surroundings, scores.follow_files)
         scores.on_surroundings = partial(self._changes.announce, "workspace")
@@ -54,7 +57,7 @@ class Session:
         server.positions.use(server.workspace.position_encoding or "utf-16")
         if not params.workspace_folders and (root := server.workspace.root_uri):
             server.workspace.add_folder(types.WorkspaceFolder(root, ""))
-        self._scoring.register()
+        self._scoring.register(self._next_edits.actions)
         self._apply(_section(params.initialization_options))
 
     def _did_change_configuration(self, params: types.DidChangeConfigurationParams) -> None:

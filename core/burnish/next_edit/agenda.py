@@ -5,20 +5,18 @@ from typing import Self
 
 from burnish.next_edit.intent import Intent, TypedEdit
 from burnish.next_edit.replacement import Replacement
-from burnish.quality.syntax.parsing import parses
 
 MAX_TRIES = 8
 
 
 @dataclass(frozen=True)
 class NextEdit:
-    """`change` holds only for this `text` of the file. `left` counts the places left in it."""
+    """`change` holds only for this `text` of the file."""
 
     kind: str
     file: str
     text: str
     change: Replacement
-    left: int
 
     @property
     def result(self) -> str:
@@ -32,6 +30,7 @@ class Agenda:
     intent: Intent
     origin: TypedEdit
     files: dict[str, tuple[str, tuple[Replacement, ...]]] = field(default_factory=dict)
+    taken: int = 0
     # The file and line of the placeholder that was put in last.
     guess: tuple[str, int] | None = None
 
@@ -45,7 +44,7 @@ class Agenda:
         return replace(self, files=self.files | {file: (text, places)})
 
     def without(self, file: str) -> Self:
-        """The file is searched again, unless it is the one whose places were known from the edit."""
+        """The file is searched again, unless its places were known only from the edit."""
         others = {name: it for name, it in self.files.items() if name != file}
         return (
             self.with_file(file, "", ())
@@ -54,12 +53,11 @@ class Agenda:
         )
 
     def first(self) -> NextEdit | None:
-        """The first place whose edit breaks no syntax."""
+        """The first place that the intent admits."""
         for file, (text, places) in self.files.items():
             for place in places[:MAX_TRIES]:
-                is_word = self.intent.kind == "rename"
-                if is_word or parses(place.applied_to(text)) or not parses(text):
-                    return NextEdit(self.intent.kind, file, text, place, len(places))
+                if self.intent.admits(file, text, place, self.taken):
+                    return NextEdit(self.intent.kind, file, text, place)
         return None
 
     def fulfilled(self, file: str, before: str, after: str) -> Replacement | None:
@@ -95,4 +93,6 @@ class Agenda:
         )
         moved = (it.after(change) for it in places) if text == before else ()
         own = {file: (after, tuple(filter(None, moved)))}
-        return replace(self, files=own | self.files | own, guess=guess)
+        return replace(
+            self, files=own | self.files | own, guess=guess, taken=self.taken + bool(due)
+        )

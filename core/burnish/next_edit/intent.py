@@ -50,7 +50,8 @@ class Intent:
     """`here` are the places left in the edited text. `elsewhere` finds those in a path and a text.
 
     Only a file with all the `words` can have any; with no words, no other file is searched. Intents
-    with the same `subject` find places in the same files.
+    with the same `subject` find places in the same files. It `admits` a place, or not, given its
+    file, that text, and the number of places taken so far.
     """
 
     kind: IntentKind
@@ -58,3 +59,5 @@ class Intent:
     words: tuple[str, ...]
     elsewhere: Callable[[str, str], Sequence[Replacement]]
     subject: Hashable
+    admits: Callable[[str, str, Replacement, int], bool] = lambda *_: True
+    debug: object = None

@@ -14,15 +14,14 @@ _PASSED_OVER = re.compile(r"\w*.{0,3}|.{0,3}\w*")
 
 
 class KeyHistory:
-    """`typing` is the run of keys that may yet go on, and `runs` are the earlier ones.
+    """`typing` is the run of keys that may yet go on.
 
-    `line` and `lines` are the same, with the runs that followed each other on a line joined.
+    `line` joins it to the runs just before it on the same line, and `lines` are the earlier such.
     """
 
     def __init__(self) -> None:
         self.typing: TypedEdit | None = None
         self.line: TypedEdit | None = None
-        self.runs: deque[TypedEdit] = deque(maxlen=_EDITS_REMEMBERED)
         self.lines: deque[TypedEdit] = deque(maxlen=_EDITS_REMEMBERED)
         self._cursor = 0
         self._seen: deque[int] = deque(maxlen=_TEXTS_REMEMBERED)
@@ -57,8 +56,6 @@ class KeyHistory:
         self._seen_in_run |= {hash((key.file, key.before)), hash((key.file, key.after))}
 
     def end_run(self) -> None:
-        if self.typing:
-            self.runs.append(self.typing)
         self.typing = None
         self._seen_in_run.clear()
 
@@ -69,7 +66,6 @@ class KeyHistory:
 
     def forget_edits(self) -> None:
         self.typing = self.line = None
-        self.runs.clear()
         self.lines.clear()
 
     def _is_on_line(self, key: TypedEdit) -> bool:

@@ -1,8 +1,10 @@
 """A function got one more parameter: its calls, and the methods that override it, follow."""
 
 import ast
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 from burnish.next_edit.intent import Intent, TypedEdit
 from burnish.next_edit.occurrences import Occurrence
@@ -10,7 +12,10 @@ from burnish.next_edit.referents import Referent
 from burnish.next_edit.replacement import Replacement
 from burnish.next_edit.resolver import Resolver, resolver_for
 from burnish.quality.semantic.tree import FUNCTIONS, Function, label_of
-from burnish.quality.syntax.source import Source, indentation
+from burnish.quality.syntax.parsing import parses
+from burnish.quality.syntax.source import COMMENT, STRING_OR_COMMENT, Source, indentation
+
+_CLOSER = re.compile(rf"{COMMENT}|\)")
 
 
 @dataclass(frozen=True)
@@ -46,7 +51,11 @@ def adding_parameter(edit: TypedEdit) -> Intent | None:
     function = added.function
     words = () if ":" in function.owner else (_called_as(function),)
     subject = (function, added.is_optional and added.name)
-    return Intent("parameter", _places(new, added), words, elsewhere, subject)
+    return Intent("parameter", _places(new, added), words, elsewhere, subject, _keeps_syntax)
+
+
+def _keeps_syntax(_file: str, text: str, place: Replacement, _taken: int) -> bool:
+    return parses(place.applied_to(text))
 
 
 def _signature_on(tree: ast.AST, line: int) -> Function | None:
@@ -118,11 +127,12 @@ def _in_signature(source: Source, function: Function, added: NewParameter) -> It
     """An override with the same parameters gets it after the same one."""
     others = _parameters(function)
     at = len(others) - len(added.later)
-    if [arg.arg for arg, _ in others[1:]] == [*added.earlier, *added.later] and at > 0:
+    names = _names(function)
+    if names[1:] == [*added.earlier, *added.later] and added.name not in names:
         arg, default = others[at - 1]
         is_alike = (arg in function.args.kwonlyargs) == (added.position is None)
         if is_alike:
-            yield _appended(source, arg, default or arg, added.text)
+            yield _appended(source, _start(source, arg), arg, default or arg, added.text)
 
 
 def _in_call(resolver: Resolver, found: Occurrence, added: NewParameter) -> Iterator[Replacement]:
@@ -130,6 +140,7 @@ def _in_call(resolver: Resolver, found: Occurrence, added: NewParameter) -> Iter
     keywords = [it.arg for it in call.keywords]
     is_spread = None in keywords or any(isinstance(it, ast.Starred) for it in call.args)
     room = len(added.earlier) + len(added.later)
+    is_spread |= any(_end(resolver.source, it) == _end(resolver.source, call) for it in call.args)
     if is_spread or added.name in keywords or len(call.args) + len(keywords) > room:
         return
     is_at_hand = _is_at_hand(resolver, found, added)
@@ -159,20 +170,29 @@ def _is_at_hand(resolver: Resolver, call: Occurrence, added: NewParameter) -> bo
 def _inserted(
     source: Source, call: ast.Call, earlier: list[ast.expr | ast.keyword], text: str
 ) -> Replacement:
+    opened = source.text.index("(", _end(source, call.func)) + 1
     if earlier:
-        return _appended(source, earlier[-1], earlier[-1], text)
-    at = source.text.index("(", _end(source, call.func)) + 1
+        return _appended(source, opened, earlier[-1], earlier[-1], text)
     given: list[ast.expr | ast.keyword] = [*call.args, *call.keywords]
     if not given:
-        return Replacement(at, at, text)
-    if given[0].lineno > source.position(at)[0]:
-        return Replacement(at, at, f"\n{indentation(source.lines[given[0].lineno - 1])}{text},")
-    return Replacement(at, at, f"{text}, ")
+        return Replacement(opened, opened, text)
+    if given[0].lineno > source.position(opened)[0]:
+        return Replacement(
+            opened, opened, f"\n{indentation(source.lines[given[0].lineno - 1])}{text},"
+        )
+    return Replacement(opened, opened, f"{text}, ")
 
 
-def _appended(source: Source, first: ast.AST, last: ast.AST, text: str) -> Replacement:
-    """After an item of a list: on a line of its own, if that item has one."""
+def _appended(source: Source, since: int, first: ast.AST, last: ast.AST, text: str) -> Replacement:
+    """After an item of a list: on a line of its own, if that item has one.
+
+    A node leaves out the brackets around it. They are those opened `since` and not yet closed.
+    """
     start, end = _start(source, first), _end(source, last)
+    code = STRING_OR_COMMENT.sub("", source.text[since:end])
+    marks = (it for it in _CLOSER.finditer(source.text, end) if it[0] == ")")
+    for closer in islice(marks, code.count("(") - code.count(")")):
+        end = closer.end()
     lead = source.text[source.text.rfind("\n", 0, start) + 1 : start]
     rest = source.text[end:].partition("\n")[0]
     if not lead.strip() and rest.partition("#")[0].strip() == ",":

@@ -1,5 +1,6 @@
 """Follows the user's keys, and names the next edit when it is asked."""
 
+from collections import deque
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import Protocol
 
@@ -11,6 +12,8 @@ from burnish.next_edit.keys import KeyHistory, is_typed
 from burnish.next_edit.parameters import adding_parameter
 from burnish.next_edit.renaming import renaming
 from burnish.next_edit.repeats import repeating
+
+_DISMISSALS_REMEMBERED = 20
 
 
 class ProjectTexts(Protocol):
@@ -32,10 +35,11 @@ class Predictor:
     def __init__(self, texts: ProjectTexts) -> None:
         self._texts = texts
         self._keys = KeyHistory()
-        # `_standing` is as it was before the present run of keys, and `_current` is what that led to.
+        # The agenda as it was before the present run of keys, and the one that this run leads to.
         self._standing: Agenda | None = None
         self._current: Agenda | None = None
         self._offer: NextEdit | None = None
+        self._dismissed: deque[Hashable] = deque(maxlen=_DISMISSALS_REMEMBERED)
         self._barren: set[tuple[Hashable, str]] = set()
 
     def changed(self, key: TypedEdit) -> None:
@@ -63,6 +67,8 @@ class Predictor:
 
     def dismiss(self) -> None:
         """Offer nothing more for what has been typed so far."""
+        if self._offer and self._current:
+            self._dismissed += [it.hunks for it in self._current.origin.rewrites[-1:]]
         self._end_run()
         self._keys.forget_edits()
         self._current = self._standing = self._offer = None
@@ -94,11 +100,14 @@ class Predictor:
         if self._standing and self._standing.goes_on_with(edit):
             return self._standing.after(edit.file, edit.before, edit.after)
         intent = renaming(edit) or adding_parameter(edit) or self._repeated(edit)
-        return Agenda.of(intent, edit) if intent else None
+        return (
+            Agenda.of(intent, self._keys.line if intent.kind == "repeat" else edit)
+            if intent
+            else None
+        )
 
     def _repeated(self, edit: TypedEdit) -> Intent | None:
-        keys = self._keys
-        return repeating(keys.lines, keys.line or edit) or repeating(keys.runs, edit)
+        return repeating(self._keys.lines, self._keys.line or edit, self._dismissed)
 
     def _searching(self, agenda: Agenda, is_late: Callable[[], bool]) -> Iterator[Agenda]:
         """The agenda, and then again with each further file that has places."""

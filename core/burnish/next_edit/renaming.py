@@ -24,22 +24,18 @@ def renaming(edit: TypedEdit) -> Intent | None:
         return None
     old, new = edit.before[typed.start : typed.end], typed.text
     found = next((it for it in resolver.named(old) if it.start == typed.start), None)
-    if found is None:
+    target = resolver.referent(found, old) if found else None
+    if found is None or target is None or new == "_":
         return None
-    # An import that now takes another name changes this file alone.
-    is_import = (
-        isinstance(found.node, ast.alias) and found.role == "binding" and not found.node.asname
-    )
-    target = None if is_import else resolver.referent(found, old)
-    here = resolver.references(target) if target else _sharing_variable(resolver, found, old)
-    if not _defines(found, here) or (target and _is_taken(resolver, target._replace(name=new))):
+    here = resolver.references(target)
+    if not _defines(found, here) or _is_taken(resolver, target._replace(name=new)):
         return None
-    if found.role == "attribute" and (target is None or target.path != edit.path):
+    if found.role == "attribute" and target.path != edit.path:
         return None
 
     def elsewhere(path: str, text: str) -> list[Replacement]:
         other = resolver_for(edit.index, path, text)
-        return _renamed(other, other.references(target), old, new) if other and target else []
+        return _renamed(other, other.references(target), old, new) if other else []
 
     moved = (it.after(typed) for it in _renamed(resolver, here, old, new))
     return Intent("rename", list(filter(None, moved)), _words(target), elsewhere, target)
@@ -56,17 +52,14 @@ def changed_word(edit: TypedEdit) -> Replacement | None:
     return Replacement(start, end, new) if are_names and old != new else None
 
 
-def _sharing_variable(resolver: Resolver, found: Occurrence, name: str) -> list[Occurrence]:
-    bare = (it for it in resolver.named(name) if it.role in ("binding", "use", "export"))
-    return [it for it in bare if it.home is found.home]
-
-
 def _defines(found: Occurrence, references: list[Occurrence]) -> bool:
-    """A new name at a use, or at a later assignment, means something else and is no rename."""
+    """A new name at a use, an import or a later assignment means something else and is no rename."""
     if found.role == "attribute":
         stores = (it for it in references if it.role == "binding" or _is_own_store(it))
         return found is next(stores, None)
     if found.role != "binding" or found is not found.home.bindings[0]:
+        return False
+    if isinstance(found.node, ast.alias) and not found.node.asname:
         return False
     # One of two copies of a definition is given a name of its own.
     twins = (it.node for it in found.home.bindings[1:] if isinstance(it.node, _DEFINITIONS))
@@ -103,9 +96,9 @@ def _renamed(
     return [Replacement(it.start, it.start + len(old), new) for it in free]
 
 
-def _words(target: Referent | None) -> tuple[str, ...]:
+def _words(target: Referent) -> tuple[str, ...]:
     """No other file can name a local variable. One that names a parameter names its function."""
-    if target is None or ":" in target.owner:
+    if ":" in target.owner:
         return ()
     function = target.owner.rpartition(".")[2]
     is_named = function.endswith("()") and not function.startswith("__")

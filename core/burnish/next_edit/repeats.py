@@ -1,116 +1,126 @@
 """The same change was made twice: the next place has all that those places had in common."""
 
-import keyword
-from collections.abc import Iterable, Iterator
+import ast
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from burnish.next_edit.intent import Intent, TypedEdit
+from burnish.next_edit.patterns import RewritePattern
 from burnish.next_edit.replacement import Replacement
-from burnish.next_edit.rewrites import Traits, Words, relative, traits_of
-from burnish.next_edit.tokens import CLOSERS, OPENERS, Tokens
+from burnish.next_edit.resolver import resolver_for
+from burnish.next_edit.rewrites import TokenRewrite
+from burnish.next_edit.tokens import TOKEN, names_among
+from burnish.quality.semantic.names import BUILTINS
+from burnish.quality.semantic.tree import FUNCTIONS
 
-_MAX_GAP = 60
+# Two examples vouch for the code just below them. The rest of the file needs one more.
+_NEAR_LINES = 60
+_FOR_THE_FILE = 3
+
+
+def repeating(
+    earlier: Iterable[TypedEdit], edit: TypedEdit, dismissed: Sequence[Hashable]
+) -> Intent | None:
+    """The change that `edit` makes, if one of the earlier edits made it too.
+
+    Each time that a change is `dismissed`, it needs twice as many examples.
+    """
+    if not edit.rewrites or (last := edit.rewrites[-1]).is_layout:
+        return None
+    alike = [(its, it) for its in (*earlier, edit) for it in its.rewrites if it.hunks == last.hunks]
+    needed = 2 ** (1 + dismissed.count(last.hunks))
+    if len(alike) < needed or not any(its.has_keys for its, _ in alike):
+        return None
+    pattern = RewritePattern.of([it for _, it in alike])
+    # What one file imports says nothing of what another needs, unless a module has moved.
+    is_import = pattern.shared("line") in (("from",), ("import",))
+    if not pattern.words or (is_import and not (pattern.removed and pattern.added)):
+        return None
+    return RepeatedChange(pattern, alike).intent()
 
 
 @dataclass(frozen=True)
-class RewritePattern:
-    """A gap is None where the examples differ: any tokens with balanced brackets fit there."""
+class RepeatedChange:
+    """`examples` are oldest first."""
 
-    hunks: tuple[tuple[Words, Words], ...]
-    gaps: tuple[Words | None, ...]
-    traits: Traits
+    pattern: RewritePattern
+    examples: Sequence[tuple[TypedEdit, TokenRewrite]]
 
-    @property
-    def words(self) -> tuple[str, ...]:
-        """The names that every match has in it or beside it."""
-        beside = [it for kind, it in self.traits if kind != "edge" and isinstance(it, tuple)]
-        parts = [*(old for old, _ in self.hunks), *filter(None, self.gaps), *beside]
-        found = {word for part in parts for word in part}
-        return tuple(sorted(it for it in found if it.isidentifier() and not keyword.iskeyword(it)))
+    def intent(self) -> Intent:
+        pattern, edit = self.pattern, self.examples[-1][0]
+        here, function = pattern.places(edit.after), self._function()
+        if function:
+            here = [it for it in here if edit.after.count("\n", 0, it.start) + 1 in function]
+        may_leave = self._is_of_an_api or len({its.file for its, _ in self.examples}) > 1
+        words = pattern.words if may_leave and not function else ()
+        return Intent(
+            "repeat",
+            here,
+            words,
+            lambda _, text: pattern.places(text),
+            pattern,
+            self._admits,
+            self.examples,
+        )
 
-    def places(self, text: str) -> list[Replacement]:
-        tokens = Tokens(text)
-        found = (self._at(tokens, start) for start in self._starts(tokens))
-        return [it for it in found if it and not _is_made(it, text)]
+    @cached_property
+    def _is_of_an_api(self) -> bool:
+        """Whether it changes what is called or how, as against a value: that holds in any file."""
+        before, after, inside = map(self.pattern.shared, ("before", "after", "inside"))
+        old, new = self.pattern.hunks[0]
+        if self.pattern.shared("prose") != ("",) or "self" in (*before[:2], *inside[:4]):
+            return False
+        is_callee = bool(self.pattern.added) and "(" in (*old, *after[:1])
+        is_keyword = "=" in (*new, *after[:1]) and inside[:1] == ("(",) and len(inside) > 1
+        return (is_callee and bool(self.pattern.removed)) or is_keyword
 
-    def _starts(self, tokens: Tokens) -> Iterator[int]:
-        first = self.hunks[0][0][:1]
-        if first and first[0][0] != "\n":
-            return (n for n, word in enumerate(tokens.words) if word == first[0])
-        # An insertion has no token of its own, so only the lines around a name are searched.
-        name = max(self.words, key=len)
-        named = (n for n, word in enumerate(tokens.words) if word == name)
-        near = {at for n in named for at in range(max(n - 8, 0), n + _MAX_GAP)}
-        return (n for n in sorted(near) if n < len(tokens.words) and self._may_start(tokens, n))
+    def _function(self) -> range | None:
+        """The lines of the one function that has all the examples, if they change its variable."""
+        (edit, last), pattern = self.examples[-1], self.pattern
+        names = {*pattern.removed, *names_among(pattern.shared("after")[:1])} - {"self", "cls"}
+        found = (it for name in names for it in edit.resolver.named(name)) if edit.resolver else ()
+        changed = range(last.start, edit.change.end + max(map(len, names), default=0) + 1)
+        homes = (
+            it.home.node for it in found if it.start in changed and it.role in ("use", "binding")
+        )
+        home: ast.AST | None = next(homes, None)
+        if not isinstance(home, FUNCTIONS):
+            return None
+        lines = range(home.lineno, (home.end_lineno or 0) + 1)
+        numbers = (its.before.count("\n", 0, it.start) + 1 for its, it in self.examples)
+        is_one_file = all(its.file == edit.file for its, _ in self.examples)
+        return lines if is_one_file and all(it in lines for it in numbers) else None
 
-    def _may_start(self, tokens: Tokens, number: int) -> bool:
-        edge = dict(self.traits).get("edge")
-        return edge is None or edge == tokens.edge(number)
+    def _admits(self, file: str, text: str, place: Replacement, taken: int) -> bool:
+        edit, last = self.examples[-1]
+        if len(self.examples) + taken < _FOR_THE_FILE and not self._is_of_an_api:
+            is_below = file == edit.file and place.start >= last.start
+            if not is_below or text.count("\n", last.start, place.start) > _NEAR_LINES:
+                return False
+        unbound = _unbound(edit, text, place)
+        return unbound is not None and unbound <= (self._awaited if file == edit.file else set())
 
-    def _at(self, tokens: Tokens, start: int) -> Replacement | None:
-        margin = tokens.indentation(start)
-        for end, written in self._matches(tokens, margin, start, 0):
-            if self.traits <= traits_of(tokens, start, end):
-                text = "".join(written).replace("\n", f"\n{margin}")
-                return Replacement(tokens.starts[start], tokens.starts[end], text)
+    @cached_property
+    def _awaited(self) -> set[str]:
+        """The names that the user has written here before defining or importing them."""
+        edit, last = self.examples[-1]
+        start, end = min(last.start, edit.change.start), edit.change.end
+        end += len(TOKEN.findall(edit.before[end : end + 100] + " ")[0])
+        own = Replacement(start, end, edit.after[start : end + edit.change.growth])
+        return _unbound(edit, edit.before, own) or set()
+
+
+def _unbound(edit: TypedEdit, text: str, place: Replacement) -> set[str] | None:
+    """The names in a place's new text that nothing defines. None if the result does not parse."""
+    resolver = resolver_for(edit.index, edit.path, place.applied_to(text))
+    if resolver is None:
         return None
-
-    def _matches(
-        self, tokens: Tokens, margin: str, at: int, hunk: int
-    ) -> Iterator[tuple[int, Words]]:
-        """Where the hunks from this one on may end, each with the tokens in their place."""
-        old, new = self.hunks[hunk]
-        if relative(tokens.words[at : at + len(old)], margin) != old:
-            return
-        at += len(old)
-        if hunk == len(self.gaps):
-            yield at, new
-            return
-        for gap in _fitting(self.gaps[hunk], relative(tokens.words[at : at + _MAX_GAP], margin)):
-            rest = self._matches(tokens, margin, at + len(gap), hunk + 1)
-            yield from ((end, (*new, *gap, *written)) for end, written in rest)
-
-
-def _fitting(gap: Words | None, words: Words) -> Iterator[Words]:
-    if gap is not None:
-        yield from [gap] if words[: len(gap)] == gap else []
-        return
-    depth = 0
-    for count, word in enumerate(words, 1):
-        depth += (word in OPENERS) - (word in CLOSERS)
-        if depth < 0 or (depth == 0 and word[0] == "\n"):
-            return
-        if depth == 0:
-            yield words[:count]
-
-
-def _is_made(place: Replacement, text: str) -> bool:
-    """Whether the new text is there already, as where the old is a part of it."""
-    old = text[place.start : place.end]
-    reach = len(place.text) - len(old)
-    return reach > 0 and place.text in text[max(place.start - reach, 0) : place.end + reach]
-
-
-def repeating(earlier: Iterable[TypedEdit], edit: TypedEdit) -> Intent | None:
-    """The change that `edit` makes, if one of the earlier edits made it too."""
-    if not edit.rewrites:
-        return None
-    last = edit.rewrites[-1]
-    examples = ((its, it) for its in (*earlier, edit) for it in its.rewrites)
-    alike = [(its, it) for its, it in examples if it.hunks == last.hunks]
-    if len(alike) < 2 or last.is_layout or not any(its.has_keys for its, _ in alike):
-        return None
-    gaps = zip(*(it.gaps for _, it in alike), strict=True)
-    pattern = RewritePattern(
-        last.hunks,
-        tuple(each[0] if len(set(each)) == 1 else None for each in gaps),
-        last.traits.intersection(*(it.traits for _, it in alike)),
-    )
-    if not pattern.words:
-        return None
-
-    def elsewhere(_path: str, text: str) -> list[Replacement]:
-        return pattern.places(text)
-
-    words = pattern.words
-    return Intent("repeat", pattern.places(edit.after), words, elsewhere, pattern)
+    span = range(place.start, place.start + len(place.text))
+    names = set(names_among(TOKEN.findall(place.text))) - BUILTINS
+    return {
+        name
+        for name in names.difference(TOKEN.findall(text[place.start : place.end]))
+        for it in resolver.named(name)
+        if it.start in span and it.role == "use" and not it.home.bindings
+    }

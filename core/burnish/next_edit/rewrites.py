@@ -9,7 +9,7 @@ from rapidfuzz.distance import Indel
 from burnish.next_edit.tokens import CLOSERS, OPENERS, TOKEN, Tokens
 
 Words = tuple[str, ...]
-Traits = frozenset[tuple[str, object]]
+Traits = frozenset[tuple[str, Words]]
 
 _MAX_HUNKS = 4
 _MAX_REACH = 400
@@ -87,7 +87,7 @@ def relative(words: list[str], margin: str) -> Words:
 def traits_of(tokens: Tokens, start: int, end: int) -> Traits:
     """What stands around some tokens."""
     before, after = list(islice(tokens.before(start), 4)), list(islice(tokens.onwards(end), 3))
-    found: list[tuple[str, object]] = [("prose", tokens.prose_at(start))]
+    found: list[tuple[str, Words]] = [("prose", (tokens.prose_at(start),))]
     found += [("before", tuple(before[: n + 1])) for n in range(len(before))]
     found += [("after", tuple(after[: n + 1])) for n in range(len(after))]
     found += (
@@ -96,13 +96,13 @@ def traits_of(tokens: Tokens, start: int, end: int) -> Traits:
     found += _enclosing(tokens, start)
     line = tokens.text.rfind("\n", 0, tokens.starts[start]) + 1
     found += [
-        ("line", word)
+        ("line", (word,))
         for word in islice(tokens.onwards(tokens.at(line + len(tokens.indentation(start)))), 1)
     ]
     return frozenset(found)
 
 
-def _enclosing(tokens: Tokens, number: int) -> Iterator[tuple[str, object]]:
+def _enclosing(tokens: Tokens, number: int) -> Iterator[tuple[str, Words]]:
     """The bracket around a token, alone and with what is called or indexed."""
     depth, words = 0, tokens.before(number)
     for word in islice(words, _MAX_REACH):

@@ -2,9 +2,10 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import accumulate
+from keyword import iskeyword
 
 from burnish.quality.syntax.source import STRING_OR_COMMENT
 
@@ -43,10 +44,12 @@ class Tokens:
         """A token and those after it, without spaces."""
         return _visible(self.words[it] for it in range(number, len(self.words)))
 
-    def edge(self, number: int) -> tuple[bool, bool]:
-        """Whether there is a blank just before a token, and whether it is one."""
+    def edge(self, number: int) -> tuple[str, ...]:
+        """The two characters at the start of a token, each as " " for a blank or "." for another."""
         offset = self.starts[number]
-        return self.text[offset - 1 : offset].isspace(), self.text[offset : offset + 1].isspace()
+        return tuple(
+            " " if self.text[at : at + 1].isspace() else "." for at in (offset - 1, offset)
+        )
 
     def indentation(self, number: int) -> str:
         """That of the line on which a token starts."""
@@ -57,6 +60,10 @@ class Tokens:
     @cached_property
     def _prose(self) -> list[tuple[int, int]]:
         return [found.span() for found in STRING_OR_COMMENT.finditer(self.text)]
+
+
+def names_among(words: Iterable[str]) -> list[str]:
+    return [it for it in words if it.isidentifier() and not iskeyword(it)]
 
 
 def _visible(words: Iterator[str]) -> Iterator[str]:

@@ -1,6 +1,6 @@
 """Code actions: fix, fix all that is safe, suppress here, and turn the rule off."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
 from functools import partial
 
 from lsprotocol import types
@@ -28,11 +28,16 @@ FIX_NOTEBOOK = f"notebook.{FIX_ALL}"
 FIX_ALL_TITLE = "Burnish: fix all that is safe to fix"
 MAX_FINDINGS = 10
 
+OtherActions = Callable[[types.CodeActionParams], Awaitable[list[types.CodeAction]]]
+
 
 class Actions:
     """Made during `initialize`."""
 
-    def __init__(self, server: BurnishServer, scores: Scoreboard, edits: CheckedEdits) -> None:
+    def __init__(
+        self, server: BurnishServer, scores: Scoreboard, edits: CheckedEdits, first: OtherActions
+    ) -> None:
+        self._first = first
         self._server = server
         self._edits = edits
         self._scores = scores
@@ -58,7 +63,8 @@ class Actions:
         fixes = await self._edits.for_findings(view, here)
         kinds = _kinds_of_fix_all(view, document, fixes, only, is_lazy=self._resolves or bool(here))
         fix_all = [await self._fix_all(view, document, kind) for kind in kinds]
-        return [*self._fixes(view, fixes), *fix_all, *self._silencers(view, here)]
+        first = await self._first(params)
+        return [*first, *self._fixes(view, fixes), *fix_all, *self._silencers(view, here)]
 
     def _fixes(self, view: View, fixes: Sequence[CheckedEdit]) -> Iterator[types.CodeAction]:
         # Two findings may lead to one refactoring.

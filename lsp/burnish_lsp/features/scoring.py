@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from burnish_lsp.features.actions import Actions
+from burnish_lsp.features.actions import Actions, OtherActions
 from burnish_lsp.features.checked_edits import CheckedEdits
 from burnish_lsp.features.diagnostics import Diagnostics
 from burnish_lsp.features.hover import Hover
@@ -24,13 +24,13 @@ class Scoring:
         self._server = server
         self._on_close: list[Callable[[str], None]] = []
 
-    def register(self) -> None:
+    def register(self, other_actions: OtherActions) -> None:
         """Offer the features, now that the client has said what it can do."""
         server, scores = self._server, self.scores
         self._on_close = [Diagnostics(server, scores).closed, Lenses(server, scores).closed]
         for feature in (Hover, RuleSwitch):
             feature(server, scores)
-        Actions(server, scores, self.edits)
+        Actions(server, scores, self.edits, other_actions)
         scores.subscribers.append(partial(send_score, server))
 
     def opened(self, _document: Document) -> None:

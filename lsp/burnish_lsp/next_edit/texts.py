@@ -49,6 +49,5 @@ class EditorTexts:
 def _on_disk(file: str) -> Document | None:
     if (path := Path(file)).is_absolute():
         with suppress(BurnishError):
-            # An editor's buffer has no byte order mark.
             return Document(path.as_uri(), decode(read_bytes(path))[0], -1, path)
     return None
