@@ -55,14 +55,19 @@ def _faults_of_form(
 
 
 def _comments(source: Source, findings: Iterable[Finding]) -> Counter[str]:
-    """Less those that a finding is about."""
-    found = [it for it in STRING_OR_COMMENT.finditer(source.text) if it[0][0] == "#"]
+    """Less those that a finding is about, with the rest of their paragraph."""
+    found = {it.start(): it[0] for it in STRING_OR_COMMENT.finditer(source.text) if it[0][0] == "#"}
+    by_line = {source.position(at)[0]: text for at, text in found.items()}
     for finding in findings:
-        start = source.offset(finding.line, finding.column)
-        end = source.offset(finding.end_line, finding.end_column)
-        if any(it.start() <= start < it.end() for it in found):
-            found = [it for it in found if it.end() <= start or end <= it.start()]
-    return Counter(it[0].rstrip() for it in found)
+        own = by_line.get(finding.line, "")
+        if own and finding.column > len(source.lines[finding.line - 1]) - len(own):
+            del by_line[finding.line]
+            for step in (-1, 1):
+                line = finding.line + step
+                while line in by_line and source.lines[line - 1].lstrip() == by_line[line]:
+                    del by_line[line]
+                    line += step
+    return Counter(text.rstrip() for text in by_line.values())
 
 
 def _gain(

@@ -18,7 +18,9 @@ def one_round(subject: Subject, is_wanted: Callable[[Proposal], bool]) -> list[P
     barred = subject.context.style.unfixable
     findings = worst_first(it for it in subject.report.findings if it.rule not in barred)
     # Safe fixes seldom fail and may be thousands, so they are checked as one.
-    carried = (it for it in map(carried_fix, findings) if it and it.fix.safe and is_wanted(it))
+    carried = (
+        it for one in findings for it in carried_fix(subject, one) if it.fix.safe and is_wanted(it)
+    )
     taken = EditSet()
     chosen = _passing(subject, [it for it in carried if taken.add(it.fix)])
     taken, done = EditSet(), {it.finding for it in chosen if it.finding}

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from burnish.index.project import Index, IndexView, is_indexed
 from burnish.index.summary import IndexedModule
+from burnish.quality.fixes.file import FixedFile
 from burnish.quality.linter.checks import CheckCache, model_of
 from burnish.quality.linter.pipeline import Analysis, analyse, build_report, every_finding
 from burnish.quality.model.finding import Finding, Fix
@@ -65,6 +66,11 @@ class Subject:
             return parse_module(Source(normalize(self.text)))
         except (SyntaxError, NotJudgedError):
             return None
+
+    @cached_property
+    def file(self) -> FixedFile | None:
+        """What the rules' fixes need to know of it."""
+        return FixedFile(self.module, self.context.style, self.view) if self.module else None
 
     @cached_property
     def _analysis(self) -> Analysis:

@@ -7,7 +7,6 @@ from dataclasses import replace
 from functools import cached_property
 
 from burnish.quality.model.finding import Edit, Finding, Fix
-from burnish.quality.rules.maintainability.leftovers import UNUSED_IMPORT
 from burnish.quality.syntax.source import STRING_OR_COMMENT, Source, indentation
 
 # Such a comment means something else on another line.
@@ -37,7 +36,7 @@ class Comments:
         new = [it for e in fix.edits for it in STRING_OR_COMMENT.findall(e.text) if it[0] == "#"]
         if lost := list((Counter(map(str.rstrip, old)) - Counter(map(str.rstrip, new))).elements()):
             return replace(finding, fix=self._moved_above(lost, fix))
-        if finding.rule == UNUSED_IMPORT.id and self._is_annotated(finding.line):
+        if fix.names and self._is_annotated(finding.line):
             return replace(finding, fix=replace(fix, safe=False))
         return finding
 

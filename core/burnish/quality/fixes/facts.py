@@ -47,6 +47,11 @@ class NameUses:
         return Counter(name for node in self._nodes for name in _bound_by(node))
 
     @cached_property
+    def imports(self) -> Counter[str]:
+        """How often each name is bound by an import."""
+        return Counter(bound_name(node) for node in self._nodes if isinstance(node, ast.alias))
+
+    @cached_property
     def values(self) -> dict[str, ast.expr]:
         """The value of each name that is bound once, by a plain assignment outside any class."""
         classes = (node for node in self._nodes if isinstance(node, ast.ClassDef))

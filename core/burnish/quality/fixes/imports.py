@@ -48,7 +48,7 @@ def unused_import_fix(fix: Fix, site: Site, facts: NameUses) -> Fix:
         or any(is_used_indirectly(other, facts) for other in removed)
     ):
         removed = [alias]
-        edit = _without(alias, statement.names, site.module.source)
+        edit = without_alias(alias, statement.names, site.module.source)
         fix = Fix(f"Remove unused import: `{bound_name(alias)}`", (edit,))
     if not _is_plainly_placed(statement, site) or facts.reflects:
         return fix
@@ -111,7 +111,7 @@ def _is_plainly_placed(statement: ast.stmt, site: Site) -> bool:
     return not (is_string and first.lineno >= statement.lineno)
 
 
-def _without(alias: ast.alias, aliases: list[ast.alias], source: Source) -> Edit:
+def without_alias(alias: ast.alias, aliases: list[ast.alias], source: Source) -> Edit:
     """The edit that takes one of several items out of an import."""
 
     def start(item: ast.alias) -> tuple[int, int]:

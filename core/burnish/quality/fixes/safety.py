@@ -13,11 +13,15 @@ from burnish.quality.model.finding import Fix
 from burnish.quality.semantic.site import Site, last_name
 from burnish.quality.syntax.parsing import NotJudgedError, parse
 
+# `strict=False` only hides the finding, and ruff takes any logger to fill `%s`. Of a mutable
+# default, it leaves the annotation wrong, and minds no framework that reads it.
+_MISTAKEN = frozenset({"B006", "B905", "G001", "G002", "G003", "G004"})
+
 
 def judged_fix(code: str, site: Site, facts: NameUses) -> Fix | None:
     """The finding's fix, marked as safe if it is."""
     fix = site.finding.fix
-    if fix is None:
+    if fix is None or code in _MISTAKEN:
         return None
     if code == "F401":
         return unused_import_fix(fix, site, facts)

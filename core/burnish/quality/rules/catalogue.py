@@ -21,13 +21,15 @@ _BANDIT_CODE = re.compile(r"B([1-7]\d\d)")
 
 
 @cache
-def defined(kind: type[T]) -> tuple[T, ...]:
-    """Each `Rule` or `Check` that stands at the top level of a module of rules."""
+def defined(kind: type[T], ending: str = "") -> tuple[T, ...]:
+    """Each `Rule` or `Check` at the top level of a module of rules; or, with the `ending` of the
+    modules of fixes, each `Fixer`."""
     folders = [import_module(f"{__package__}.{dimension}") for dimension in DIMENSIONS]
     modules = [
         import_module(f"{folder.__name__}.{module.name}")
         for folder in folders
         for module in pkgutil.iter_modules(folder.__path__)
+        if module.name.endswith("_fixes") == bool(ending)
     ]
     found = (it for module in modules for it in vars(module).values() if isinstance(it, kind))
     return tuple(dict.fromkeys(found))

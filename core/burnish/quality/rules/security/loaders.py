@@ -1,7 +1,5 @@
 """Parsers that act on the data that they read: deserialisers and XML."""
 
-import ast
-
 from burnish.index.summary import Danger, Trust
 from burnish.index.tracing import Evidence, worst
 from burnish.quality.model.finding import Severity
@@ -58,23 +56,7 @@ def _deserialised(scope: Scope, call: Call) -> Flags:
         yield Flag(call.node, f"Bad data can make `{call.name}` crash Python.", "low")
         return
     message = f"`{call.name}` runs code that the data names."
-    yield Flag(call.node, message, severity_of(scope, trust), _safe_load(scope, call), flow=flow)
-
-
-def _safe_load(scope: Scope, call: Call) -> tuple[ast.expr, str] | None:
-    """`yaml.safe_load` in place of a full loader: it reads all plain data alike."""
-    loader = call.argument(1, "Loader")
-    stream = scope.tree.text(call.args[0]) if call.args else ""
-    is_plain = call.receiver and name_of(scope, call.receiver) == "yaml" and not call.open_ended
-    if (
-        not call.receiver
-        or not is_plain
-        or not stream
-        or (loader and not name_of(scope, loader).startswith("yaml."))
-    ):
-        return None
-    function = "safe_load_all" if call.method.endswith("_all") else "safe_load"
-    return call.node, f"{scope.tree.text(call.receiver)}.{function}({stream})"
+    yield Flag(call.node, message, severity_of(scope, trust), flow=flow)
 
 
 XML = Rule(

@@ -41,7 +41,7 @@ _PROBES = members("os.path", "exists isfile isdir getsize")
 _BASES = table("base root upload uploads storage static media")
 
 
-def _joined(scope: Scope, path: ast.expr) -> list[ast.expr]:
+def joined_from(scope: Scope, path: ast.expr) -> list[ast.expr]:
     """The folder and the names that a path was joined from."""
     path = scope.follow(path)
     call = call_at(scope, path)
@@ -77,7 +77,7 @@ def _traversal(scope: Scope, call: Call) -> Flags:
     trust, flow = evidence_of(scope, path, Danger.PATH)
     if path is None or trust < Trust.CALLER:
         return
-    parts = _joined(scope, path)
+    parts = joined_from(scope, path)
     may_be_no_path = call.receiver and call.method in {"save", "open"} and call.name not in OPENERS
     if trust is Trust.OUTSIDE and (parts or not may_be_no_path):
         yield Flag(call.node, "The request chooses this path, and nothing confines it.", flow=flow)
@@ -91,6 +91,11 @@ def _unconfined(scope: Scope, call: Call, folder: ast.expr) -> Flag:
     return Flag(call.node, "Nothing keeps this path inside its folder.", "info")
 
 
+def path_taken(call: Call) -> ast.expr | None:
+    """The path that a call opens or probes."""
+    return _path_of(call, _PATH_METHODS | _PROBING_METHODS)
+
+
 def _path_of(call: Call, methods: frozenset[str]) -> ast.expr | None:
     is_method = call.method in methods and call.name not in OPENERS
     is_own = is_method and not call.name.startswith("os.")
@@ -101,7 +106,7 @@ def _path_of(call: Call, methods: frozenset[str]) -> ast.expr | None:
 def _probed(scope: Scope, call: Call) -> Flags:
     """Far from the request, a test for a file is mostly the check itself."""
     path = _path_of(call, _PROBING_METHODS)
-    if path is None or not _joined(scope, path):
+    if path is None or not joined_from(scope, path):
         return
     trust, flow = evidence_of(scope, path if _is_the_only_use(scope, call) else None, Danger.PATH)
     if trust is Trust.OUTSIDE and len(flow) <= _NEAR:
@@ -155,16 +160,9 @@ def _extraction(scope: Scope, call: Call) -> Flags:
         return
     if call.name.startswith("tarfile."):
         message = "A member's name can lead outside the target folder."
-        yield Flag(call.node, message, rewrite=None if chosen else _with_data_filter(scope, call))
+        yield Flag(call.node, message)
     elif ".str." not in call.name and label_of(call.receiver) != "str":
         yield Flag(call.node, "The archive's names and sizes are not checked.", "low")
-
-
-def _with_data_filter(scope: Scope, call: Call) -> tuple[ast.expr, str] | None:
-    text = scope.tree.text(call.node)
-    if not text or call.open_ended or text[:-1].rstrip().endswith(","):
-        return None
-    return call.node, f'{text[:-1]}{", " if call.arguments else ""}filter="data")'
 
 
 @on_call(EXTRACTION, "open")
@@ -172,7 +170,7 @@ def _written_by_name(scope: Scope, call: Call) -> Flags:
     path = call.argument(0, "file")
     if not path or "w" not in text_of(scope, call.argument(1, "mode")):
         return
-    for part in _joined(scope, path)[1:]:
+    for part in joined_from(scope, path)[1:]:
         name = part.value if isinstance(part, ast.Attribute) else part
         found = scope.bindings.reaching(name) if isinstance(name, ast.Name) else []
         is_member = any(it.kind == "item" and label_of(it.value) in _LISTINGS for it in found)

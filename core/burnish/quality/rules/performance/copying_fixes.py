@@ -1,0 +1,82 @@
+"""The fix for a text that grows in a loop: a list of parts, joined once."""
+
+import ast
+import re
+
+from burnish.quality.fixes.site import FixSite, need
+from burnish.quality.model.finding import Edit
+from burnish.quality.rules.fixer import Fixes, fixes
+from burnish.quality.rules.performance.copying import CONCAT
+from burnish.quality.semantic.conditions import tries_around
+from burnish.quality.semantic.loops import loops_around
+from burnish.quality.semantic.scope import captured_names
+from burnish.quality.semantic.tree import path_of
+from burnish.quality.semantic.types import type_of
+
+
+@fixes(CONCAT)
+def _join(site: FixSite) -> Fixes:
+    tree, scope, statement = site.tree, site.scope, site.statement(site.path[0])
+    name = need(_addition(statement))[0]
+    need(scope.function and name not in tree.get(captured_names) | scope.bindings.declared)
+    loops = [it for it in loops_around(scope, statement) if isinstance(it, ast.stmt)]
+    loop = need([it for it in loops if _additions(site, it, name)])[-1]
+    # A handler would see the text as it was before the loop.
+    guards = (
+        it for tried in tries_around(tree, loop) for it in (*tried.handlers, *tried.finalbody)
+    )
+    need(name not in (read.id for it in guards for read in tree.find(it, ast.Name)))
+    need(all(_leaves(it) for tried in tries_around(tree, loop) for it in tried.handlers))
+    parts = site.fresh(f"{name}_parts")
+    is_bytes = "bytes" in (
+        type_of(scope, it) for it in tree.find(statement, ast.Name, ast.Constant)
+    )
+    joined = f"{name} = {'b' * is_bytes}{site.string('')}.join({parts})"
+    appends = (_append(site, it, parts) for it in _additions(site, loop, name))
+    edits = [_start(site, loop, name, parts), *appends, site.below(loop, joined)]
+    yield site.fix("Collect the parts, and join them once", *edits)
+
+
+def _leaves(handler: ast.ExceptHandler) -> bool:
+    return isinstance(handler.body[-1], ast.Return | ast.Raise)
+
+
+def _addition(statement: ast.AST) -> tuple[str, ast.expr] | None:
+    """The variable, and the first of what is added to its end."""
+    match statement:
+        case ast.AugAssign(ast.Name(name), ast.Add(), value):
+            return name, value
+        case ast.Assign([ast.Name(name)], ast.BinOp(op=ast.Add()) as total):
+            while isinstance(total.left, ast.BinOp) and isinstance(total.left.op, ast.Add):
+                total = total.left
+            return (name, total.right) if path_of(total.left) == name else None
+    return None
+
+
+def _additions(site: FixSite, loop: ast.stmt, name: str) -> list[ast.stmt]:
+    """Empty if the loop does anything else with the variable."""
+    uses = [it for it in site.tree.find(loop, ast.Name) if it.id == name]
+    statements = list(dict.fromkeys(map(site.statement, uses)))
+    is_only_added_to = all((_addition(it) or ("",))[0] == name for it in statements)
+    expected = sum(1 + isinstance(it, ast.Assign) for it in statements)
+    return statements if is_only_added_to and len(uses) == expected else []
+
+
+def _append(site: FixSite, statement: ast.stmt, parts: str) -> Edit:
+    text = site.text(statement)
+    added = text[need(re.match(r"(\w+)\s*(?:\+=|=\s*\1\s*\+)[\s\\]*", text)).end() :]
+    value = getattr(statement, "value", statement)
+    is_bracketed = (
+        isinstance(statement, ast.AugAssign) and site.span(value)[1] < site.span(statement)[1]
+    )
+    return site.replace(statement, f"{parts}.append{added if is_bracketed else f'({added})'}")
+
+
+def _start(site: FixSite, loop: ast.stmt, name: str, parts: str) -> Edit:
+    block = site.tree.block(loop)
+    earlier = reversed(block[: block.index(loop)])
+    last = next((it for it in earlier if name in map(path_of, site.tree.find(it, ast.Name))), None)
+    match last:
+        case ast.Assign([ast.Name()], ast.Constant("" | b"")):
+            return site.replace(last, f"{parts} = []")
+    return site.above(loop, f"{parts} = [{name}]")

@@ -1,0 +1,129 @@
+"""Fixes for a list that is searched again and again: a set."""
+
+import ast
+
+from burnish.quality.fixes.order import runs_first
+from burnish.quality.fixes.site import FixSite, UnfixableError, need
+from burnish.quality.model.finding import Edit
+from burnish.quality.rules.fixer import Fixes, fixes
+from burnish.quality.rules.performance.searching import SEARCH
+from burnish.quality.semantic.calls import (
+    calls_of,
+    method_on,
+)
+from burnish.quality.semantic.changes import changes_in
+from burnish.quality.semantic.conditions import tests_over
+from burnish.quality.semantic.loops import hot_loop, is_invariant
+from burnish.quality.semantic.names import text_of
+from burnish.quality.semantic.scope import captured_names
+from burnish.quality.semantic.tree import label_of, path_of
+from burnish.quality.semantic.types import type_of
+from burnish.quality.semantic.words import table
+
+_UNHASHABLE = table("list dict set frame array")
+
+
+@fixes(SEARCH)
+def _by_a_set(site: FixSite) -> Fixes:
+    test = need(site.path[0] if isinstance(site.path[0], ast.Compare) else None)
+    searched = test.comparators[0]
+    need(_may_be_hashable(site, test.left))
+    if isinstance(searched, ast.Name) and (edits := _as_a_set(site, searched)):
+        yield site.fix(f"Make `{searched.id}` a set", *edits)
+    need(
+        type_of(site.scope, searched) in ("list", "tuple", "deque")
+        or label_of(searched) == "values"
+    )
+    yield site.fix("Search a set that is made once", *_beside(site, test))
+
+
+def _may_be_hashable(site: FixSite, item: ast.expr) -> bool:
+    text, tree = site.text(item), site.tree
+    keyed = (it.value for it in tree.all(ast.Subscript) if text_of(site.scope, it.slice))
+    gotten = (
+        it.receiver for it in site.scope.get(calls_of).values() if it.method in ("get", "items")
+    )
+    is_mapping = any(it and tree.text(it) == text for it in (*keyed, *gotten))
+    return not is_mapping and type_of(site.scope, item) not in _UNHASHABLE
+
+
+def _as_a_set(site: FixSite, searched: ast.Name) -> list[Edit]:
+    """Where the list is only ever searched, tested and appended to."""
+    scope, name = site.scope, searched.id
+    bindings = scope.bindings.local.get(name, [])
+    is_shared = name in site.tree.get(captured_names) | scope.bindings.declared
+    if (
+        is_shared
+        or not scope.function
+        or any(it.kind != "assign" or it.annotation for it in bindings)
+    ):
+        return []
+    edits = [site.replace(it.value, _set_of(site, it.value)) for it in bindings if it.value]
+    for read in scope.bindings.reads[name]:
+        call = method_on(scope, read)
+        if call and call.method in ("append", "extend"):
+            edits.append(
+                site.rename(call.node.func, "add" if call.method == "append" else "update")
+            )
+        elif not _is_searched(site, read) and site.tree.field(read) != "test":
+            return []
+    return edits if bindings else []
+
+
+def _is_searched(site: FixSite, read: ast.expr) -> bool:
+    match site.tree.parent(read):
+        case ast.Compare(_, [ast.In() | ast.NotIn()], [right]):
+            return right is read
+    return False
+
+
+def _set_of(site: FixSite, value: ast.expr) -> str:
+    match value:
+        case ast.List([]):
+            return "set()"
+        case ast.List() | ast.ListComp():
+            return f"{{{site.text(value)[1:-1]}}}"
+        case ast.Call(ast.Name("list"), [_]):
+            return "set" + site.text(value).removeprefix("list")
+    return f"set({site.text(value)})"
+
+
+def _beside(site: FixSite, test: ast.Compare) -> list[Edit]:
+    """The list stays, and a set of it is made above the loop. What is appended is added too."""
+    scope, tree, searched = site.scope, site.tree, test.comparators[0]
+    loop = need(hot_loop(scope, test))
+    top, path = site.statement(loop), path_of(searched)
+    need(
+        not isinstance(loop, ast.Lambda)
+        and (top is loop or runs_first(site, _expression(loop), among_calls=False))
+    )
+    # Under a test of its own, it may be None.
+    names = {it.id for it in tree.find(searched, ast.Name) if not scope.bindings.owned(it)} - {
+        "self"
+    }
+    guards = [
+        it for it in tests_over(tree, test) if tree.inside(it, top) and not tree.inside(test, it)
+    ]
+    need(names.isdisjoint(it.id for guard in guards for it in tree.find(guard, ast.Name)))
+    need(not any(scope.bindings.owned(it) for it in tree.find(searched, ast.Name) if path))
+    name = site.fresh(f"{label_of(searched).strip('_') or 'known'}_set")
+    same = [it for it in tree.find(top, type(searched)) if ast.dump(it) == ast.dump(searched)]
+    edits = [site.replace(it, name) for it in same if _is_searched(site, it)]
+    if path and (changes := changes_in(tree, top, path)):
+        need(len(same) == len(edits) + len(changes))
+        edits += [_added_too(site, it.node, name) for it in changes]
+    else:
+        need(is_invariant(scope, searched, loop))
+    return [site.above(top, f"{name} = {_set_of(site, searched)}"), *edits]
+
+
+def _expression(loop: ast.AST) -> ast.expr:
+    return need(loop if isinstance(loop, ast.expr) else None)
+
+
+def _added_too(site: FixSite, change: ast.expr, name: str) -> Edit:
+    match site.statement(change):
+        case ast.Expr(ast.Call(ast.Attribute(attr="append"), [item])) as statement:
+            need(not site.tree.find(item, ast.Call))
+            return site.below(statement, f"{name}.add({site.text(item)})")
+    raise UnfixableError

@@ -1,0 +1,120 @@
+"""Fixes for text that is run as code or by a shell."""
+
+import ast
+import re
+import shlex
+
+from burnish.quality.fixes.arguments import with_arguments, without_argument
+from burnish.quality.fixes.formats import Quoted, Slot, literals_of, slots_of, written
+from burnish.quality.fixes.site import FixSite, UnfixableError, need
+from burnish.quality.model.finding import Edit
+from burnish.quality.rules.fixer import Fixes, fixes
+from burnish.quality.rules.reliability.resources_fixes import PROGRAM_SECONDS
+from burnish.quality.rules.security.execution import CODE, SHELL
+from burnish.quality.semantic.calls import (
+    Call,
+    call_at,
+    method_on,
+    only_use,
+)
+from burnish.quality.semantic.effects import SUBPROCESS
+from burnish.quality.semantic.templates import template_of
+from burnish.quality.semantic.tree import label_of, path_of
+from burnish.quality.semantic.types import type_of
+from burnish.quality.semantic.words import mentions, table
+
+_OF_A_SHELL = re.compile(r"[|&;<>*?$`~(){}\[\]\\\n#!%]")
+_BUILT_IN = table(
+    "cd source . export set unset exit exec eval alias ulimit umask type dir cls start copy del"
+)
+_SLOT = "\0"
+
+
+@fixes(CODE)
+def _only_literals(site: FixSite) -> Fixes:
+    call = site.call
+    need(path_of(call.node.func) == "eval" and len(call.arguments) == 1)
+    # A text that is put together here is meant as code.
+    need(not template_of(site.scope, site.scope.follow(call.args[0])).text.strip("\0"))
+    edit = site.replace(call.node.func, site.imported("ast.literal_eval"))
+    yield site.fix("Read only literals", edit)
+
+
+@fixes(SHELL)
+def _as_a_list(site: FixSite) -> Fixes:
+    call = site.call
+    given = need(call.argument(0, "args"))
+    command = site.scope.follow(given)
+    need(command is given or only_use(site.scope, command) is given)
+    split = call_at(site.scope, command)
+    is_split = (
+        split and split.method == "split" and len(split.arguments) == (split.name == "shlex.split")
+    )
+    text = need(split.argument(0) or split.receiver) if split and is_split else command
+    edits = [site.replace(command, f"[{', '.join(_words(site, text))}]")]
+    if call.name not in SUBPROCESS:
+        edits += _by_subprocess(site, call)
+    elif "shell" in call.keywords:
+        need("executable" not in call.keywords)
+        edits.append(without_argument(site, call.node, "shell"))
+    yield site.fix("Pass a list of arguments, with no shell", *edits)
+
+
+def _words(site: FixSite, command: ast.expr) -> list[str]:
+    """Only for one program with its arguments."""
+    literals = literals_of(site, command)
+    slots = slots_of(literals)
+    text = "".join(it if isinstance(it, str) else _SLOT for each in literals for it in each.parts)
+    need(not _OF_A_SHELL.search(re.sub(r"'[^'\\]*'", "", text)))
+    try:
+        words = need(shlex.split(text))
+    except ValueError as error:
+        raise UnfixableError from error
+    need("=" not in words[0] and _SLOT not in words[0] and words[0] not in _BUILT_IN)
+    return [_word(site, word, slots) for word in words]
+
+
+def _word(site: FixSite, word: str, slots: list[Slot]) -> str:
+    first, *rest = word.split(_SLOT)
+    if not rest:
+        return site.string(word)
+    parts: list[str | Slot] = [first]
+    for text in rest:
+        parts += [_unquoted(site, slots.pop(0)), text]
+    slot = parts[1]
+    if word == _SLOT and isinstance(slot, Slot) and not slot.spec:
+        is_text = type_of(site.scope, slot.node) in ("str", "path")
+        return slot.code if is_text else f"str({slot.code})"
+    need(site.file.quote not in word)
+    return written([Quoted("", "", site.file.quote, parts)])
+
+
+def _unquoted(site: FixSite, slot: Slot) -> Slot:
+    """A value that holds several arguments, or is quoted elsewhere, cannot be one item."""
+    call = call_at(site.scope, slot.node)
+    if call and call.name in ("shlex.quote", "pipes.quote"):
+        return Slot(call.args[0], site.text(call.args[0]))
+    need(label_of(site.scope.follow(slot.node)) not in ("join", "quote") and not slot.conversion)
+    need(
+        not mentions(
+            label_of(slot.node), table("args arguments flags options opts params cmd command")
+        )
+    )
+    return slot
+
+
+def _by_subprocess(site: FixSite, call: Call) -> list[Edit]:
+    limit, user = f"timeout={PROGRAM_SECONDS}", method_on(site.scope, call.node)
+    need(len(call.arguments) == 1)
+
+    def by(name: str, *arguments: str) -> list[Edit]:
+        function = site.replace(call.node.func, site.imported(f"subprocess.{name}"))
+        return [function, with_arguments(site, call.node, *arguments)]
+
+    if call.name == "os.popen" and user and user.method == "read" and not user.args:
+        unread = site.between(site.span(call.node)[1], site.span(user.node)[1], "")
+        return [*by("check_output", "text=True", limit), unread]
+    need(call.name == "os.system")
+    if isinstance(site.tree.parent(call.node), ast.Expr):
+        return by("run", "check=True", limit)
+    return by("call", limit)
