@@ -232,9 +232,10 @@ def check(_, errors):
     errors.add(_("This field is required."), _("This field is required."))
     return _("This field is required.")
 ## eager-logging none
-from app import logger
+import logging
+logger = logging.getLogger(__name__)
 def note(name):
-    logger.debug(f"read {name}")
+    logger.debug(f"read {name:>9}")
 ## log-injection
 import logging
 def note(request):

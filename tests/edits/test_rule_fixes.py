@@ -38,7 +38,9 @@ READ = "def read(path):\n\treturn open(path).read()\n"
 
 def test_a_fix_keeps_tabs_line_ends_and_the_bom():
     fixed = fixed_once("\ufeff" + READ.replace("\n", "\r\n"), "resource-leak")
-    assert fixed == "\ufeffdef read(path):\r\n\twith open(path) as file:\r\n\t\treturn file.read()\r\n"
+    assert (
+        fixed == "\ufeffdef read(path):\r\n\twith open(path) as file:\r\n\t\treturn file.read()\r\n"
+    )
 
 
 def test_a_fix_keeps_within_the_line_length_or_is_not_offered():

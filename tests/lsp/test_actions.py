@@ -167,3 +167,25 @@ def test_installed_code_gets_no_findings_and_no_fixes(start, tmp_path, folder):
     assert "installed package" in editor.settled(uri)["error"]
     assert editor.diagnostics[uri] == []
     assert actions(editor, uri, 0, 8) == actions(editor, uri, 0, 0, only=["source.fixAll"]) == []
+
+
+def test_an_edit_names_its_kind_and_one_of_several_lines_asks_for_a_preview(start, uri):
+    edits = {"documentChanges": True, "changeAnnotationSupport": {}}
+    editor = start(capabilities={"workspace": {"workspaceEdit": edits}})
+    text = "def read(path):\r\n    return '😀' + open(path).read()\r\n"
+    editor.open(uri, text)
+    offered = actions(editor, uri, 1, 20)
+    short, long = named(offered, "UTF-8"), named(offered, "`with` block (may change behaviour)")
+    assert [it["data"]["edit"] for it in (short, long)] == [
+        "fix.unspecified-encoding",
+        "fix.resource-leak",
+    ]
+    assert "changeAnnotations" not in short["edit"]
+    [change], [annotation] = (
+        long["edit"]["documentChanges"],
+        long["edit"]["changeAnnotations"].values(),
+    )
+    assert annotation["needsConfirmation"]
+    assert applied(text, [it for it in change["edits"] if it["newText"]]) == (
+        "def read(path):\r\n    with open(path) as file:\r\n        return '😀' + file.read()\r\n"
+    )

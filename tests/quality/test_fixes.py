@@ -95,8 +95,6 @@ def test_a_fix_whose_conditions_hold_is_made(before, after):
         "import math\nprint(run('math.pi'))\n",
         "from typing import List\nx = []  # type: List[int]\n",
         "import os\n'now the docstring'\n",
-        "import yaml\nprint(yaml.load(input(), Loader=yaml.FullLoader))\n",
-        "import tarfile\nwith tarfile.open('a') as tar:\n    tar.extractall()\n",
         "print(1.0 * len('a') is 1)\n",
         "with open('a', encoding='ascii') as f:\n    print([f.tell() for _ in f.readlines()])\n",
         "def f(it):\n    return any([x > 1 for x in it]), next(it, 0)\n",

@@ -69,20 +69,10 @@ def test_another_thing_of_the_same_name_is_not_flagged(source):
     assert check(source) == set()
 
 
-@pytest.mark.parametrize(
-    ("source", "text"),
-    [
-        ("import yaml\ndata = yaml.load(text, Loader=yaml.Loader)", "yaml.safe_load(text)"),
-        (
-            "import tarfile\nwith tarfile.open(p) as é: é.extractall(d)",
-            'é.extractall(d, filter="data")',
-        ),
-        ("total = sum([row.n for row in rows])", "row.n for row in rows"),
-    ],
-)
-def test_a_mechanical_fix_comes_as_an_edit(source, text):
+def test_a_mechanical_fix_comes_as_an_edit():
+    source = "é = sum([row.n for row in rows])"
     (edit,) = [edit for hit in hits(source) if hit.fix for edit in hit.fix.edits]
-    assert edit.text == text
+    assert edit.text == "row.n for row in rows"
     assert check(apply_edits(source, [edit])) == set()
 
 

@@ -37,6 +37,10 @@ async def test_it_answers_about_the_project_alone_and_changes_nothing(tmp_path):
         file = (await client.call_tool("score_file", {"path": "src/a.py"})).structured_content
         change = (await client.call_tool("score_change", {})).structured_content
         diff = (await client.call_tool("get_fixes", {"path": "src/b.py"})).content[0].text
+        both = [
+            (await client.call_tool("get_fixes", {"path": "src/a.py", **more})).content[0].text
+            for more in ({}, {"unsafe": True})
+        ]
         refusals = [
             (await client.call_tool(tool, {key: value}), words)
             for tool, key, value, words in [
@@ -48,6 +52,7 @@ async def test_it_answers_about_the_project_alone_and_changes_nothing(tmp_path):
             ]
         ]
     assert (file["path"], file["score"], file["findings"][0]["line"]) == ("src/a.py", 67, 2)
+    assert ["literal_eval" in it for it in both] == [False, True]
     assert not change["passed"]
     assert [(it["path"], it["before"], it["after"]) for it in change["files"]] == [
         ("src/a.py", 100, 67)

@@ -114,8 +114,11 @@ class CheckedEdits:
 
 
 def _lines_changed(edits: Iterable[Edit]) -> int:
-    lines: set[float] = set()
+    lines: set[int] = set()
     for edit in edits:
-        replaced = edit.end_line - edit.line + (edit.end_column > 1)
-        lines.update(range(edit.line, edit.line + max(replaced, len(edit.text.splitlines()))))
+        # A line that is added may go in at the end of the one above.
+        is_below = edit.text.startswith("\n")
+        replaced = edit.end_line - edit.line + (edit.end_column > 1 and not is_below)
+        first, written = edit.line + is_below, len(edit.text.strip("\n").splitlines())
+        lines.update(range(first, first + max(replaced, written)))
     return len(lines)

@@ -1,4 +1,4 @@
-/** Fixing all, fixing on save, and turning a rule off. */
+/** Each kind of fix, fixing all, fixing on save, and turning a rule off. */
 import assert from "node:assert/strict";
 import { eventually } from "./machine";
 import { notebook, type Session } from "./session";
@@ -9,7 +9,49 @@ const FIXED = "import readline\n\nLIMIT = 3  # three\n";
 const PYPROJECT = '[project]\nname = "shop"\n';
 const WEAK = "def load(text):\n    return eval(text)\n";
 
+const KINDS = `import os
+import sqlite3
+
+import requests
+
+
+def work(db: sqlite3.Connection, name: str, users: list[str], seen=[]):
+    db.execute(f"DELETE FROM users WHERE name = '{name}'")
+    os.system(f"gzip {name}")
+    page = requests.get(name)
+    seen.append(open(name).read())
+    text = ""
+    for user in page.json():
+        text += user
+        if user in users:
+            seen.append(user)
+    try:
+        return Path(text), os.sep, page.ok, int(name)
+    except ValueError:
+        raise KeyError(name)
+
+
+def authors(shop):
+    for book in shop.Book.objects.all():
+        yield book.tags.count(), book.review_set.all()
+`;
+/** Where the cursor goes, the fix's title, what it writes, and whether it is previewed. */
+const STEPS: [string, RegExp, string, boolean][] = [
+  ['f"DELETE', /as parameters/, 'name = ?", (name,))', false],
+  ["os.system", /list of arguments/, 'subprocess.run(["gzip", name]', true],
+  ["requests.get", /Give up after/, "get(name, timeout=30)", false],
+  ["open(name", /Use UTF-8/, 'encoding="utf-8"', false],
+  ["open(name", /`with` block/, ") as file:", true],
+  ["[]):", /new one in each call/, "if seen is None:", true],
+  ["text +=", /join them once/, 'text = "".join(text_parts)', true],
+  ["user in users", /Search a set/, "if user in users_set:", true],
+  ["Path(text", /Import `pathlib.Path`/, "from pathlib import Path", false],
+  ["raise Key", /Raise from/, "raise KeyError(name) from error", true],
+  ["book.review_set", /with the rows/, 'prefetch_related("review_set")', false],
+];
+
 export function prepareFixes(session: Session): void {
+  session.write("project/fix_kinds.py", KINDS);
   for (const name of ["all", "command", "saved"]) session.write(`project/fix_${name}.py`, FIXABLE);
   session.write("project/fix.ipynb", notebook("import os\nA = 1", "import json\nB = 2\nC = 3"));
   session.write("project/shop/pyproject.toml", PYPROJECT);
@@ -19,6 +61,31 @@ export function prepareFixes(session: Session): void {
 }
 
 export function testFixes(test: Suite): void {
+  test("applies each kind of fix, previews a long one, and undoes it in one step", async (code) => {
+    await code.open("fix_kinds.py");
+    let before = KINDS;
+    for (const [place, title, written, isPreviewed] of STEPS) {
+      const lines = before.slice(0, before.indexOf(place)).split("\n");
+      await code.open("fix_kinds.py", lines.length, (lines.at(-1)?.length ?? 0) + 2);
+      await code.quickFix(title);
+      if (isPreviewed) {
+        const apply = code.page.locator(".bulk-edit-panel").getByRole("button", { name: "Apply" });
+        await apply.waitFor();
+        if (place === "text +=") await code.screenshot("fix-preview");
+        await apply.click();
+      }
+      await eventually(async () => assert.ok((await code.text()).includes(written), written));
+      if (place === "text +=") {
+        await code.open("fix_kinds.py");
+        await code.press("Control+z");
+        await eventually(async () => assert.equal(await code.text(), before));
+        await code.press("Control+Shift+z");
+        await eventually(async () => assert.ok((await code.text()).includes(written)));
+      }
+      before = await code.text();
+    }
+  });
+
   test("fixes all that is safe, from the light bulb and by Fix All", async (code) => {
     await code.open("fix_all.py", 1, 9);
     await code.quickFix(/fix all that is safe/);

@@ -6,8 +6,8 @@ Its literals keep their quotes, escapes and line breaks.
 import ast
 import re
 from collections.abc import Callable, Iterator
-from itertools import pairwise
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from burnish.quality.fixes.site import FixSite, UnfixableError, need
 from burnish.quality.syntax.source import LONG_STRING, SHORT_STRING
