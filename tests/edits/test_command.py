@@ -1,6 +1,5 @@
 """`--diff`, `--unsafe-fixes` and `--verify`, through the command."""
 
-import os
 import shlex
 import signal
 import subprocess
@@ -89,7 +88,7 @@ def test_an_edit_of_the_same_size_is_not_hidden_by_a_compiled_file(tmp_path, mon
     script = "import os; os.utime('app.py', (1, 1)); import app; assert app.A == 1"
     with Trial(f"{PYTHON} -c {shlex.quote(script)}") as trial:
         trial.begin()
-        assert os.listdir(tmp_path / "__pycache__")
+        assert any((tmp_path / "__pycache__").iterdir())
         assert not trial.passes({file: b"A = 1\n"}, {file: b"A = 2\n"})
         assert trial.passes({file: b"A = 1\n"}, {})
 
