@@ -170,6 +170,38 @@ def sign(number):
 import os
 def port():
     return int(os.getenv("PORT"))
+## possible-none
+def city(user: dict):
+    return user.get("address").get("city")
+## possible-none
+from django.shortcuts import render
+from shop.models import Book
+def show(request, slug):
+    book = Book.objects.filter(slug=slug).first()
+    return render(request, book.template)
+## possible-none
+import re
+def year(text):
+    found = re.search("[0-9]+", text)
+    return found.group()
+## needless-handler
+def parse(text):
+    try:
+        # Any base.
+        return int(text, 0)
+    except ValueError:
+        raise
+## repeated-lookup
+def show(prices):
+    for name in prices:
+        print(name, prices[name])
+## copy-in-loop
+def flat(rows):
+    return sum(rows, [])
+## debugger-call
+def total(prices):
+    breakpoint()
+    return sum(prices)
 ## wrong-duration
 import time
 def timed(job):

@@ -21,6 +21,7 @@ from burnish.quality.syntax.source import NAME, STRING_OR_COMMENT, indentation
 
 USUAL_LINE_LENGTH = 88
 _LONGEST_HABIT = 120
+_VARIABLE = re.compile(rf"(?<![\w.]){NAME.pattern}")
 _IMPORTED = re.compile(r"^[ \t]*(?:from|import) (\w+)", re.MULTILINE)
 
 
@@ -55,7 +56,7 @@ class FixedFile:
     def names_near(self, scope: Scope) -> set[str]:
         """Those that a new variable must not have."""
         code = STRING_OR_COMMENT.sub(_if_formatted, "\n".join(scope.tree.lines.values()))
-        words = NAME.findall(code if scope.function else self.source.text)
+        words = _VARIABLE.findall(code if scope.function else self.source.text)
         return {*words, *self.model.scope(self.model.top).bindings.local, *dir(builtins)}
 
     def has_python(self, minor: int) -> bool:

@@ -1,6 +1,7 @@
 """The logger that a fix writes to."""
 
 import ast
+import re
 
 from burnish.index import api
 from burnish.quality.fixes.importing import definition
@@ -17,14 +18,21 @@ def is_standard(site: FixSite, logger: ast.expr | None) -> bool:
     name = name_of(site.scope, logger)
     if name in ("logging", "logging.getLogger()") or path_of(logger).endswith("app.logger"):
         return True
-    return bool(name and site.scope.facts.project(api.is_standard_logger, name))
+    own = re.escape(path_of(logger))
+    # The file's other messages show what a project's own logger takes.
+    fills = own and re.search(
+        rf"\b{own}\.\w+\(\s*(['\"])[^'\"]*%[sr][^'\"]*\1,", site.file.source.text
+    )
+    return bool(fills or (name and site.scope.facts.project(api.is_standard_logger, name)))
 
 
 def report(site: FixSite, level: str, message: str) -> str:
     """A statement that logs the error being handled, to the file's logger or to a new one."""
     text, model = site.string(message), site.file.model
     defined = model.scope(model.top).bindings.local
-    for name in (it for it in _NAMES if it in defined and it not in site.scope.bindings.local):
+    names = (it for it in _NAMES if it in defined and it not in site.scope.bindings.local)
+    # One that is made here goes before one that is imported, which may be a module.
+    for name in sorted(names, key=lambda it: defined[it][0].kind == "import"):
         need(site.scope.function or getattr(defined[name][0].node, "lineno", 0) < site.finding.line)
         symbol = model.symbol(name)
         if symbol and symbol.name.startswith(("math.", "numpy.")):

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import count
+from itertools import chain, count
 from typing import TypeVar
 
 from burnish.quality.fixes.file import FixedFile
@@ -83,10 +83,10 @@ class FixSite:
         self.needs += edits
         return spelling
 
-    def fresh(self, name: str) -> str:
-        """That name, or one like it, which means nothing else here."""
+    def fresh(self, *wanted: str) -> str:
+        """One of some names, or one like the first, which means nothing else here."""
         taken = self.file.names_near(self.scope)
-        names = (f"{name}_{n}" if n > 1 else name for n in count(1))
+        names = chain(wanted, (f"{wanted[0]}_{n}" for n in count(2)))
         return next(it for it in names if it not in taken)
 
     def span(self, node: Placed) -> tuple[int, int]:

@@ -6,7 +6,7 @@ import re
 from burnish.quality.fixes.site import FixSite, need
 from burnish.quality.model.finding import Edit
 from burnish.quality.rules.fixer import Fixes, fixes
-from burnish.quality.rules.performance.copying import CONCAT
+from burnish.quality.rules.performance.copying import CONCAT, COPY
 from burnish.quality.semantic.conditions import tries_around
 from burnish.quality.semantic.loops import loops_around
 from burnish.quality.semantic.scope import captured_names
@@ -80,3 +80,12 @@ def _start(site: FixSite, loop: ast.stmt, name: str, parts: str) -> Edit:
         case ast.Assign([ast.Name()], ast.Constant("" | b"")):
             return site.replace(last, f"{parts} = []")
     return site.above(loop, f"{parts} = [{name}]")
+
+
+@fixes(COPY)
+def _chain(site: FixSite) -> Fixes:
+    match site.path[0]:
+        case ast.Call(ast.Name("sum"), [lists, ast.List([])]) as total:
+            chain = site.imported("itertools.chain", by_name=True)
+            text = f"list({chain}.from_iterable({site.text(lists)}))"
+            yield site.fix("Chain the lists", site.replace(total, text))

@@ -44,7 +44,24 @@ def _lazily(site: FixSite) -> Fixes:
 
 
 def _only_asks(call: Call) -> bool:
-    return is_pure(call) or mentions(call.method, table("is has can match exists get search"))
+    return (
+        is_pure(call)
+        or call.name in ("type", "str", "int", "bool")
+        or mentions(call.method, table("is has can match exists get search"))
+    )
+
+
+@fixes(LIST)
+def _length_of_a_mapping(site: FixSite) -> Fixes:
+    match site.path[0]:
+        case ast.Call(
+            ast.Name("list"), [ast.Call(ast.Attribute(mapping, "keys" | "values" | "items"), [])]
+        ) as copy:
+            need(
+                label_of(site.tree.parent(copy)) == "len"
+                and not mentions(site.text(mapping), table("objects"))
+            )
+            yield site.fix("Take its own length", site.replace(copy, site.text(mapping)))
 
 
 @fixes(WHOLE)

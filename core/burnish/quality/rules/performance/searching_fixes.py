@@ -6,7 +6,7 @@ from burnish.quality.fixes.order import runs_first
 from burnish.quality.fixes.site import FixSite, UnfixableError, need
 from burnish.quality.model.finding import Edit
 from burnish.quality.rules.fixer import Fixes, fixes
-from burnish.quality.rules.performance.searching import SEARCH
+from burnish.quality.rules.performance.searching import REPEATED_LOOKUP, SEARCH
 from burnish.quality.semantic.calls import (
     calls_of,
     method_on,
@@ -127,3 +127,28 @@ def _added_too(site: FixSite, change: ast.expr, name: str) -> Edit:
             need(not site.tree.find(item, ast.Call))
             return site.below(statement, f"{name}.add({site.text(item)})")
     raise UnfixableError
+
+
+@fixes(REPEATED_LOOKUP)
+def _with_its_value(site: FixSite) -> Fixes:
+    loop, tree = site.node(ast.For), site.tree
+    key = need(loop.target.id if isinstance(loop.target, ast.Name) else None)
+    is_keys = isinstance(loop.iter, ast.Call) and label_of(loop.iter) == "keys"
+    path = need(path_of(getattr(loop.iter, "func", loop.iter)).removesuffix(".keys" * is_keys))
+    need(
+        len(changes_in(tree, loop, key)) == 1
+        and all(it.deep for it in changes_in(tree, loop, path))
+    )
+    lookups = [
+        it
+        for it in tree.find(loop, ast.Subscript)
+        if (path_of(it.value), path_of(it.slice)) == (path, key)
+    ]
+    name = site.placeholder = site.fresh("value", f"{key}_value")
+    header = [
+        site.replace(loop.target, f"{key}, {name}"),
+        site.replace(loop.iter, f"{path}.items()"),
+    ]
+    yield site.fix(
+        "Loop over its items", *header, *(site.replace(it, name) for it in need(lookups))
+    )

@@ -7,7 +7,11 @@ from collections.abc import Iterator
 from burnish.quality.fixes.site import FixSite, need
 from burnish.quality.model.finding import Edit
 from burnish.quality.rules.fixer import Fixes, fixes
-from burnish.quality.rules.reliability.exceptions import GENERIC_EXCEPTION, LOST_CAUSE
+from burnish.quality.rules.reliability.exceptions import (
+    DEBUGGER_CALL,
+    GENERIC_EXCEPTION,
+    LOST_CAUSE,
+)
 from burnish.quality.semantic.changes import changes_in
 from burnish.quality.semantic.conditions import caught_by, handler_around, tests_over, tries_around
 from burnish.quality.semantic.tree import path_of
@@ -16,7 +20,7 @@ from burnish.quality.semantic.tree import path_of
 @fixes(LOST_CAUSE)
 def _raise_from(site: FixSite) -> Fixes:
     raised, handler = site.node(ast.Raise), site.node(ast.ExceptHandler)
-    name = handler.name or site.fresh("error")
+    name = handler.name or site.fresh("error", "exc", "err")
     need(not changes_in(site.tree, handler, name) and (handler.type or handler.name))
     named = [] if handler.name else [_naming(site, handler, name)]
     yield site.fix(f"Raise from `{name}`", *named, site.after(raised, f" from {name}"))
@@ -54,3 +58,9 @@ def _fitting(site: FixSite, raised: ast.expr) -> Iterator[str]:
     if re.search(r"\b(?:invalid|unknown|unsupported|must be)\b", words):
         yield "ValueError"
     yield "RuntimeError"
+
+
+@fixes(DEBUGGER_CALL)
+def _no_debugger(site: FixSite) -> Fixes:
+    need(site.call.method in ("breakpoint", "set_trace"))
+    yield site.fix("Remove the call", site.remove(site.node(ast.Expr)))

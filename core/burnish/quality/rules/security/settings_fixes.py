@@ -49,6 +49,7 @@ def _encrypt(site: FixSite) -> Fixes:
     found = need(
         re.match(r"\w?['\"]http(?=://[a-z][\w-]*(?:\.[a-z][\w-]*)+[/'\"?])", site.text(url))
     )
+    need(not re.search(r"\.(?:internal|local|lan|test|svc|onion)\b", site.text(url)))
     at = site.span(url)[0] + found.end()
     yield site.fix("Use HTTPS", site.between(at, at, "s"))
 
