@@ -17,6 +17,7 @@ from burnish.project.references import References
 from burnish.project.roots import project_of
 from burnish.project.scoring import score_paths
 from burnish.project.sources import parse_source
+from burnish.project.warm import collecting_seldom
 from burnish.quality.edits.check import check_edit
 from burnish.quality.edits.sources import checked_edits, proposals
 from burnish.quality.edits.subject import Subject
@@ -55,6 +56,7 @@ def share(part, whole):
     return f"{part} of {whole} ({part / max(whole, 1):.1%})"
 
 
+@collecting_seldom()
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folders", nargs="+", metavar="FOLDER", type=Path)

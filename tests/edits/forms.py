@@ -192,9 +192,9 @@ def parse(text):
     except ValueError:
         raise
 ## repeated-lookup
-def show(prices):
+def show(prices: dict):
     for name in prices:
-        print(name, prices[name])
+        print(name, prices[name] * 2)
 ## copy-in-loop
 def flat(rows):
     return sum(rows, [])

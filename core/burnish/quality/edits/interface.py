@@ -5,9 +5,10 @@ import re
 from collections.abc import Iterator
 from posixpath import basename
 
-from burnish.index.modules import stem_of
+from burnish.index.modules import INIT, stem_of
+from burnish.index.outward import seen_differently
 from burnish.index.project import IndexView
-from burnish.index.summary import IndexedFunction, IndexedModule, Origins
+from burnish.index.summary import PACKAGE, IndexedModule
 from burnish.quality.edits.comparing import is_added, paired
 from burnish.quality.edits.subject import Subject
 from burnish.quality.linter.checks import CheckCache
@@ -51,8 +52,7 @@ def added_elsewhere(before: Subject, after: Subject) -> Iterator[tuple[str, Find
     old, new = before.view, after.view
     if old is None or new is None or old is new:
         return
-    changed = _changed_names(old.index.modules[old.path], new.index.modules[new.path])
-    gone = changed - {name.rpartition(".")[2] for _, name in _outward(new.index.modules[new.path])}
+    changed, gone = seen_differently(before.summary, after.summary)
     for path in _users(old, changed, gone, before) if changed else ():
         if found := before.context.read(path):
             text, options = found
@@ -61,69 +61,39 @@ def added_elsewhere(before: Subject, after: Subject) -> Iterator[tuple[str, Find
                 analyse(text, _IMPORTER, options, cache, view=IndexView(it.index, path), slow=False)
                 for it in (old, new)
             )
-            was, now = (build_report(it, _IMPORTER, options).findings for it in analyses)
-            pairs = paired(was, now, (lines, lines))
+            first, second = (build_report(it, _IMPORTER, options).findings for it in analyses)
+            pairs = paired(first, second, (lines, lines))
             yield from ((path, it) for earlier, it in pairs if it and is_added(earlier, it))
 
 
-def _changed_names(old: IndexedModule, new: IndexedModule) -> set[str]:
-    """The last names of all that an importer could now see differently."""
-    was, now = _outward(old), _outward(new)
-    changed = (name for (kind, name), it in was.items() if now.get((kind, name), ()) != it)
-    parts = (name.removesuffix(".__init__") for name in changed if name and "<" not in name)
-    return {name.rpartition(".")[2] for name in parts}
-
-
-def _outward(module: IndexedModule) -> dict[tuple[str, str], object]:
-    return {
-        **{("name", name): value for name, value in module.names.items()},
-        **{("class", name): it._replace(members={}) for name, it in module.classes.items()},
-        **{
-            ("member", f"{name}.{member}"): value
-            for name, it in module.classes.items()
-            for member, value in it.members.items()
-        },
-        **{("function", name): _seen_by_callers(it) for name, it in module.functions.items()},
-    }
-
-
-def _seen_by_callers(function: IndexedFunction) -> object:
-    def placeless(origins: Origins) -> set[object]:
-        return {
-            (it._replace(line=0, call=0, checks=()), it.call >= 0 and function.calls[it.call].name)
-            for it in origins
-        }
-
-    flows = (function.returned, function.changed, *dict(function.stored).values())
-    rest = function._replace(calls=(), returned=(), changed=(), stored=(), always=())
-    return rest, list(map(placeless, flows))
-
-
-def _users(view: IndexView, names: set[str], gone: set[str], subject: Subject) -> Iterator[str]:
-    """The files that name both the module, or one of its classes, and something that changed."""
-    own = view.index.modules[view.path]
-    homes = {basename(stem_of(view.path)), *(name.partition(".")[0] for name in own.classes)}
-    home = re.compile(rf"\b(?:{'|'.join(map(re.escape, homes))})\b|\bfrom \.+ import\b")
+def _users(view: IndexView, changed: set[str], gone: set[str], subject: Subject) -> Iterator[str]:
+    """The files that may take from the module something that changed."""
+    stem = re.escape(basename(stem_of(view.path)))
+    names = "|".join(re.escape(it.partition(".")[0]) for it in changed)
+    members = {it.rpartition(".")[2] for it in changed}
+    # By its name, by `*`, or through the module. `from . import` does not spell a package's name.
+    home = rf"(?:\b{stem}|{PACKAGE})" if view.path.endswith(INIT) else rf"\b{stem}"
+    direct, whole = re.compile(rf"{home}\.(?:{names})\b"), re.compile(rf"{home}$", re.MULTILINE)
     for path, module in view.index.modules.items():
-        if path == view.path:
-            continue
-        if module.functions:
-            if home.search(" ".join(_imported(module))) and names & _mentioned(module):
+        if path != view.path and module.functions:
+            imported = "\n".join((*module.imports, *module.stars, *module.names.values()))
+            is_near = direct.search(imported) or whole.search(imported)
+            if is_near and _takes(module, direct, members, is_direct=bool(direct.search(imported))):
                 yield path
         # The index holds nothing of a test.
-        elif gone and (found := subject.context.read(path)):
-            imports = "\n".join(re.findall(r"(?m)^\s*(?:from|import) (?:.*\([^)]*|.*)", found[0]))
-            if home.search(imports) and any(name in found[0] for name in gone):
+        elif path != view.path and gone and (found := subject.context.read(path)):
+            lost = "|".join(map(re.escape, gone))
+            if re.search(rf"\b{stem}(?:\.| import (?:\([^)]*|.*))\b(?:{lost})\b", found[0]):
                 yield path
 
 
-def _imported(module: IndexedModule) -> Iterator[str]:
-    yield from (*module.imports, *module.stars, *module.names.values())
-    if any(value.count(".") == 1 and value[0] == "<" for value in module.names.values()):
-        yield "from . import"
-
-
-def _mentioned(module: IndexedModule) -> set[str]:
-    called = (site.name for it in module.functions.values() for site in it.calls)
-    dotted = {*called, *module.imports, *module.names.values()}
-    return {*module.referenced, *(name.rpartition(".")[2] for name in dotted)}
+def _takes(
+    module: IndexedModule, direct: re.Pattern[str], members: set[str], *, is_direct: bool
+) -> bool:
+    called = [site.name for it in module.functions.values() for site in it.calls]
+    last = {name.rpartition(".")[2] for name in (*called, *module.imports, *module.names.values())}
+    if is_direct or module.stars:
+        return not members.isdisjoint(last | module.referenced)
+    return any(map(direct.search, called)) or not members.isdisjoint(
+        module.referenced - module.names.keys()
+    )

@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from burnish.index.outward import is_equivalent
 from burnish.index.project import Index, IndexView, is_indexed
-from burnish.index.summary import IndexedModule
+from burnish.index.summary import UNREAD, IndexedModule
 from burnish.quality.fixes.file import FixedFile
 from burnish.quality.linter.checks import CheckCache, model_of
 from burnish.quality.linter.pipeline import Analysis, analyse, build_report, every_finding
@@ -97,11 +98,17 @@ class Subject:
     def edited(self, text: str) -> "Subject":
         """The file with another text, in a project that is otherwise the same."""
         after, view = Subject(text, self.context, self.view), self.view
-        if view and after.module and is_indexed(view.index, view.path):
-            modules = {**view.index.modules, view.path: self._summary(after.module)}
+        is_held = view and after.module and is_indexed(view.index, view.path)
+        # An index that stays keeps its answers, which take most of a check's time.
+        if view and is_held and not is_equivalent(self.summary, after.summary):
+            modules = {**view.index.modules, view.path: after.summary}
             after.view = IndexView(Index(modules), view.path)
         return after
 
-    def _summary(self, module: ParsedModule) -> IndexedModule:
-        model = model_of(module, self.context.summaries)
+    @cached_property
+    def summary(self) -> IndexedModule:
+        """As the index would hold it, but a function that has only moved may keep its old lines."""
+        if self.module is None:
+            return UNREAD
+        model = model_of(self.module, self.context.summaries)
         return indexed_module([model.scope(unit) for unit in model.units], model.classes)

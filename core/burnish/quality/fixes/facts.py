@@ -6,6 +6,7 @@ from collections import Counter
 from functools import cached_property
 
 from burnish.quality.semantic.site import last_name
+from burnish.quality.semantic.tree import child_fields
 from burnish.quality.syntax.parsing import ParsedModule
 from burnish.quality.syntax.source import NAME, STRING_OR_COMMENT
 
@@ -27,7 +28,17 @@ class NameUses:
 
     @cached_property
     def _nodes(self) -> list[ast.AST]:
-        return list(ast.walk(self._module.tree))
+        # Twice as quick as `ast.walk`, and without the contexts and operators.
+        nodes: list[ast.AST] = [self._module.tree]
+        for node in nodes:
+            kind: type = type(node)
+            for name in child_fields(kind):
+                value = getattr(node, name, None)
+                if type(value) is list:
+                    nodes += [it for it in value if isinstance(it, ast.AST)]
+                elif isinstance(value, ast.AST):
+                    nodes.append(value)
+        return nodes
 
     @cached_property
     def reflects(self) -> bool:
@@ -66,7 +77,8 @@ class NameUses:
     @cached_property
     def in_doctests(self) -> frozenset[str]:
         """The names in the examples of docstrings."""
-        lines = (line for text in self._strings.values() for line in _DOCTEST.findall(text))
+        texts = self._strings.values() if ">>>" in self._module.source.text else ()
+        lines = (line for text in texts for line in _DOCTEST.findall(text))
         return frozenset(NAME.findall("\n".join(lines)))
 
     @cached_property
@@ -85,7 +97,7 @@ class NameUses:
             marks = {last_name(getattr(it, "func", it)) for it in function.decorator_list}
             if function.name.startswith("test") or "fixture" in marks:
                 names.update(it.arg for it in (*function.args.args, *function.args.kwonlyargs))
-        for node in self._nodes:
+        for node in self._nodes if "fixture" in self._module.source.text else ():
             if isinstance(node, ast.Call) and last_name(node.func) in _FIXTURE_LOOKUPS:
                 names.update(self._strings.get(argument, "") for argument in node.args)
         return frozenset(names)

@@ -50,7 +50,8 @@ def unused_import_fix(fix: Fix, site: Site, facts: NameUses) -> Fix:
         removed = [alias]
         edit = without_alias(alias, statement.names, site.module.source)
         fix = Fix(f"Remove unused import: `{bound_name(alias)}`", (edit,))
-    if not _is_plainly_placed(statement, site) or facts.reflects:
+    is_inert = all(_module_of(statement, it) in _INERT for it in removed)
+    if not is_inert or not _is_plainly_placed(statement, site) or facts.reflects:
         return fix
     names = _names_at_stake(statement, removed, facts)
     return replace(fix, safe=True, names=tuple(sorted(names))) if names else fix
@@ -61,7 +62,7 @@ def _names_at_stake(statement: _Import, removed: list[ast.alias], facts: NameUse
     names = [bound_name(each) for each in removed]
     is_unread = not any(facts.reads[name] or name in facts.in_strings for name in names)
     modules = {_module_of(statement, each) for each in removed}
-    if not is_unread or not modules <= _INERT or any(facts.bindings[name] > 1 for name in names):
+    if not is_unread or any(facts.bindings[name] > 1 for name in names):
         return set()
     tops = {module.partition(".")[0] for module in modules}
     # `collections.abc` is an attribute of `collections` only once something has imported it.

@@ -33,6 +33,7 @@ class CheckCache:
         self.lock = threading.Lock()
         self.module: SemanticModel | None = None
         self.units: dict[object, Unit] = {}
+        self.complexities: dict[str, int] = {}
         self.found: dict[Unit, tuple[Recorded, _Found]] = {}
 
 

@@ -219,7 +219,8 @@ class _Run:
             view=self.view,
             is_test=self.is_test,
         )
-        return found + complex_functions(module, self.options.thresholds.complexity)
+        known = self.cache.complexities if self.cache else None
+        return found + complex_functions(module, self.options.thresholds.complexity, known)
 
     def _broken(self, source: Source, error: SyntaxError) -> Analysis:
         line = error.lineno or 1

@@ -2,7 +2,6 @@
 
 import ast
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from itertools import chain
 from typing import Literal
 
 from burnish.index.summary import (
@@ -49,20 +48,18 @@ def indexed_module(scopes: Sequence[Scope], classes: Mapping[str, ast.ClassDef])
     methods: dict[str, list[Scope]] = {}
     for outermost in scopes:
         check_budget()
-        nested = outermost.get(with_nested)
-        every += nested
-        methods.setdefault(outermost.owner, []).extend(nested)
-        for scope in nested:
-            scope.get(data_flow)  # They share their calls, which are whole only after this.
-        calls = tuple(outermost.get(data_flow).calls)
-        for scope in nested:
-            _add(functions, scope, _function(scope, calls))
+        every += outermost.get(with_nested)
+        methods.setdefault(outermost.owner, []).extend(outermost.get(with_nested))
+        for scope, function in outermost.get(_functions):
+            _add(functions, scope, function)
 
     def in_any(names: Callable[[Scope], Iterator[str]]) -> frozenset[str]:
-        return frozenset(chain.from_iterable(map(names, every)))
+        return frozenset().union(
+            *(scope.ask(_gathered, names, frozenset[str]()) for scope in every)
+        )
 
     return IndexedModule(
-        _names(top) | dict.fromkeys(sorted(in_any(lambda it: iter(it.bindings.declared))), ""),
+        _names(top) | dict.fromkeys(sorted(in_any(_declared)), ""),
         {name: indexed_class(top, node, methods.get(name, [])) for name, node in classes.items()},
         functions,
         tuple(imported_name(top, star) for star in top.bindings.stars),
@@ -70,8 +67,24 @@ def indexed_module(scopes: Sequence[Scope], classes: Mapping[str, ast.ClassDef])
         in_any(_referenced),
         in_any(_assigned),
         in_any(_undefined).difference(top.bindings.local),
-        complete="__getattr__" not in functions and not any(map(_makes_names, every)),
+        complete="__getattr__" not in functions and not any(it.get(_makes_names) for it in every),
     )
+
+
+def _gathered(scope: Scope, names: Callable[[Scope], Iterator[str]]) -> frozenset[str]:
+    return frozenset(names(scope))
+
+
+def _declared(scope: Scope) -> Iterator[str]:
+    return iter(scope.bindings.declared)
+
+
+def _functions(outermost: Scope) -> list[tuple[Scope, IndexedFunction]]:
+    nested = outermost.get(with_nested)
+    for scope in nested:
+        scope.get(data_flow)  # They share their calls, which are whole only after this.
+    calls = tuple(outermost.get(data_flow).calls)
+    return [(scope, _function(scope, calls)) for scope in nested]
 
 
 def _add(functions: dict[str, IndexedFunction], scope: Scope, function: IndexedFunction) -> None:

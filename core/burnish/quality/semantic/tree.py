@@ -19,7 +19,7 @@ _NOT_CHILDREN = frozenset({"ctx", "op", "ops", "id", "attr", "kind", "type_comme
 
 
 @cache
-def _child_fields(kind: type[ast.AST]) -> tuple[str, ...]:
+def child_fields(kind: type[ast.AST]) -> tuple[str, ...]:
     if kind is ast.Constant:
         return ()
     return tuple(name for name in reversed(kind._fields) if name not in _NOT_CHILDREN)
@@ -60,7 +60,7 @@ class Tree:
             self._kinds[kind].append(index)
             if index and kind in FUNCTIONS:
                 continue
-            for name in _child_fields(kind):
+            for name in child_fields(kind):
                 value = getattr(node, name, None)
                 if type(value) is list:
                     stack += [(v, index, name) for v in reversed(value) if isinstance(v, ast.AST)]

@@ -36,14 +36,25 @@ def complexity(function: FunctionNode) -> int:
     return int(counter.complexity)
 
 
-def complex_functions(module: ParsedModule, limit: int) -> list[Finding]:
-    """A finding at the name of each function with more paths than the limit."""
+def complex_functions(
+    module: ParsedModule, limit: int, known: dict[str, int] | None = None
+) -> list[Finding]:
+    """A finding at the name of each function with more paths than the limit.
+
+    `known` has the counts of an earlier version's functions, by their text. It is updated.
+    """
     rule = COMPLEX_FUNCTION
+    known = {} if known is None else known
+    earlier = known.copy()
+    known.clear()
     findings: list[Finding] = []
     for function in module.functions:
         node, lines = function.node, module.source.lines
         text = "\n".join(lines[node.lineno - 1 : function.last_line])
-        if len(_DECISION.findall(text)) < limit or (paths := complexity(node)) <= limit:
+        if text not in earlier and len(_DECISION.findall(text)) < limit:
+            continue
+        paths = known[text] = earlier.get(text) or complexity(node)
+        if paths <= limit:
             continue
         column = lines[node.lineno - 1].find(f" {node.name}", node.col_offset) + 2
         is_grave = paths > limit * _GRAVE_FROM

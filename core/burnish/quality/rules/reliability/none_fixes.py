@@ -93,9 +93,7 @@ def _test_for_it(site: FixSite) -> Fixes:
             f"raise {site.imported('django.http.Http404', by_name=True)}",
         )
     else:
-        said = site.string(
-            f"{call.method or 'the call'} found no {name.strip('_').replace('_', ' ')}"
-        )
+        said = site.string(f"{call.method or 'the call'} found nothing for `{name}`")
         title, line = "Raise LookupError", f"raise LookupError({said})"
     guard = site.below(site.statement(call.node), f"if {name} is None:", f"\t{line}")
     yield site.fix(f"{title} if `{name}` is None", guard)
