@@ -104,7 +104,8 @@ def test_a_method_and_its_overrides():
                 def ⟦area→surface⟧(self):
                     return super().⟦area→surface⟧()
             def f(shape: Shape, land: Country, unknown):
-                return shape.⟦area→surface⟧(), land.area(), unknown.area(), Square().⟦area→surface⟧()
+                return shape.⟦area→surface⟧(), land.area(), unknown.area()
+            Square().⟦area→surface⟧()
             """,
         test_shapes="""
             from shapes import Shape

@@ -6,7 +6,7 @@ from typing import Self
 from burnish.next_edit.intent import Intent, TypedEdit
 from burnish.next_edit.replacement import Replacement
 
-MAX_TRIES = 8
+_MAX_TRIES = 8
 
 
 @dataclass(frozen=True)
@@ -52,13 +52,13 @@ class Agenda:
             else replace(self, files=others)
         )
 
-    def first(self) -> NextEdit | None:
+    def first_in(self, file: str) -> NextEdit | None:
         """The first place that the intent admits."""
-        for file, (text, places) in self.files.items():
-            for place in places[:MAX_TRIES]:
-                if self.intent.admits(file, text, place, self.taken):
-                    return NextEdit(self.intent.kind, file, text, place)
-        return None
+        text, places = self.files[file]
+        admitted = (
+            it for it in places[:_MAX_TRIES] if self.intent.admits(file, text, it, self.taken)
+        )
+        return next((NextEdit(self.intent.kind, file, text, it) for it in admitted), None)
 
     def fulfilled(self, file: str, before: str, after: str) -> Replacement | None:
         """The place at which this very change was due."""

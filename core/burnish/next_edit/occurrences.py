@@ -6,11 +6,22 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from burnish.quality.semantic.tree import COMPREHENSIONS, FUNCTIONS
+from burnish.quality.semantic.tree import COMPREHENSIONS, FUNCTIONS, path_of
 from burnish.quality.syntax.source import Source
 
 # A "source" is what an import with `as` takes. An "export" is a string in `__all__`.
 Role = Literal["binding", "use", "attribute", "keyword", "source", "export"]
+
+_NAME_FIELDS: dict[type, str] = {
+    ast.Name: "id",
+    ast.Attribute: "attr",
+    ast.keyword: "arg",
+    ast.arg: "arg",
+    ast.MatchMapping: "rest",
+    **dict.fromkeys(
+        (*FUNCTIONS, ast.ClassDef, ast.ExceptHandler, ast.MatchAs, ast.MatchStar), "name"
+    ),
+}
 
 
 @dataclass(eq=False)
@@ -92,63 +103,65 @@ def _noted(found: Occurrence) -> Occurrence:
 
 def _written(node: Any, name: str, source: Source) -> Iterator[tuple[Role, int]]:
     """The name's roles in a node, each with an offset from which it is the next such word."""
+    if isinstance(node, ast.alias):
+        if node.name.partition(".")[0] == name:
+            yield "source" if node.asname else "binding", start_of(source, node)
+        if node.asname == name:
+            yield "binding", end_of(source, node) - len(name)
+    elif isinstance(node, ast.Global | ast.Nonlocal) and name in node.names:
+        yield "use", start_of(source, node)
+    elif isinstance(node, ast.Assign | ast.AugAssign):
+        yield from (("export", start_of(source, it)) for it in _exported(node, name))
+    elif getattr(node, _NAME_FIELDS.get(type(node), ""), None) == name:
+        yield from _named(node, name, source)
 
-    def start(of: Any = node) -> int:
-        return source.byte_offset(of.lineno, of.col_offset)
 
-    def end(of: Any = node) -> int:
-        return source.byte_offset(of.end_lineno, of.end_col_offset)
-
+def _named(node: Any, name: str, source: Source) -> Iterator[tuple[Role, int]]:
+    start, end = start_of(source, node), end_of(source, node)
+    role: Role = "binding"
     match node:
-        # Before Python 3.12, a name in an f-string may be given the place of the whole string.
-        case ast.Name(id=it) if it == name and source.text.startswith(name, start()):
-            yield "binding" if isinstance(node.ctx, ast.Store) else "use", start()
-        case ast.Attribute(attr=it) if it == name and source.text.endswith(name, 0, end()):
-            yield "attribute", end() - len(name)
-        case ast.keyword(arg=it) if it == name and source.text.startswith(name, start()):
-            yield "keyword", start()
-        case ast.alias():
-            if node.name.partition(".")[0] == name:
-                yield "source" if node.asname else "binding", start()
-            if node.asname == name:
-                yield "binding", end() - len(name)
-        case ast.ExceptHandler(name=it) if it == name:
-            yield "binding", end(node.type)
-        case ast.MatchAs(name=it) | ast.MatchStar(name=it) if it == name:
-            yield "binding", end() - len(name)
-        case ast.MatchMapping(rest=it) if it == name:
-            yield "binding", source.text.rfind(name, 0, end())
-        case ast.Global(names) | ast.Nonlocal(names) if name in names:
-            yield "use", start()
-        case ast.Assign([ast.Name("__all__")], value) | ast.AugAssign(
-            ast.Name("__all__"), _, value
-        ):
-            listed = (it for it in getattr(value, "elts", ()) if isinstance(it, ast.Constant))
-            yield from (("export", start(it)) for it in listed if it.value == name)
-        case ast.arg(arg=it) if it == name:
-            yield "binding", start()
-        case _ if isinstance(node, (*FUNCTIONS, ast.ClassDef)) and node.name == name:
-            yield "binding", start()
+        case ast.Name(ctx=ast.Load() | ast.Del()):
+            role = "use"
+        case ast.Attribute():
+            role, start = "attribute", end - len(name)
+        case ast.keyword():
+            role = "keyword"
+        case ast.ExceptHandler():
+            start = end_of(source, node.type)
+        case ast.MatchAs() | ast.MatchStar() | ast.MatchMapping():
+            start = source.text.rfind(name, 0, end)
+    # Before Python 3.12, a name in an f-string may be given the place of the whole string.
+    if not isinstance(node, ast.expr | ast.keyword) or source.text.startswith(name, start):
+        yield role, start
 
 
-def _children(node: Any, block: NameBlock) -> Iterator[tuple[ast.AST, NameBlock]]:
+def _exported(node: ast.Assign | ast.AugAssign, name: str) -> list[ast.Constant]:
+    target = node.targets[0] if isinstance(node, ast.Assign) else node.target
+    listed = getattr(node.value, "elts", ()) if path_of(target) == "__all__" else ()
+    return [it for it in listed if isinstance(it, ast.Constant) and it.value == name]
+
+
+def start_of(source: Source, node: Any) -> int:
+    return source.byte_offset(node.lineno, node.col_offset)
+
+
+def end_of(source: Source, node: Any) -> int:
+    return source.byte_offset(node.end_lineno, node.end_col_offset)
+
+
+def _children(node: Any, block: NameBlock) -> list[tuple[ast.AST, NameBlock]]:
     """Decorators, defaults, annotations, bases and the first iterable are looked up outside."""
-    if isinstance(node, ast.arguments):
-        for child in ast.iter_child_nodes(node):
-            yield child, block if isinstance(child, ast.arg) else block.parent or block
-    elif isinstance(node, ast.arg):
-        yield from ((child, block.parent or block) for child in ast.iter_child_nodes(node))
+    children = list(ast.iter_child_nodes(node))
+    inner = outer = block
+    inside: set[ast.AST] = set()
+    if isinstance(node, ast.arguments | ast.arg):
+        outer, inside = block.parent or block, {it for it in children if isinstance(it, ast.arg)}
     elif isinstance(node, COMPREHENSIONS):
-        inner, first = NameBlock(node, block), node.generators[0]
-        yield first.iter, block
-        rest = [first.target, *first.ifs, *ast.iter_child_nodes(node)]
-        yield from ((child, inner) for child in rest if child is not first)
+        first = node.generators[0]
+        children.remove(first)
+        children += ast.iter_child_nodes(first)
+        inner, inside = NameBlock(node, block), set(children) - {first.iter}
     elif isinstance(node, (*FUNCTIONS, ast.Lambda, ast.ClassDef)):
-        inner = NameBlock(node, block)
-        own = {
-            getattr(node, "args", None),
-            *(node.body if type(node.body) is list else [node.body]),
-        }
-        yield from ((it, inner if it in own else block) for it in ast.iter_child_nodes(node))
-    else:
-        yield from ((child, block) for child in ast.iter_child_nodes(node))
+        body = node.body if isinstance(node.body, list) else [node.body]
+        inner, inside = NameBlock(node, block), {getattr(node, "args", node), *body}
+    return [(it, inner if it in inside else outer) for it in children]

@@ -3,11 +3,13 @@
 import ast
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import islice
+from dataclasses import dataclass, replace
+from itertools import islice, takewhile
+
+from rapidfuzz.distance import Prefix
 
 from burnish.next_edit.intent import Intent, TypedEdit
-from burnish.next_edit.occurrences import Occurrence
+from burnish.next_edit.occurrences import Occurrence, end_of, start_of
 from burnish.next_edit.referents import Referent
 from burnish.next_edit.replacement import Replacement
 from burnish.next_edit.resolver import Resolver, resolver_for
@@ -82,8 +84,8 @@ def _names(function: Function) -> list[str]:
 
 def _added(resolver: Resolver, was: Function, now: Function) -> NewParameter | None:
     before, names = _names(was), _names(now)
-    at = next((n for n, name in enumerate(names) if name not in before), None)
-    if at is None or was.name != now.name or names[:at] + names[at + 1 :] != before:
+    at = int(Prefix.similarity(before, names))
+    if at == len(names) or was.name != now.name or names[:at] + names[at + 1 :] != before:
         return None
     defined = next(it for it in resolver.named(now.name) if it.node is now)
     is_static = "staticmethod" in map(label_of, now.decorator_list)
@@ -93,7 +95,7 @@ def _added(resolver: Resolver, was: Function, now: Function) -> NewParameter | N
         return None
     arg, default = _parameters(now)[at]
     text = resolver.source.text[
-        _start(resolver.source, arg) : _end(resolver.source, default or arg)
+        start_of(resolver.source, arg) : end_of(resolver.source, default or arg)
     ]
     position = None if arg in now.args.kwonlyargs else at - receivers
     earlier, later = tuple(names[receivers:at]), tuple(names[at + 1 :])
@@ -109,7 +111,7 @@ def _places(resolver: Resolver, added: NewParameter) -> list[Replacement]:
     aliases = {
         it.node.asname for name in names for it in resolver.named(name) if it.role == "source"
     }
-    places = []
+    places: list[Replacement] = []
     for found in (it for name in names | aliases for it in resolver.named(name)):
         if isinstance(found.node, FUNCTIONS):
             if resolver.referent(found, found.node.name) == added.function:
@@ -132,29 +134,37 @@ def _in_signature(source: Source, function: Function, added: NewParameter) -> It
         arg, default = others[at - 1]
         is_alike = (arg in function.args.kwonlyargs) == (added.position is None)
         if is_alike:
-            yield _appended(source, _start(source, arg), arg, default or arg, added.text)
+            yield _appended(source, start_of(source, arg), arg, default or arg, added.text)
 
 
 def _in_call(resolver: Resolver, found: Occurrence, added: NewParameter) -> Iterator[Replacement]:
     call: ast.Call = found.holder
-    keywords = [it.arg for it in call.keywords]
-    is_spread = None in keywords or any(isinstance(it, ast.Starred) for it in call.args)
-    room = len(added.earlier) + len(added.later)
-    is_spread |= any(_end(resolver.source, it) == _end(resolver.source, call) for it in call.args)
-    if is_spread or added.name in keywords or len(call.args) + len(keywords) > room:
-        return
     is_at_hand = _is_at_hand(resolver, found, added)
     displaces = added.position is not None and len(call.args) > added.position
-    if added.is_optional and not is_at_hand and not displaces:
+    is_needed = is_at_hand or displaces or not added.is_optional
+    if not is_needed or not _lacks(resolver.source, call, added):
         return
-    by_position = displaces or (len(call.args) == added.position and not added.is_optional)
-    text = added.name if by_position else f"{added.name}={added.name}"
-    earlier: list[ast.expr | ast.keyword] = [*call.args[: added.position if by_position else None]]
-    earlier += [] if by_position else [it for it in call.keywords if it.arg not in added.later]
-    place = _inserted(resolver.source, call, earlier, text)
-    end = place.text.rindex(added.name) + len(added.name)
-    guess = None if is_at_hand else (end - len(added.name), end)
-    yield Replacement(place.start, place.end, place.text, guess)
+    if displaces or (len(call.args) == added.position and not added.is_optional):
+        place = _inserted(resolver.source, call, [*call.args[: added.position]], added.name)
+    else:
+        keywords = takewhile(lambda it: it.arg not in added.later, call.keywords)
+        text = f"{added.name}={added.name}"
+        place = _inserted(resolver.source, call, [*call.args, *keywords], text)
+    start = place.text.rindex(added.name)
+    yield place if is_at_hand else replace(place, placeholder=(start, start + len(added.name)))
+
+
+def _lacks(source: Source, call: ast.Call, added: NewParameter) -> bool:
+    """Whether a call surely does not pass it. A lone generator has no brackets but the call's."""
+    keywords = [it.arg for it in call.keywords]
+    if None in keywords or added.name in keywords:
+        return False
+    if any(
+        isinstance(it, ast.Starred) or end_of(source, it) == end_of(source, call)
+        for it in call.args
+    ):
+        return False
+    return len(call.args) + len(keywords) <= len(added.earlier) + len(added.later)
 
 
 def _is_at_hand(resolver: Resolver, call: Occurrence, added: NewParameter) -> bool:
@@ -170,7 +180,7 @@ def _is_at_hand(resolver: Resolver, call: Occurrence, added: NewParameter) -> bo
 def _inserted(
     source: Source, call: ast.Call, earlier: list[ast.expr | ast.keyword], text: str
 ) -> Replacement:
-    opened = source.text.index("(", _end(source, call.func)) + 1
+    opened = source.text.index("(", end_of(source, call.func)) + 1
     if earlier:
         return _appended(source, opened, earlier[-1], earlier[-1], text)
     given: list[ast.expr | ast.keyword] = [*call.args, *call.keywords]
@@ -188,7 +198,7 @@ def _appended(source: Source, since: int, first: ast.AST, last: ast.AST, text: s
 
     A node leaves out the brackets around it. They are those opened `since` and not yet closed.
     """
-    start, end = _start(source, first), _end(source, last)
+    start, end = start_of(source, first), end_of(source, last)
     code = STRING_OR_COMMENT.sub("", source.text[since:end])
     marks = (it for it in _CLOSER.finditer(source.text, end) if it[0] == ")")
     for closer in islice(marks, code.count("(") - code.count(")")):
@@ -198,11 +208,3 @@ def _appended(source: Source, since: int, first: ast.AST, last: ast.AST, text: s
     if not lead.strip() and rest.partition("#")[0].strip() == ",":
         return Replacement(end + len(rest), end + len(rest), f"\n{lead}{text},")
     return Replacement(end, end, f", {text}")
-
-
-def _start(source: Source, node: ast.AST) -> int:
-    return source.byte_offset(vars(node)["lineno"], vars(node)["col_offset"])
-
-
-def _end(source: Source, node: ast.AST) -> int:
-    return source.byte_offset(vars(node)["end_lineno"], vars(node)["end_col_offset"])

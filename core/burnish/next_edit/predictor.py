@@ -7,7 +7,7 @@ from typing import Protocol
 from rapidfuzz.distance import Prefix
 
 from burnish.next_edit.agenda import Agenda, NextEdit
-from burnish.next_edit.intent import Intent, TypedEdit
+from burnish.next_edit.intent import TypedEdit
 from burnish.next_edit.keys import KeyHistory, is_typed
 from burnish.next_edit.parameters import adding_parameter
 from burnish.next_edit.renaming import renaming
@@ -78,8 +78,8 @@ class Predictor:
         if self._current is None and self._keys.typing:
             self._current = self._agenda_for(self._keys.typing)
         self._offer = None
-        for agenda in self._searching(self._current, is_late) if self._current else ():
-            self._current, self._offer = agenda, agenda.first()
+        for agenda, file in self._searching(self._current, is_late) if self._current else ():
+            self._current, self._offer = agenda, agenda.first_in(file)
             if self._offer:
                 break
         return self._offer
@@ -99,20 +99,18 @@ class Predictor:
     def _agenda_for(self, edit: TypedEdit) -> Agenda | None:
         if self._standing and self._standing.goes_on_with(edit):
             return self._standing.after(edit.file, edit.before, edit.after)
-        intent = renaming(edit) or adding_parameter(edit) or self._repeated(edit)
-        return (
-            Agenda.of(intent, self._keys.line if intent.kind == "repeat" else edit)
-            if intent
-            else None
-        )
+        if intent := renaming(edit) or adding_parameter(edit):
+            return Agenda.of(intent, edit)
+        line = self._keys.line or edit
+        intent = repeating(self._keys.lines, line, self._dismissed)
+        return Agenda.of(intent, line) if intent else None
 
-    def _repeated(self, edit: TypedEdit) -> Intent | None:
-        return repeating(self._keys.lines, self._keys.line or edit, self._dismissed)
-
-    def _searching(self, agenda: Agenda, is_late: Callable[[], bool]) -> Iterator[Agenda]:
-        """The agenda, and then again with each further file that has places."""
+    def _searching(
+        self, agenda: Agenda, is_late: Callable[[], bool]
+    ) -> Iterator[tuple[Agenda, str]]:
+        """Each file that has places, with the agenda that holds them. The last edited is first."""
         agenda = self._refreshed(agenda)
-        yield agenda
+        yield from ((agenda, file) for file in agenda.files)
         intent = agenda.intent
         for file, path in self._texts.beside(agenda.origin) if intent.words else ():
             if is_late():
@@ -122,7 +120,7 @@ class Predictor:
             text = self._texts.text(file) or ""
             if all(it in text for it in intent.words) and (places := intent.elsewhere(path, text)):
                 agenda = agenda.with_file(file, text, tuple(places))
-                yield agenda
+                yield agenda, file
             else:
                 self._barren.add((intent.subject, file))
 

@@ -25,13 +25,9 @@ def renaming(edit: TypedEdit) -> Intent | None:
     old, new = edit.before[typed.start : typed.end], typed.text
     found = next((it for it in resolver.named(old) if it.start == typed.start), None)
     target = resolver.referent(found, old) if found else None
-    if found is None or target is None or new == "_":
+    if found is None or target is None or not _is_rename(resolver, found, target, new):
         return None
     here = resolver.references(target)
-    if not _defines(found, here) or _is_taken(resolver, target._replace(name=new)):
-        return None
-    if found.role == "attribute" and target.path != edit.path:
-        return None
 
     def elsewhere(path: str, text: str) -> list[Replacement]:
         other = resolver_for(edit.index, path, text)
@@ -52,8 +48,15 @@ def changed_word(edit: TypedEdit) -> Replacement | None:
     return Replacement(start, end, new) if are_names and old != new else None
 
 
+def _is_rename(resolver: Resolver, found: Occurrence, target: Referent, new: str) -> bool:
+    is_inherited = found.role == "attribute" and target.path != resolver.path
+    if new == "_" or is_inherited or not _defines(found, resolver.references(target)):
+        return False
+    return not _is_taken(resolver, target._replace(name=new))
+
+
 def _defines(found: Occurrence, references: list[Occurrence]) -> bool:
-    """A new name at a use, an import or a later assignment means something else and is no rename."""
+    """A new name at a use, an import or a later assignment is no rename."""
     if found.role == "attribute":
         stores = (it for it in references if it.role == "binding" or _is_own_store(it))
         return found is next(stores, None)

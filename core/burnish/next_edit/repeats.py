@@ -33,11 +33,13 @@ def repeating(
     if len(alike) < needed or not any(its.has_keys for its, _ in alike):
         return None
     pattern = RewritePattern.of([it for _, it in alike])
-    # What one file imports says nothing of what another needs, unless a module has moved.
+    return RepeatedChange(pattern, alike).intent() if _carries_over(pattern) else None
+
+
+def _carries_over(pattern: RewritePattern) -> bool:
+    """What one file imports says nothing of what another needs, unless a module has moved."""
     is_import = pattern.shared("line") in (("from",), ("import",))
-    if not pattern.words or (is_import and not (pattern.removed and pattern.added)):
-        return None
-    return RepeatedChange(pattern, alike).intent()
+    return bool(pattern.removed and pattern.added) if is_import else bool(pattern.words)
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,9 @@
 """An edit as the tokens that it changed, with the traits of the place where it was made."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice, pairwise
+from itertools import chain, islice, pairwise
 
 from rapidfuzz.distance import Indel
 
@@ -13,7 +14,7 @@ Traits = frozenset[tuple[str, Words]]
 
 _MAX_HUNKS = 4
 _MAX_REACH = 400
-_LAYOUT = frozenset(",()\"'\\")
+_LAYOUT = re.compile(r"""[\s,()"'\\]""")
 
 
 @dataclass(frozen=True)
@@ -31,10 +32,8 @@ class TokenRewrite:
     @property
     def is_layout(self) -> bool:
         """Whether a formatter might have made it."""
-        old, new = ("".join(word for hunk in self.hunks for word in hunk[n]) for n in (0, 1))
-        return [it for it in "".join(old.split()) if it not in _LAYOUT] == [
-            it for it in "".join(new.split()) if it not in _LAYOUT
-        ]
+        sides = ("".join(chain(*side)) for side in zip(*self.hunks, strict=True))
+        return len({_LAYOUT.sub("", it) for it in sides}) == 1
 
 
 def rewrites_of(before: str, after: str) -> list[TokenRewrite]:
@@ -86,7 +85,7 @@ def relative(words: list[str], margin: str) -> Words:
 
 def traits_of(tokens: Tokens, start: int, end: int) -> Traits:
     """What stands around some tokens."""
-    before, after = list(islice(tokens.before(start), 4)), list(islice(tokens.onwards(end), 3))
+    before, after = _on_line(tokens.before(start), 4), _on_line(tokens.onwards(end), 3)
     found: list[tuple[str, Words]] = [("prose", (tokens.prose_at(start),))]
     found += [("before", tuple(before[: n + 1])) for n in range(len(before))]
     found += [("after", tuple(after[: n + 1])) for n in range(len(after))]
@@ -100,6 +99,11 @@ def traits_of(tokens: Tokens, start: int, end: int) -> Traits:
         for word in islice(tokens.onwards(tokens.at(line + len(tokens.indentation(start)))), 1)
     ]
     return frozenset(found)
+
+
+def _on_line(words: Iterator[str], count: int) -> list[str]:
+    found = list(islice(words, count))
+    return found[: found.index("\n") + 1] if "\n" in found else found
 
 
 def _enclosing(tokens: Tokens, number: int) -> Iterator[tuple[str, Words]]:

@@ -45,7 +45,7 @@ class Tokens:
         return _visible(self.words[it] for it in range(number, len(self.words)))
 
     def edge(self, number: int) -> tuple[str, ...]:
-        """The two characters at the start of a token, each as " " for a blank or "." for another."""
+        """The characters on both sides of a token's start: " " for a blank, "." for any other."""
         offset = self.starts[number]
         return tuple(
             " " if self.text[at : at + 1].isspace() else "." for at in (offset - 1, offset)

@@ -29,11 +29,11 @@ class EditorTexts:
 
     def text(self, file: str) -> str | None:
         document = self.document(file)
-        return document and normalize(document.text)
+        return normalize(document.text) if document else None
 
     def saved(self, file: str) -> str | None:
         document = _on_disk(file)
-        return document and normalize(document.text)
+        return normalize(document.text) if document else None
 
     def beside(self, edit: TypedEdit) -> list[tuple[str, str]]:
         edited = self.documents.get(edit.file)

@@ -120,7 +120,8 @@ export class NextEditMark implements vscode.Disposable {
     const key = takesTab || this.waiting > 0;
     void vscode.commands.executeCommand("setContext", "burnish.nextEditTakesTab", key);
     for (const editor of vscode.window.visibleTextEditors) {
-      const places = next && isIn(editor.document, next) ? [markedRange(editor.document, next)] : [];
+      const places =
+        next && isIn(editor.document, next) ? [markedRange(editor.document, next)] : [];
       const isActive = editor === vscode.window.activeTextEditor;
       editor.setDecorations(this.place, places);
       editor.setDecorations(this.note, next && takesTab && isActive ? [noteOn(editor, next)] : []);
@@ -131,7 +132,9 @@ export class NextEditMark implements vscode.Disposable {
 /** Whether Tab would indent: before a line's text, or with a whole line or more selected. */
 function indents({ document, selection }: vscode.TextEditor): boolean {
   const line = document.lineAt(selection.start);
-  return !selection.isSingleLine || selection.start.character <= line.firstNonWhitespaceCharacterIndex;
+  return (
+    !selection.isSingleLine || selection.start.character <= line.firstNonWhitespaceCharacterIndex
+  );
 }
 
 function isIn(document: vscode.TextDocument, { uri }: NextEdit): boolean {
@@ -154,7 +157,10 @@ function markedRange(document: vscode.TextDocument, next: NextEdit): vscode.Rang
   return range.with(document.positionAt(document.offsetAt(range.start) - 1));
 }
 
-function noteOn({ document, selection }: vscode.TextEditor, next: NextEdit): vscode.DecorationOptions {
+function noteOn(
+  { document, selection }: vscode.TextEditor,
+  next: NextEdit,
+): vscode.DecorationOptions {
   const file = vscode.Uri.parse(next.uri).path.split("/").pop() ?? "";
   const line = next.range.start.line + 1;
   const where = isIn(document, next) ? `line ${line}` : `${file}:${line}`;
