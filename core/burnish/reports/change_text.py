@@ -60,7 +60,7 @@ def _totals(change: ChangeReport) -> Iterator[str]:
     if any(file.charged for file in change.files):
         yield "`burnish rules RULE` explains a finding, and `# burnish: ignore[RULE]` accepts it."
     if fixable := sum(map(safe_fixes, change.results)):
-        yield f"--fix can fix up to {fixable:,} of them."
+        yield f"--fix can fix about {fixable:,} of them."
 
 
 def _move(*figures: int | str | None) -> str:

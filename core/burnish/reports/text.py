@@ -57,7 +57,7 @@ def _totals(results: Sequence[Scored]) -> Iterator[str]:
     elif summary.judged:
         yield "No findings."
     if fixable := sum(map(safe_fixes, results)):
-        yield f"--fix can fix up to {fixable:,} of them."
+        yield f"--fix can fix about {fixable:,} of them."
     if summary.unjudged:
         yield style(describe_unjudged(summary.unjudged), RED)
     if not results:

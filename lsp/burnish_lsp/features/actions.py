@@ -1,5 +1,6 @@
 """Code actions: fix, fix all that is safe, suppress here, and turn the rule off."""
 
+import asyncio
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 
@@ -57,7 +58,7 @@ class Actions:
         here = here if _wanted(QUICK_FIX, only) else []
         fixes = await self._edits.for_findings(view, here)
         kinds = _kinds_of_fix_all(view, document, fixes, only, is_lazy=self._resolves or bool(here))
-        fix_all = [await self._fix_all(view, document, kind) for kind in kinds]
+        fix_all = await asyncio.gather(*(self._fix_all(view, document, kind) for kind in kinds))
         return [*self._fixes(view, fixes), *fix_all, *self._silencers(view, here)]
 
     def _fixes(self, view: View, fixes: Sequence[CheckedEdit]) -> Iterator[types.CodeAction]:
@@ -116,9 +117,7 @@ def _kinds_of_fix_all(
     *,
     is_lazy: bool,
 ) -> Iterator[str]:
-    findings = [] if view.report.error else view.report.findings
-    # Fixing all scores the file again, too much for a request that a cursor's move sends.
-    hoped = findings if only and QUICK_FIX not in only else list(filter(_has_safe_fix, findings))
+    hoped = _maybe_fixable(view, only)
     if len(hoped) > 1 and any(edit.safe for edit in here):
         yield QUICK_FIX
     is_here = any(view.module.localised(finding)[0] is document for finding in hoped)
@@ -126,6 +125,12 @@ def _kinds_of_fix_all(
         yield FIX_ALL
     if hoped and view.module.is_notebook and only and all(only) and _wanted(FIX_NOTEBOOK, only):
         yield FIX_NOTEBOOK
+
+
+def _maybe_fixable(view: View, only: Sequence[str] | None) -> list[Finding]:
+    """Fixing all scores the file again, too much for a request that a cursor's move sends."""
+    findings = [] if view.report.error else view.report.findings
+    return findings if only and QUICK_FIX not in only else list(filter(_has_safe_fix, findings))
 
 
 def _suppression(view: View, finding: Finding) -> tuple[Document, Edit | None]:

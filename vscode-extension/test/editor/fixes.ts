@@ -61,12 +61,21 @@ export function prepareFixes(session: Session): void {
 }
 
 export function testFixes(test: Suite): void {
-  test("applies each kind of fix, previews a long one, and undoes it in one step", async (code) => {
+  test("applies each kind of fix, previews a long one, and undoes it", async (code, session) => {
+    const saved = (holds: (text: string) => boolean) =>
+      eventually(async () => {
+        await code.press("Control+1", "Control+s");
+        const text = session.read("project/fix_kinds.py");
+        assert.ok(holds(text), text);
+        return text;
+      });
     await code.open("fix_kinds.py");
     let before = KINDS;
     for (const [place, title, written, isPreviewed] of STEPS) {
       const lines = before.slice(0, before.indexOf(place)).split("\n");
-      await code.open("fix_kinds.py", lines.length, (lines.at(-1)?.length ?? 0) + 2);
+      await code.press("Control+g");
+      await code.page.keyboard.insertText(`${lines.length}:${(lines.at(-1)?.length ?? 0) + 2}`);
+      await code.press("Enter");
       await code.quickFix(title);
       if (isPreviewed) {
         const apply = code.page.locator(".bulk-edit-panel").getByRole("button", { name: "Apply" });
@@ -74,15 +83,14 @@ export function testFixes(test: Suite): void {
         if (place === "text +=") await code.screenshot("fix-preview");
         await apply.click();
       }
-      await eventually(async () => assert.ok((await code.text()).includes(written), written));
+      const after = await saved((text) => text.includes(written));
       if (place === "text +=") {
-        await code.open("fix_kinds.py");
         await code.press("Control+z");
-        await eventually(async () => assert.equal(await code.text(), before));
+        await saved((text) => text === before);
         await code.press("Control+Shift+z");
-        await eventually(async () => assert.ok((await code.text()).includes(written)));
+        await saved((text) => text === after);
       }
-      before = await code.text();
+      before = after;
     }
   });
 

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from burnish.quality.edits.comparing import is_added, paired
+from burnish.quality.edits.comparing import Pair, is_added, paired
 from burnish.quality.edits.interface import added_elsewhere, changed_signature
 from burnish.quality.edits.proposal import CheckedEdit, Proposal, Rejection
 from burnish.quality.edits.subject import Subject
@@ -27,21 +27,40 @@ def check_edit(subject: Subject, proposal: Proposal, *more: Proposal) -> Checked
         return Rejection("does not parse")
     if fault := next(_faults_of_form(subject.module, after.module, every), None):
         return Rejection(fault)
-    if after.report.error:
-        return Rejection(f"cannot be judged: {after.report.error}")
     lines = subject.module.source.lines, after.module.source.lines
     pairs = list(paired(subject.places, after.places, lines))
-    if added := next((new for old, new in pairs if new and is_added(old, new)), None):
-        return Rejection(f"adds {added.rule}: {added.message}")
-    gone = {(old.rule, old.line, old.column) for old, new in pairs if old and not new}
-    gains = [_gain(subject.report, after.report, it, gone) for it in every]
-    scores = next((it for it in gains if isinstance(it, Rejection)), gains[0])
-    if isinstance(scores, Rejection):
-        return scores
-    for path, finding in added_elsewhere(subject, after):
-        return Rejection(f"adds {finding.rule} to {path}: {finding.message}")
-    eased = tuple(old for old, new in pairs if old and (not new or new.weight < old.weight))
-    return CheckedEdit(proposal, after, all(subject.is_safe(it.fix) for it in every), eased, scores)
+    if fault := next(_faults_of_effect(subject, after, every, pairs), None):
+        return Rejection(fault)
+    is_safe = all(subject.is_safe(it.fix) for it in every)
+    scores = _scores(subject.report, after.report, proposal.function)
+    return CheckedEdit(proposal, after, is_safe, _eased(pairs), scores)
+
+
+def _faults_of_effect(
+    before: Subject, after: Subject, proposals: Iterable[Proposal], pairs: list[Pair]
+) -> Iterator[str]:
+    """The cheapest to find come first."""
+    if after.report.error:
+        yield f"cannot be judged: {after.report.error}"
+    yield from (
+        f"adds {new.rule}: {new.message}" for old, new in pairs if new and is_added(old, new)
+    )
+    gone = {_place(old) for old, new in pairs if not new}
+    for proposal in proposals:
+        if proposal.function:
+            yield from _faults_of_a_rewrite(before.report, after.report, proposal.function)
+        elif _place(proposal.finding) not in gone:
+            yield "leaves the finding"
+    for path, finding in added_elsewhere(before, after):
+        yield f"adds {finding.rule} to {path}: {finding.message}"
+
+
+def _place(finding: Finding | None) -> object:
+    return finding and (finding.rule, finding.line, finding.column)
+
+
+def _eased(pairs: list[Pair]) -> tuple[Finding, ...]:
+    return tuple(old for old, new in pairs if old and (not new or new.weight < old.weight))
 
 
 def _faults_of_form(
@@ -70,23 +89,26 @@ def _comments(source: Source, findings: Iterable[Finding]) -> Counter[str]:
     return Counter(text.rstrip() for text in by_line.values())
 
 
-def _gain(
-    before: Report, after: Report, proposal: Proposal, gone: set[tuple[str, int, int]]
-) -> tuple[int, int] | Rejection:
-    function, finding = proposal.function, proposal.finding
-    if function is None:
-        if finding is None or (finding.rule, finding.line, finding.column) not in gone:
-            return Rejection("leaves the finding")
-        return before.score or 0, after.score or 0
-    # A name can come twice, as a property's getter and setter do.
-    rank = sum(it.name == function.name and it.line < function.line for it in before.functions)
-    old, new = ([it for it in r.functions if it.name == function.name] for r in (before, after))
-    if len(new) != len(old) or rank >= len(old):
-        return Rejection(f"removes `{function.name}`")
-    is_lighter = _penalty_of(new[rank], after) < _penalty_of(old[rank], before)
+def _faults_of_a_rewrite(before: Report, after: Report, function: FunctionScore) -> Iterator[str]:
+    if (now := _same_function(before, after, function)) is None:
+        yield f"removes `{function.name}`"
+        return
+    is_lighter = _penalty_of(now, after) < _penalty_of(function, before)
     if not is_lighter or penalty(after.findings) >= penalty(before.findings):
-        return Rejection("does not lower the penalty")
-    return old[rank].score, new[rank].score
+        yield "does not lower the penalty"
+
+
+def _same_function(before: Report, after: Report, function: FunctionScore) -> FunctionScore | None:
+    """A name can come twice, as a property's getter and setter do."""
+    old, new = ([it for it in r.functions if it.name == function.name] for r in (before, after))
+    rank = sum(it.line < function.line for it in old)
+    return new[rank] if rank < len(new) == len(old) else None
+
+
+def _scores(before: Report, after: Report, function: FunctionScore | None) -> tuple[int, int]:
+    if function and (now := _same_function(before, after, function)):
+        return function.score, now.score
+    return before.score or 0, after.score or 0
 
 
 def _penalty_of(function: FunctionScore, report: Report) -> float:

@@ -9,12 +9,12 @@ from rapidfuzz.distance import Indel
 from burnish.quality.model.finding import WEIGHTS, Finding
 
 _NUMBER = re.compile(r"\d+")
-_Pair = tuple[Finding | None, Finding | None]
+Pair = tuple[Finding | None, Finding | None]
 
 
 def paired(
     before: Sequence[Finding], after: Sequence[Finding], lines: tuple[list[str], list[str]]
-) -> Iterator[_Pair]:
+) -> Iterator[Pair]:
     """Each finding with its other self, or with None. `lines` are those of the two texts.
 
     One on a line that stayed is the same whatever it now says. One in code that was moved or

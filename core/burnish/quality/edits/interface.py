@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from posixpath import basename
 
 from burnish.index.modules import INIT, stem_of
@@ -14,7 +14,9 @@ from burnish.quality.edits.subject import Subject
 from burnish.quality.linter.checks import CheckCache
 from burnish.quality.linter.pipeline import analyse, build_report
 from burnish.quality.model.finding import Finding
+from burnish.quality.model.options import Options
 from burnish.quality.syntax.parsing import FunctionNode
+from burnish.quality.syntax.source import normalize
 
 # Under its own name, a test would be spared the rules on unknown names.
 _IMPORTER = "importer.py"
@@ -55,15 +57,15 @@ def added_elsewhere(before: Subject, after: Subject) -> Iterator[tuple[str, Find
     changed, gone = seen_differently(before.summary, after.summary)
     for path in _users(old, changed, gone, before) if changed else ():
         if found := before.context.read(path):
-            text, options = found
-            cache, lines = CheckCache(), text.splitlines() or [""]
-            analyses = (
-                analyse(text, _IMPORTER, options, cache, view=IndexView(it.index, path), slow=False)
-                for it in (old, new)
-            )
-            first, second = (build_report(it, _IMPORTER, options).findings for it in analyses)
-            pairs = paired(first, second, (lines, lines))
-            yield from ((path, it) for earlier, it in pairs if it and is_added(earlier, it))
+            views = IndexView(old.index, path), IndexView(new.index, path)
+            yield from ((path, it) for it in _added_to(*found, views))
+
+
+def _added_to(text: str, options: Options, views: Iterable[IndexView]) -> Iterator[Finding]:
+    cache, lines = CheckCache(), normalize(text).split("\n")
+    analyses = (analyse(text, _IMPORTER, options, cache, view=it, slow=False) for it in views)
+    before, after = (build_report(it, _IMPORTER, options).findings for it in analyses)
+    return (new for old, new in paired(before, after, (lines, lines)) if new and is_added(old, new))
 
 
 def _users(view: IndexView, changed: set[str], gone: set[str], subject: Subject) -> Iterator[str]:
@@ -74,26 +76,33 @@ def _users(view: IndexView, changed: set[str], gone: set[str], subject: Subject)
     # By its name, by `*`, or through the module. `from . import` does not spell a package's name.
     home = rf"(?:\b{stem}|{PACKAGE})" if view.path.endswith(INIT) else rf"\b{stem}"
     direct, whole = re.compile(rf"{home}\.(?:{names})\b"), re.compile(rf"{home}$", re.MULTILINE)
-    for path, module in view.index.modules.items():
-        if path != view.path and module.functions:
-            imported = "\n".join((*module.imports, *module.stars, *module.names.values()))
-            is_near = direct.search(imported) or whole.search(imported)
-            if is_near and _takes(module, direct, members, is_direct=bool(direct.search(imported))):
-                yield path
+    lost = re.compile(
+        rf"\b{stem}(?:\.| import (?:\([^)]*|.*))\b(?:{'|'.join(map(re.escape, gone))})\b"
+    )
+
+    def is_user(path: str, module: IndexedModule) -> bool:
+        if module.functions:
+            return _takes(module, direct, whole, members)
         # The index holds nothing of a test.
-        elif path != view.path and gone and (found := subject.context.read(path)):
-            lost = "|".join(map(re.escape, gone))
-            if re.search(rf"\b{stem}(?:\.| import (?:\([^)]*|.*))\b(?:{lost})\b", found[0]):
-                yield path
+        return bool(gone and (found := subject.context.read(path)) and lost.search(found[0]))
+
+    return (
+        path for path, it in view.index.modules.items() if path != view.path and is_user(path, it)
+    )
 
 
 def _takes(
-    module: IndexedModule, direct: re.Pattern[str], members: set[str], *, is_direct: bool
+    module: IndexedModule, direct: re.Pattern[str], whole: re.Pattern[str], members: set[str]
 ) -> bool:
+    """`direct` matches a changed name in its module, and `whole` that module."""
+    imported = [*module.imports, *module.stars, *module.names.values()]
+    is_direct = direct.search("\n".join(imported))
+    if not is_direct and not whole.search("\n".join(imported)):
+        return False
     called = [site.name for it in module.functions.values() for site in it.calls]
-    last = {name.rpartition(".")[2] for name in (*called, *module.imports, *module.names.values())}
     if is_direct or module.stars:
+        last = {name.rpartition(".")[2] for name in (*called, *imported)}
         return not members.isdisjoint(last | module.referenced)
-    return any(map(direct.search, called)) or not members.isdisjoint(
-        module.referenced - module.names.keys()
+    return any(map(direct.search, called)) or bool(
+        members & module.referenced - module.names.keys()
     )

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from burnish.quality.edits.proposal import Proposal
 from burnish.quality.edits.subject import Subject
 from burnish.quality.fixes.file import FixedFile
-from burnish.quality.fixes.site import FixSite, UnfixableError
+from burnish.quality.fixes.place import UnfixableError
+from burnish.quality.fixes.site import FixSite
 from burnish.quality.fixes.spent import without_spent_imports
 from burnish.quality.fixes.wrapping import wrapped
 from burnish.quality.model.finding import Finding, Fix

@@ -9,7 +9,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from burnish.quality.fixes.site import FixSite, UnfixableError, need
+from burnish.quality.fixes.place import UnfixableError, need
+from burnish.quality.fixes.site import FixSite
 from burnish.quality.syntax.source import LONG_STRING, SHORT_STRING
 
 _LITERAL = re.compile(rf"((?:\s|\\\n|#.*)*+)([a-zA-Z]{{0,2}})({LONG_STRING}|{SHORT_STRING})")

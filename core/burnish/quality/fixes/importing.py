@@ -3,6 +3,7 @@
 import ast
 import re
 import sys
+from collections.abc import Iterator
 from itertools import takewhile
 
 from burnish.quality.fixes.facts import bound_name
@@ -19,12 +20,8 @@ def import_of(
     file: FixedFile, dotted: str, line: int, *, by_name: bool
 ) -> tuple[str, list[Edit]] | None:
     """The spelling of `module.name` at a line, and what that takes. None if the name is taken."""
-    earlier = (it for it in file.module.tree.body if isinstance(it, _Import) and it.lineno < line)
-    for statement in earlier:
-        for alias in statement.names:
-            spelling = _spelling(statement, alias, dotted)
-            if spelling and _is_only_imported(file, bound_name(alias)):
-                return spelling, []
+    if spelling := next(_spellings(file, dotted, line), None):
+        return spelling, []
     module, _, name = dotted.rpartition(".")
     whole = "os" if module == "os.path" else module or name
     if not by_name and not _is_taken(file, whole.partition(".")[0]):
@@ -32,6 +29,15 @@ def import_of(
     if not module or _is_taken(file, name):
         return None
     return name, [_into_statement(file, module, name) or _new_statement(file, module, name)]
+
+
+def _spellings(file: FixedFile, dotted: str, line: int) -> Iterator[str]:
+    earlier = (it for it in file.module.tree.body if isinstance(it, _Import) and it.lineno < line)
+    for statement in earlier:
+        for alias in statement.names:
+            spelling = _spelling(statement, alias, dotted)
+            if spelling and _is_only_imported(file, bound_name(alias)):
+                yield spelling
 
 
 def definition(file: FixedFile, text: str) -> Edit:
@@ -106,7 +112,8 @@ def _into_statement(file: FixedFile, module: str, name: str) -> Edit | None:
         return None
     source, last = file.source, statement.names[-1]
     later = next((it for it in statement.names if rank(it.name) > rank(name)), None)
-    before = source.lines[(later or last).lineno - 1][: (later or last).col_offset]
+    beside = later or last
+    before = source.lines[beside.lineno - 1][: beside.col_offset]
     gap = " " if before.strip() else f"\n{before}"
     if later:
         place = later.lineno, source.column(later.lineno, later.col_offset)

@@ -50,11 +50,18 @@ def unused_import_fix(fix: Fix, site: Site, facts: NameUses) -> Fix:
         removed = [alias]
         edit = without_alias(alias, statement.names, site.module.source)
         fix = Fix(f"Remove unused import: `{bound_name(alias)}`", (edit,))
-    is_inert = all(_module_of(statement, it) in _INERT for it in removed)
-    if not is_inert or not _is_plainly_placed(statement, site) or facts.reflects:
+    if (
+        not _is_inert(statement, removed)
+        or not _is_plainly_placed(statement, site)
+        or facts.reflects
+    ):
         return fix
     names = _names_at_stake(statement, removed, facts)
     return replace(fix, safe=True, names=tuple(sorted(names))) if names else fix
+
+
+def _is_inert(statement: _Import, removed: list[ast.alias]) -> bool:
+    return all(_module_of(statement, it) in _INERT for it in removed)
 
 
 def _names_at_stake(statement: _Import, removed: list[ast.alias], facts: NameUses) -> set[str]:

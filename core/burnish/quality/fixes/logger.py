@@ -5,7 +5,8 @@ import re
 
 from burnish.index import api
 from burnish.quality.fixes.importing import definition
-from burnish.quality.fixes.site import FixSite, need
+from burnish.quality.fixes.place import need
+from burnish.quality.fixes.site import FixSite
 from burnish.quality.model.finding import Edit
 from burnish.quality.semantic.names import name_of
 from burnish.quality.semantic.tree import path_of

@@ -12,6 +12,7 @@ from burnish.quality.syntax.source import STRING_OR_COMMENT, indentation
 _MAX_DEPTH = 4
 _UNBRACKETED = re.compile(r"\s*(?:from \S+ import |(?:el)?if |while |return |\w+ = )(.*?):?$")
 _NO_LIST = re.compile(r"\b(?:for|lambda)\b")
+_LOGIC = re.compile(r" (?:and|or) ")
 _CLAUSE = re.compile(r" (?=(?:for|if|and|or) )")
 
 
@@ -88,20 +89,31 @@ def _broken(line: str, shape: str, file: FixedFile, depth: int) -> list[str]:
 
 def _widest(code: str, limit: int, *, is_statement: bool) -> tuple[int, int, str]:
     """The stretch to put on lines of its own, and the brackets that it needs."""
-    pairs, opened = [], []
+    rest = len(indentation(code)) + len(code)
+    fitting = [(a, b) for a, b in _bracketed(code) if a <= limit and rest - b <= limit and b > a]
+    bare = _UNBRACKETED.fullmatch(code) if is_statement else None
+    if (
+        bare
+        and _may_be_bracketed(bare[1], code)
+        and (not fitting or _LOGIC.search(_top_level(bare[1])))
+    ):
+        return *bare.span(1), "()"
+    return *max(fitting, key=lambda it: it[1] - it[0], default=(0, 0)), ""
+
+
+def _bracketed(code: str) -> Iterator[tuple[int, int]]:
+    opened = []
     for mark in re.finditer(r"[][(){}]", code):
         if mark[0] in "([{":
             opened.append(mark.end())
         elif opened:
-            pairs.append((opened.pop(), mark.start()))
-    rest = len(indentation(code)) + len(code)
-    fitting = [(a, b) for a, b in pairs if a <= limit and rest - b <= limit and b > a]
-    bare = _UNBRACKETED.fullmatch(code) if is_statement and not opened else None
-    top = _top_level(bare[1]) if bare else ""
-    is_breakable = bare and not _NO_LIST.search(top) and ("import" in code or ")" in top)
-    if bare and is_breakable and (not fitting or re.search(r" (?:and|or) ", top)):
-        return *bare.span(1), "()"
-    return *max(fitting, key=lambda it: it[1] - it[0], default=(0, 0)), ""
+            yield opened.pop(), mark.start()
+
+
+def _may_be_bracketed(part: str, code: str) -> bool:
+    is_whole = all(part.count(left) == part.count(right) for left, right in ("()", "[]", "{}"))
+    top = _top_level(part)
+    return is_whole and not _NO_LIST.search(top) and (code.startswith("from ") or ")" in top)
 
 
 def _top_level(code: str) -> str:

@@ -3,7 +3,8 @@
 import ast
 import re
 
-from burnish.quality.fixes.site import FixSite, need
+from burnish.quality.fixes.place import need
+from burnish.quality.fixes.site import FixSite
 from burnish.quality.rules.fixer import Fixes, fixes
 from burnish.quality.rules.maintainability.dead_code import STORE, UNREACHABLE
 from burnish.quality.semantic.types import type_of

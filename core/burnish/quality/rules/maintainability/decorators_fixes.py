@@ -2,7 +2,8 @@
 
 import re
 
-from burnish.quality.fixes.site import FixSite, need
+from burnish.quality.fixes.place import need
+from burnish.quality.fixes.site import FixSite
 from burnish.quality.rules.fixer import Fixes, fixes
 from burnish.quality.rules.maintainability.decorators import WRAPS
 

@@ -2,39 +2,46 @@
 
 import ast
 import re
+from functools import partial
 
-from burnish.quality.fixes.site import FixSite, need
+from burnish.quality.fixes.place import need
+from burnish.quality.fixes.site import FixSite
 from burnish.quality.model.finding import Edit
 from burnish.quality.rules.fixer import Fixes, fixes
 from burnish.quality.rules.performance.copying import CONCAT, COPY
 from burnish.quality.semantic.conditions import tries_around
 from burnish.quality.semantic.loops import loops_around
-from burnish.quality.semantic.scope import captured_names
 from burnish.quality.semantic.tree import path_of
 from burnish.quality.semantic.types import type_of
 
 
 @fixes(CONCAT)
 def _join(site: FixSite) -> Fixes:
-    tree, scope, statement = site.tree, site.scope, site.statement(site.path[0])
+    statement = site.statement(site.path[0])
     name = need(_addition(statement))[0]
-    need(scope.function and name not in tree.get(captured_names) | scope.bindings.declared)
-    loops = [it for it in loops_around(scope, statement) if isinstance(it, ast.stmt)]
-    loop = need([it for it in loops if _additions(site, it, name)])[-1]
-    # A handler would see the text as it was before the loop.
-    guards = (
-        it for tried in tries_around(tree, loop) for it in (*tried.handlers, *tried.finalbody)
-    )
-    need(name not in (read.id for it in guards for read in tree.find(it, ast.Name)))
-    need(all(_leaves(it) for tried in tries_around(tree, loop) for it in tried.handlers))
+    loops = (it for it in reversed(loops_around(site.scope, statement)) if isinstance(it, ast.stmt))
+    additions_in = partial(_additions, site, name=name)
+    loop = need(next(filter(additions_in, loops), None))
+    need(site.is_own(name) and not _is_seen_after_an_error(site, loop, name))
     parts = site.fresh(f"{name}_parts")
-    is_bytes = "bytes" in (
-        type_of(scope, it) for it in tree.find(statement, ast.Name, ast.Constant)
-    )
-    joined = f"{name} = {'b' * is_bytes}{site.string('')}.join({parts})"
-    appends = (_append(site, it, parts) for it in _additions(site, loop, name))
+    kinds = {type_of(site.scope, it) for it in site.tree.find(statement, ast.Name, ast.Constant)}
+    joined = f"{name} = {'b' * ('bytes' in kinds)}{site.string('')}.join({parts})"
+    appends = (_append(site, it, parts) for it in additions_in(loop))
     edits = [_start(site, loop, name, parts), *appends, site.below(loop, joined)]
     yield site.fix("Collect the parts, and join them once", *edits)
+
+
+def _is_seen_after_an_error(site: FixSite, loop: ast.stmt, name: str) -> bool:
+    """It would then be as it was before the loop."""
+    for tried in tries_around(site.tree, loop):
+        reads = (
+            it.id
+            for part in (*tried.handlers, *tried.finalbody)
+            for it in site.tree.find(part, ast.Name)
+        )
+        if name in reads or not all(map(_leaves, tried.handlers)):
+            return True
+    return False
 
 
 def _leaves(handler: ast.ExceptHandler) -> bool:

@@ -2,7 +2,8 @@
 
 import ast
 
-from burnish.quality.fixes.site import FixSite, need
+from burnish.quality.fixes.place import need
+from burnish.quality.fixes.site import FixSite
 from burnish.quality.rules.fixer import Fixes, fixes
 from burnish.quality.rules.performance.early_exit import EXIT
 from burnish.quality.semantic.calls import (

@@ -6,7 +6,8 @@ import re
 from burnish.index.summary import Danger, Trust
 from burnish.quality.fixes.formats import Slot, literals_of, slots_of, written
 from burnish.quality.fixes.logger import is_standard
-from burnish.quality.fixes.site import FixSite, need
+from burnish.quality.fixes.place import need
+from burnish.quality.fixes.site import FixSite
 from burnish.quality.model.finding import Edit
 from burnish.quality.rules.fixer import Fixes, fixes
 from burnish.quality.rules.performance.repetition import EAGER_LOGGING

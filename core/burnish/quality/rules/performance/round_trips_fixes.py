@@ -4,7 +4,8 @@ import ast
 import re
 
 from burnish.index import api
-from burnish.quality.fixes.site import FixSite, UnfixableError, need
+from burnish.quality.fixes.place import UnfixableError, need
+from burnish.quality.fixes.site import FixSite
 from burnish.quality.model.finding import Edit, Fix
 from burnish.quality.rules.fixer import Fixes, fixes
 from burnish.quality.rules.performance.round_trips import FILTER, QUERY

@@ -3,7 +3,8 @@
 import ast
 
 from burnish.quality.fixes.order import runs_first
-from burnish.quality.fixes.site import FixSite, UnfixableError, need
+from burnish.quality.fixes.place import UnfixableError, need
+from burnish.quality.fixes.site import FixSite
 from burnish.quality.model.finding import Edit
 from burnish.quality.rules.fixer import Fixes, fixes
 from burnish.quality.rules.performance.searching import REPEATED_LOOKUP, SEARCH
@@ -15,11 +16,11 @@ from burnish.quality.semantic.changes import changes_in
 from burnish.quality.semantic.conditions import tests_over
 from burnish.quality.semantic.loops import hot_loop, is_invariant
 from burnish.quality.semantic.names import text_of
-from burnish.quality.semantic.scope import captured_names
-from burnish.quality.semantic.tree import label_of, path_of
+from burnish.quality.semantic.tree import COMPREHENSIONS, label_of, path_of
 from burnish.quality.semantic.types import type_of
 from burnish.quality.semantic.words import table
 
+_OF_A_SET = {"append": "add", "extend": "update"}
 _UNHASHABLE = table("list dict set frame array")
 
 
@@ -51,23 +52,16 @@ def _as_a_set(site: FixSite, searched: ast.Name) -> list[Edit]:
     """Where the list is only ever searched, tested and appended to."""
     scope, name = site.scope, searched.id
     bindings = scope.bindings.local.get(name, [])
-    is_shared = name in site.tree.get(captured_names) | scope.bindings.declared
-    if (
-        is_shared
-        or not scope.function
-        or any(it.kind != "assign" or it.annotation for it in bindings)
-    ):
+    if not site.is_own(name) or any(it.kind != "assign" or it.annotation for it in bindings):
         return []
     edits = [site.replace(it.value, _set_of(site, it.value)) for it in bindings if it.value]
-    for read in scope.bindings.reads[name]:
+    for read in scope.bindings.reads[name] if bindings else ():
         call = method_on(scope, read)
-        if call and call.method in ("append", "extend"):
-            edits.append(
-                site.rename(call.node.func, "add" if call.method == "append" else "update")
-            )
+        if call and call.method in _OF_A_SET:
+            edits.append(site.rename(call.node.func, _OF_A_SET[call.method]))
         elif not _is_searched(site, read) and site.tree.field(read) != "test":
             return []
-    return edits if bindings else []
+    return edits
 
 
 def _is_searched(site: FixSite, read: ast.expr) -> bool:
@@ -90,35 +84,33 @@ def _set_of(site: FixSite, value: ast.expr) -> str:
 
 def _beside(site: FixSite, test: ast.Compare) -> list[Edit]:
     """The list stays, and a set of it is made above the loop. What is appended is added too."""
-    scope, tree, searched = site.scope, site.tree, test.comparators[0]
-    loop = need(hot_loop(scope, test))
+    searched, loop = test.comparators[0], need(hot_loop(site.scope, test))
     top, path = site.statement(loop), path_of(searched)
-    need(
-        not isinstance(loop, ast.Lambda)
-        and (top is loop or runs_first(site, _expression(loop), among_calls=False))
-    )
-    # Under a test of its own, it may be None.
-    names = {it.id for it in tree.find(searched, ast.Name) if not scope.bindings.owned(it)} - {
-        "self"
-    }
-    guards = [
-        it for it in tests_over(tree, test) if tree.inside(it, top) and not tree.inside(test, it)
-    ]
-    need(names.isdisjoint(it.id for guard in guards for it in tree.find(guard, ast.Name)))
-    need(not any(scope.bindings.owned(it) for it in tree.find(searched, ast.Name) if path))
+    need(top is loop or runs_first(site, _expression(loop), among_calls=False))
+    need(not _is_guarded(site, test, top))
     name = site.fresh(f"{label_of(searched).strip('_') or 'known'}_set")
-    same = [it for it in tree.find(top, type(searched)) if ast.dump(it) == ast.dump(searched)]
+    same = [it for it in site.tree.find(top, type(searched)) if ast.dump(it) == ast.dump(searched)]
     edits = [site.replace(it, name) for it in same if _is_searched(site, it)]
-    if path and (changes := changes_in(tree, top, path)):
+    if changes := changes_in(site.tree, top, path):
         need(len(same) == len(edits) + len(changes))
         edits += [_added_too(site, it.node, name) for it in changes]
     else:
-        need(is_invariant(scope, searched, loop))
+        need(is_invariant(site.scope, searched, loop))
     return [site.above(top, f"{name} = {_set_of(site, searched)}"), *edits]
 
 
+def _is_guarded(site: FixSite, test: ast.Compare, top: ast.stmt) -> bool:
+    """Under a test of its own, the list may be None."""
+    tree = site.tree
+    names = {it.id for it in tree.find(test.comparators[0], ast.Name)} - {"self"}
+    guards = (
+        it for it in tests_over(tree, test) if tree.inside(it, top) and not tree.inside(test, it)
+    )
+    return not names.isdisjoint(it.id for guard in guards for it in tree.find(guard, ast.Name))
+
+
 def _expression(loop: ast.AST) -> ast.expr:
-    return need(loop if isinstance(loop, ast.expr) else None)
+    return need(loop if isinstance(loop, COMPREHENSIONS) else None)
 
 
 def _added_too(site: FixSite, change: ast.expr, name: str) -> Edit:

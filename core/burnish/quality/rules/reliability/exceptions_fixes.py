@@ -4,7 +4,8 @@ import ast
 import re
 from collections.abc import Iterator
 
-from burnish.quality.fixes.site import FixSite, need
+from burnish.quality.fixes.place import need
+from burnish.quality.fixes.site import FixSite
 from burnish.quality.model.finding import Edit
 from burnish.quality.rules.fixer import Fixes, fixes
 from burnish.quality.rules.reliability.exceptions import (

@@ -3,7 +3,8 @@
 import ast
 
 from burnish.quality.fixes.arguments import with_arguments, with_keywords
-from burnish.quality.fixes.site import FixSite, need
+from burnish.quality.fixes.place import need
+from burnish.quality.fixes.site import FixSite
 from burnish.quality.rules.fixer import Fixes, fixes
 from burnish.quality.rules.reliability.expressions import (
     NAIVE_DATETIME,
@@ -13,7 +14,6 @@ from burnish.quality.rules.reliability.expressions import (
 from burnish.quality.semantic.calls import (
     method_on,
 )
-from burnish.quality.semantic.scope import captured_names
 from burnish.quality.semantic.tree import label_of
 from burnish.quality.semantic.words import table
 
@@ -64,8 +64,7 @@ def _stays_alone(site: FixSite, node: ast.expr, depth: int = 3) -> bool:
         case ast.BinOp(left, ast.Add() | ast.Sub(), right) if left is node:
             is_span = label_of(site.scope.follow(right)) in ("timedelta", "relativedelta")
             return is_span and _stays_alone(site, parent, depth)
-        case ast.Assign([ast.Name(name)]) if site.scope.function and depth:
+        case ast.Assign([ast.Name(name)]) if site.is_own(name) and depth:
             reads = site.scope.bindings.reads.get(name, [])
-            is_own = name not in site.tree.get(captured_names) | site.scope.bindings.declared
-            return is_own and all(_stays_alone(site, it, depth - 1) for it in reads)
+            return all(_stays_alone(site, it, depth - 1) for it in reads)
     return False

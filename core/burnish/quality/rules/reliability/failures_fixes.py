@@ -4,7 +4,8 @@ import ast
 
 from burnish.quality.fixes.arguments import with_arguments
 from burnish.quality.fixes.logger import is_standard, report
-from burnish.quality.fixes.site import FixSite, need
+from burnish.quality.fixes.place import need
+from burnish.quality.fixes.site import FixSite
 from burnish.quality.model.finding import Edit
 from burnish.quality.rules.fixer import Fixes, fixes
 from burnish.quality.rules.reliability.exceptions import BARE_EXCEPT

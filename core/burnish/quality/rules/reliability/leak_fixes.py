@@ -3,7 +3,8 @@
 import ast
 
 from burnish.quality.fixes.order import runs_first
-from burnish.quality.fixes.site import FixSite, need
+from burnish.quality.fixes.place import need
+from burnish.quality.fixes.site import FixSite
 from burnish.quality.model.finding import Edit
 from burnish.quality.rules.fixer import Fixes, fixes
 from burnish.quality.rules.reliability.resources import LEAK
@@ -15,7 +16,7 @@ from burnish.quality.semantic.calls import (
 )
 from burnish.quality.semantic.changes import changes_in
 from burnish.quality.semantic.effects import CONNECTIONS, DATABASES, OPENERS
-from burnish.quality.semantic.tree import label_of, path_of
+from burnish.quality.semantic.tree import path_of
 from burnish.quality.semantic.words import table
 
 # Their own `with` does more than to close them, or less.
@@ -79,12 +80,11 @@ def _block(site: FixSite, start: ast.stmt, name: str) -> list[Edit]:
     block = tree.block(start)
     rest = block[block.index(start) + 1 :]
     reads = [it for it in scope.bindings.reads.get(name, []) if _is_from(site, it, start)]
-    need(reads and all(any(tree.inside(read, it) for it in rest) for read in reads))
+    within = range(tree.end(start), tree.end(block[-1]))
+    need(reads and all(tree.position[it] in within for it in reads))
     closing = next((it for it in rest if _closes(it, name)), None)
     body = rest[: rest.index(closing)] if closing else _users(site, rest, name)
-    need(
-        body and not any(changes_in(tree, it, name, 1) and _rebinds(site, it, name) for it in body)
-    )
+    need(body and not any(_rebinds(site, it, name) for it in body))
     site.margin(body[-1])
     edits = site.indent((start.end_lineno or 0) + 1, body[-1].end_lineno or 0)
     return [*edits, site.remove(closing)] if closing else edits
@@ -110,17 +110,20 @@ def _users(site: FixSite, rest: list[ast.stmt], name: str) -> list[ast.stmt]:
     tree, holders, last = site.tree, {name}, -1
     for index, statement in enumerate(rest):
         for use in (it for it in tree.find(statement, ast.Name) if it.id in holders):
-            last, own = index, tree.statement(use)
-            if label_of(getattr(own, "value", None)) in _DONE_WITH or isinstance(own, ast.Expr):
-                continue
-            is_read = any(it.method in _DONE_WITH for it in calls_in(site.scope, own))
-            need(is_read or not isinstance(own, ast.Return))
-            targets = [] if is_read else getattr(own, "targets", [])
-            need(all(isinstance(it, ast.Name) for it in targets))
-            holders.update(map(path_of, targets))
+            last = index
+            holders.update(_holders(site, tree.statement(use)))
     later = (it for it in tree.all(ast.Name) if tree.position[it] >= tree.end(rest[-1]))
     need(holders.isdisjoint(map(path_of, later)))
     return rest[: last + 1]
+
+
+def _holders(site: FixSite, statement: ast.AST) -> list[str]:
+    """The variables that a statement may put something in which still needs the resource."""
+    if any(it.method in _DONE_WITH for it in calls_in(site.scope, statement)):
+        return []
+    targets = getattr(statement, "targets", [])
+    need(not isinstance(statement, ast.Return) and all(isinstance(it, ast.Name) for it in targets))
+    return list(map(path_of, targets))
 
 
 @fixes(LEAK)

@@ -2,13 +2,13 @@
 
 import ast
 
-from burnish.quality.fixes.site import FixSite, UnfixableError, need
+from burnish.quality.fixes.place import UnfixableError, need
+from burnish.quality.fixes.site import FixSite
 from burnish.quality.rules.fixer import Fixes, fixes
 from burnish.quality.rules.reliability.misreading import DURATION
 from burnish.quality.semantic.calls import (
     call_at,
 )
-from burnish.quality.semantic.scope import captured_names
 
 
 @fixes(DURATION)
@@ -19,7 +19,7 @@ def _whole_duration(site: FixSite) -> Fixes:
         return
     start = getattr(site.tree.parent(site.call.node), "right", None)
     name = need(start.id if isinstance(start, ast.Name) and site.scope.function else None)
-    need(name not in site.tree.get(captured_names) | site.scope.bindings.declared)
+    need(site.is_own(name))
     # The two clocks must never meet.
     values = [it.value for it in site.scope.bindings.local[name]]
     for read in site.scope.bindings.reads[name]:

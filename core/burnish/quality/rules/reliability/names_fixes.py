@@ -9,7 +9,8 @@ from posixpath import dirname
 
 from burnish.index.modules import stem_of
 from burnish.index.project import IndexView
-from burnish.quality.fixes.site import FixSite, need
+from burnish.quality.fixes.place import need
+from burnish.quality.fixes.site import FixSite
 from burnish.quality.rules.fixer import Fixes, fixes
 from burnish.quality.rules.reliability.names import MUTABLE_DEFAULT, UNDEFINED_NAME
 from burnish.quality.semantic.names import is_optional

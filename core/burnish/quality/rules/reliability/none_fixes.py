@@ -3,7 +3,8 @@
 import ast
 
 from burnish.quality.fixes.arguments import with_arguments
-from burnish.quality.fixes.site import FixSite, need
+from burnish.quality.fixes.place import need
+from burnish.quality.fixes.site import FixSite
 from burnish.quality.rules.fixer import Fixes, fixes
 from burnish.quality.rules.reliability.none import NONE
 from burnish.quality.semantic import frameworks

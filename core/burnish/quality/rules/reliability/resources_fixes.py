@@ -4,7 +4,8 @@ import ast
 
 from burnish.quality.fixes.arguments import with_arguments, with_keywords
 from burnish.quality.fixes.order import runs_first
-from burnish.quality.fixes.site import FixSite, need
+from burnish.quality.fixes.place import need
+from burnish.quality.fixes.site import FixSite
 from burnish.quality.model.finding import Edit
 from burnish.quality.rules.fixer import Fixes, fixes
 from burnish.quality.rules.reliability.resources import TIMEOUT, UNCHECKED

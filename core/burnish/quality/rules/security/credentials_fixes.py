@@ -6,7 +6,8 @@ from collections.abc import Iterator
 
 from burnish.quality.fixes.formats import Slot, literals_of, written
 from burnish.quality.fixes.logger import report
-from burnish.quality.fixes.site import FixSite, UnfixableError, need
+from burnish.quality.fixes.place import UnfixableError, need
+from burnish.quality.fixes.site import FixSite
 from burnish.quality.model.finding import Edit
 from burnish.quality.rules.fixer import Fixes, fixes
 from burnish.quality.rules.security.credentials import (
@@ -103,10 +104,7 @@ def _without(site: FixSite, node: ast.expr) -> Iterator[Edit]:
         )
     else:
         # Any other variable holds more than the secret.
-        need(
-            secret_kind(secret_label(site.scope, node))
-            and (not isinstance(node, ast.Name) or secret_kind(node.id))
-        )
+        need(not isinstance(node, ast.Name) or secret_kind(node.id))
         yield site.replace(node, site.string(_REDACTED))
 
 
@@ -117,20 +115,10 @@ def _in_constant_time(site: FixSite) -> Fixes:
     sides = [test.left, *test.comparators]
     kinds = {_kind(site, it) for it in sides} - {""}
     need(len(sides) == 2 and kinds in ({"str"}, {"bytes"}))
-    need(
-        not any(
-            label_of(it) in frameworks.CONDITION_TAKERS
-            for it in site.path
-            if isinstance(it, ast.Call)
-        )
-    )
+    need(frameworks.CONDITION_TAKERS.isdisjoint(map(label_of, site.path[1:])))
     texts = (_as_bytes(site, it, "str" in kinds) for it in sides)
     text = f"{site.imported('hmac.compare_digest')}({', '.join(texts)})"
-    maybe = [
-        it
-        for it in sides
-        if not _kind(site, it) and label_of(site.scope.follow(it)) in ("get", "getenv")
-    ]
+    maybe = [it for it in sides if label_of(site.scope.follow(it)) in ("get", "getenv")]
     need(all(isinstance(it, ast.Name) for it in maybe))
     text = " and ".join([*(f"{site.text(it)} is not None" for it in maybe), text])
     is_negated = isinstance(test.ops[0], ast.NotEq)
@@ -209,15 +197,18 @@ def _keep_it_in_the_log(site: FixSite) -> Fixes:
     edits = [site.replace(it, site.string("Internal error")) for it in need(told)]
     if not any(it.method == "exception" for it in calls_in(site.scope, handler)):
         edits.append(site.above(answer, report(site, "exception", f"Error in {site.scope.name}")))
+    yield site.fix(
+        "Log the error, and tell the client less", *edits, *_unnamed(site, handler, set(told))
+    )
+
+
+def _unnamed(site: FixSite, handler: ast.ExceptHandler, gone: set[ast.AST]) -> Iterator[Edit]:
+    """Drops `as error` with its last use."""
     uses = [it for it in site.tree.find(handler, ast.Name) if it.id == handler.name]
-    if handler.type and uses and all(any(site.tree.inside(use, it) for it in told) for use in uses):
-        naming = need(
-            re.compile(rf"\s+as\s+{handler.name}").search(
-                site.file.source.text, site.span(handler.type)[1]
-            )
-        )
-        edits.append(site.between(*naming.span(), ""))
-    yield site.fix("Log the error, and tell the client less", *edits)
+    if handler.type and uses and all(site.tree.parent(it) in gone for it in uses):
+        naming = re.compile(rf"\s+as\s+{handler.name}")
+        found = need(naming.search(site.file.source.text, site.span(handler.type)[1]))
+        yield site.between(*found.span(), "")
 
 
 @fixes(OPEN)

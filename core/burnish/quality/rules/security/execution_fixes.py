@@ -6,7 +6,8 @@ import shlex
 
 from burnish.quality.fixes.arguments import with_arguments, without_argument
 from burnish.quality.fixes.formats import Quoted, Slot, literals_of, slots_of, written
-from burnish.quality.fixes.site import FixSite, UnfixableError, need
+from burnish.quality.fixes.place import UnfixableError, need
+from burnish.quality.fixes.site import FixSite
 from burnish.quality.model.finding import Edit
 from burnish.quality.rules.fixer import Fixes, fixes
 from burnish.quality.rules.reliability.resources_fixes import PROGRAM_SECONDS

@@ -3,7 +3,8 @@
 import re
 
 from burnish.index.summary import Danger, Trust
-from burnish.quality.fixes.site import FixSite, need
+from burnish.quality.fixes.place import need
+from burnish.quality.fixes.site import FixSite
 from burnish.quality.rules.fixer import Fixes, fixes
 from burnish.quality.rules.security.exposure import SHORT, UNENCODED
 from burnish.quality.semantic.taint.trust import trust_of

@@ -3,7 +3,8 @@
 import ast
 import stat
 
-from burnish.quality.fixes.site import FixSite, need
+from burnish.quality.fixes.place import need
+from burnish.quality.fixes.site import FixSite
 from burnish.quality.rules.fixer import Fixes, fixes
 from burnish.quality.rules.security.files import PERMISSIONS, TEMPORARY
 from burnish.quality.semantic.names import text_of

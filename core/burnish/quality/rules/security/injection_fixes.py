@@ -1,7 +1,8 @@
 """The fix for a pattern that a request chooses."""
 
 from burnish.index.summary import Danger, Trust
-from burnish.quality.fixes.site import FixSite, need
+from burnish.quality.fixes.place import need
+from burnish.quality.fixes.site import FixSite
 from burnish.quality.rules.fixer import Fixes, fixes
 from burnish.quality.rules.security.injection import PATTERN
 from burnish.quality.semantic.taint.trust import trust_of

@@ -3,7 +3,8 @@
 import re
 
 from burnish.quality.fixes.arguments import with_arguments, with_keywords, without_argument
-from burnish.quality.fixes.site import FixSite, need
+from burnish.quality.fixes.place import need
+from burnish.quality.fixes.site import FixSite
 from burnish.quality.rules.fixer import Fixes, fixes
 from burnish.quality.rules.security.loaders import DESERIALISE, XML
 from burnish.quality.semantic.names import name_of

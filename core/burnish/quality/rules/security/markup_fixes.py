@@ -2,10 +2,12 @@
 
 import ast
 import re
+from itertools import accumulate
 
 from burnish.index.summary import Danger
 from burnish.quality.fixes.arguments import with_keywords
-from burnish.quality.fixes.site import FixSite, need
+from burnish.quality.fixes.place import need
+from burnish.quality.fixes.site import FixSite
 from burnish.quality.rules.fixer import Fixes, fixes
 from burnish.quality.rules.security.markup import HTML
 from burnish.quality.rules.security.placeholders import exposed_in
@@ -57,9 +59,9 @@ def _values(site: FixSite, body: ast.expr, *, is_marked: bool) -> list[ast.expr]
         )
         return [body]
     exposed = {it.node for it in exposed_in(site.scope, template, Danger.HTML)}
-    for index, value in enumerate(template.placeholders):
-        before = "x".join(template.text.split("\0")[: index + 1])
-        need(value not in exposed or not _NOT_TEXT.search(before))
+    befores = accumulate(template.text.split("\0"), lambda text, more: f"{text}x{more}")
+    places = zip(befores, template.placeholders, strict=False)
+    need(not any(value in exposed and _NOT_TEXT.search(before) for before, value in places))
     values = [
         it
         for it in dict.fromkeys(template.placeholders)

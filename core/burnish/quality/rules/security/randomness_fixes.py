@@ -1,6 +1,7 @@
 """The fix for a secret that can be predicted."""
 
-from burnish.quality.fixes.site import FixSite, need
+from burnish.quality.fixes.place import need
+from burnish.quality.fixes.site import FixSite
 from burnish.quality.rules.fixer import Fixes, fixes
 from burnish.quality.rules.security.randomness import RANDOM
 from burnish.quality.semantic.calls import (

@@ -4,7 +4,8 @@ import ast
 import re
 
 from burnish.quality.fixes.arguments import with_keywords, without_argument
-from burnish.quality.fixes.site import FixSite, need
+from burnish.quality.fixes.place import need
+from burnish.quality.fixes.site import FixSite
 from burnish.quality.rules.fixer import Fixes, fixes
 from burnish.quality.rules.security.settings import CLEARTEXT, COOKIE, DEBUG, INTERFACES, TLS
 from burnish.quality.semantic.names import constant_of

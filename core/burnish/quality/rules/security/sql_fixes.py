@@ -2,11 +2,13 @@
 
 import ast
 import re
+from collections import deque
 from keyword import iskeyword
 
 from burnish.quality.fixes.arguments import with_arguments
 from burnish.quality.fixes.formats import Quoted, Slot, literals_of, slots_of, written
-from burnish.quality.fixes.site import FixSite, need
+from burnish.quality.fixes.place import need
+from burnish.quality.fixes.site import FixSite
 from burnish.quality.model.finding import Edit
 from burnish.quality.rules.fixer import Fixes, fixes
 from burnish.quality.rules.security.injection import SQL
@@ -94,7 +96,7 @@ class _Binder:
     """Puts a mark in place of each value. A table's or a column's name cannot be one, and stays."""
 
     def __init__(self, site: FixSite, style: str, given: list[str]) -> None:
-        self._site, self._style, self._given = site, style, given
+        self._site, self._style, self._given = site, style, deque(given)
         self._values: list[str] = []
         self._before = ""
         self._had = len(given)
@@ -102,20 +104,20 @@ class _Binder:
     def bound(self, literals: list[Quoted]) -> list[str]:
         """The parameters, in order. The literals are changed."""
         for literal in literals:
-            pending, literal.parts = literal.parts, []
+            pending, literal.parts = deque(literal.parts), []
             while pending:
                 literal.parts.append(self._next(literal, pending))
         need(len(self._values) > self._had and not self._given)
         return self._values
 
-    def _next(self, literal: Quoted, pending: list[str | Slot]) -> str | Slot:
-        part = pending.pop(0)
+    def _next(self, literal: Quoted, pending: deque[str | Slot]) -> str | Slot:
+        part = pending.popleft()
         if isinstance(part, str):
             self._before += part
             if not self._given:
                 return part.replace("%", "%%") if self._style == "%s" and not self._had else part
             need(self._style in ("?", "%s"))
-            self._values += [need(self._given).pop(0) for _ in _OWN_MARK.findall(part)]
+            self._values += [need(self._given).popleft() for _ in _OWN_MARK.findall(part)]
             return part
         if self._before.count("'") % 2:
             return self._quoted(literal, part, pending)
@@ -131,7 +133,7 @@ class _Binder:
             return part
         return self._mark(part.code)
 
-    def _quoted(self, literal: Quoted, first: Slot, pending: list[str | Slot]) -> str:
+    def _quoted(self, literal: Quoted, first: Slot, pending: deque[str | Slot]) -> str:
         """All between the quotes becomes one value, as `'%{word}%'` must."""
         need("'" in str(literal.parts[-1]))
         self._before, _, opening = self._before.rpartition("'")
@@ -139,7 +141,7 @@ class _Binder:
         need(not re.search(r"(?i)(?:\b(?:interval|date|timestamp|[exnb])\s*|')$", self._before))
         inside: list[str | Slot] = [opening, first]
         while not (isinstance(need(pending)[0], str) and "'" in str(pending[0])):
-            inside.append(pending.pop(0))
+            inside.append(pending.popleft())
         closing, _, pending[0] = str(pending[0]).partition("'")
         need(not str(pending[0]).startswith("'"))
         parts = [it for it in (*inside, closing.removesuffix("\\")) if it]
