@@ -10,6 +10,7 @@ from burnish_lsp import suggest
 from burnish_lsp.features.advisories import Advisories
 from burnish_lsp.features.scoring import Scoring
 from burnish_lsp.next_edit.feature import NextEdits
+from burnish_lsp.outcomes.edits import EditOutcomes
 from burnish_lsp.overview.changes import ChangeWatcher
 from burnish_lsp.overview.request import Overview
 from burnish_lsp.transport.server import BurnishServer
@@ -25,12 +26,13 @@ class Session:
 
     def __init__(self) -> None:
         self.server = server = BurnishServer()
-        self._scoring = Scoring(server)
+        outcomes = EditOutcomes(server)
+        self._scoring = Scoring(server, outcomes)
         scores = self._scoring.scores
         # Suggestions first: at the end, their records are written before analyses are waited for.
         listeners: list[Listener] = [suggest.install(server, scores.index_of), self._scoring]
-        self._next_edits = NextEdits(server, scores)
-        listeners.append(self._next_edits)
+        self._next_edits = NextEdits(server, scores, outcomes)
+        listeners[1:1] = [outcomes, self._next_edits]
         self._sync = Sync(server, listeners, scores.touch, Advisories(server))
         self._changes = ChangeWatcher(server, scores.follow_surroundings, scores.follow_files)
         scores.on_surroundings = partial(self._changes.announce, "workspace")

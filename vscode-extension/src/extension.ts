@@ -6,6 +6,7 @@ import { Doctor } from "./actions/doctor";
 import { forget } from "./actions/forget";
 import { Training } from "./actions/training";
 import { NextEditMark } from "./edits/nextEdit";
+import { reportingRefusals } from "./edits/previews";
 import { Jobs } from "./jobs";
 import { notify, registerCommands, reportingFailure } from "./notices";
 import { Connection } from "./server/connection";
@@ -51,7 +52,8 @@ export function activate(context: vscode.ExtensionContext): void {
   const controls = new SuggestionControls(connection, hint, activeFile, snooze, jobs);
   const view = new OverviewView(context.extensionUri, connection, jobs, context.workspaceState);
   const settingsEdits = new SettingsEdits();
-  connection.middleware = { ...hint.middleware, ...settingsEdits.middleware };
+  const previews = reportingRefusals(connection);
+  connection.middleware = { ...hint.middleware, ...settingsEdits.middleware, ...previews.middleware };
 
   const tell = async (args: string[], button: string, command: string) =>
     notify("info", await commandLine.result(args), { [button]: `burnish.${command}` });
@@ -97,6 +99,7 @@ export function activate(context: vscode.ExtensionContext): void {
     view,
     activeFile,
     settingsEdits,
+    previews.command,
     showStatusBar(connection, jobs, activeFile),
     reportCursor(connection),
     askAboutOtherAssistants(connection, context.globalState),

@@ -58,6 +58,7 @@ class _RecordFields(_Strict):
     pieces: Annotated[list[_PieceFields] | None, _EMPTY_IS_NONE] = None
     taken: float | None = Field(None, ge=0, lt=2**31)
     piece_sources: Annotated[list[list[str]] | None, _EMPTY_IS_NONE] = None
+    edit: str | None = None
 
 
 def to_line(record: Record) -> str:
@@ -103,6 +104,7 @@ def _record(given: _RecordFields, now: float) -> Record:
         taken=None if given.taken is None else int(given.taken),
         # A program that knows nothing of them may have added or removed pieces.
         piece_sources=sources if len(sources) == len(pieces) else (),
+        edit=given.edit or None,
     )
 
 

@@ -21,12 +21,12 @@ from burnish.prompt.context import Piece, Window
 
 _PLAIN_COLUMNS = (
     *("id", "time", "path", "outcome", "model", "adapter"),
-    *("confidence", "taken", "suggestion", "kept"),
+    *("confidence", "taken", "suggestion", "kept", "edit"),
 )
 _INSERT = """INSERT INTO records (id, time, path, outcome, model, adapter, confidence, taken, saved,
-    suggestion, kept, cursor, prompt_window, piece_paths, texts)
+    suggestion, kept, cursor, prompt_window, piece_paths, texts, edit)
     VALUES (:id, :time, :path, :outcome, :model, :adapter, :confidence, :taken, :saved,
-    :suggestion, :kept, :cursor, :prompt_window, :piece_paths, :texts)"""
+    :suggestion, :kept, :cursor, :prompt_window, :piece_paths, :texts, :edit)"""
 _UPDATE = """UPDATE records SET outcome = :outcome, taken = :taken, saved = :saved,
     suggestion = :suggestion, kept = :kept, texts = :texts WHERE id = :id"""
 _TWINS = """SELECT id, texts FROM records WHERE path = :path AND cursor = :cursor
@@ -207,7 +207,7 @@ def piece_entries(column: str) -> list[tuple[str, tuple[str, ...]]]:
 
 
 def _characters_saved(record: Record) -> int:
-    if record.outcome not in ("accepted", "partial"):
+    if record.edit or record.outcome not in ("accepted", "partial"):
         return 0
     surviving = LCSseq.similarity(record.suggestion, record.kept or "")
     taken = surviving if record.taken is None else min(record.taken, surviving)
@@ -233,4 +233,5 @@ def _record(row: sqlite3.Row, texts: list[str]) -> Record:
         pieces=tuple(map(Piece, (title for title, _ in entries), texts[1:])),
         piece_sources=sources if any(sources) else (),
         taken=row["taken"],
+        edit=dict(row).get("edit"),  # An earlier step of a migration reads rows that have none.
     )

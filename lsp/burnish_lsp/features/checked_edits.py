@@ -16,6 +16,7 @@ from burnish.quality.edits.subject import EditContext, Subject
 from burnish.quality.model.finding import Edit, Finding
 from burnish_lsp.features.diagnostics import as_diagnostic
 from burnish_lsp.features.edits import with_preview, workspace_edit
+from burnish_lsp.outcomes.edits import EditOutcomes
 from burnish_lsp.scores.scoreboard import Scoreboard
 from burnish_lsp.scores.tracker import Lane
 from burnish_lsp.scores.view import View
@@ -29,7 +30,8 @@ _MAX_REMEMBERED = 20
 class CheckedEdits:
     """It keeps the analysis of one module: the last that was asked about."""
 
-    def __init__(self, server: BurnishServer, scores: Scoreboard) -> None:
+    def __init__(self, server: BurnishServer, scores: Scoreboard, outcomes: EditOutcomes) -> None:
+        self.outcomes = outcomes
         self._server = server
         self._scores = scores
         self._lane = Lane("edits")
@@ -41,11 +43,13 @@ class CheckedEdits:
         return await self._lane.run(lambda: partial(job, self._subject(view)))
 
     async def for_findings(self, view: View, findings: Sequence[Finding]) -> list[CheckedEdit]:
-        """One finding at a time, so that a cancelled request soon stops."""
+        """One finding at a time, so that a cancelled request soon stops. Unwanted kinds last."""
         found: list[CheckedEdit] = []
         for finding in () if view.report.error else findings:
             found += await self.run(view, partial(self._for_finding, finding))
-        return found
+        if found:
+            await self.outcomes.read_unwanted()
+        return sorted(found, key=lambda it: it.proposal.kind in self.outcomes.unwanted)
 
     def action(self, view: View, edit: CheckedEdit, kind: str) -> types.CodeAction | None:
         """`data.edit` is the stable id of the kind of edit. None if a notebook cannot take it."""
@@ -61,13 +65,18 @@ class CheckedEdits:
         fixed = (
             [as_diagnostic(proposal.finding, view, server.positions)] if proposal.finding else []
         )
+        offer = self.outcomes.offered(proposal.kind, changes)
         return types.CodeAction(
             f"Burnish: {title}",
             kind,
             list(map(server.protocol.diagnostic, fixed)),
-            is_preferred=edit.safe,
+            is_preferred=edit.safe and proposal.kind not in self.outcomes.unwanted,
             edit=made,
-            data={"edit": proposal.kind},
+            data={
+                "edit": proposal.kind,
+                "offer": offer,
+                "previewed": bool(made.change_annotations),
+            },
         )
 
     def forget(self) -> None:

@@ -10,6 +10,7 @@ from burnish_lsp.features.hover import Hover
 from burnish_lsp.features.lenses import Lenses
 from burnish_lsp.features.rule_switch import RuleSwitch
 from burnish_lsp.features.score_notice import send_score
+from burnish_lsp.outcomes.edits import EditOutcomes
 from burnish_lsp.scores.scoreboard import Scoreboard
 from burnish_lsp.transport.documents import Document
 from burnish_lsp.transport.server import BurnishServer
@@ -18,9 +19,9 @@ from burnish_lsp.transport.server import BurnishServer
 class Scoring:
     """Opening and editing reach `scores.touch` once a module, not once a cell, so not here."""
 
-    def __init__(self, server: BurnishServer) -> None:
+    def __init__(self, server: BurnishServer, outcomes: EditOutcomes) -> None:
         self.scores = Scoreboard(server)
-        self.edits = CheckedEdits(server, self.scores)
+        self.edits = CheckedEdits(server, self.scores, outcomes)
         self._server = server
         self._on_close: list[Callable[[str], None]] = []
 

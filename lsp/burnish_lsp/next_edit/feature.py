@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from lsprotocol import types
 
 from burnish_lsp.next_edit.marks import NextEditMark, as_action, as_json
+from burnish_lsp.outcomes.edits import EditOutcomes
 from burnish_lsp.scores.scoreboard import Scoreboard
 from burnish_lsp.transport.documents import Document
 from burnish_lsp.transport.server import BurnishServer
@@ -23,14 +24,16 @@ log = logging.getLogger(__name__)
 class NextEdits:
     """Nothing is worked out until an editor asks, and then only after the key's diagnostics."""
 
-    def __init__(self, server: BurnishServer, scores: Scoreboard) -> None:
+    def __init__(self, server: BurnishServer, scores: Scoreboard, outcomes: EditOutcomes) -> None:
+        self._outcomes = outcomes
         self._server = server
         self._scores = scores
         self._thread = ThreadPoolExecutor(1, "next-edit")
         self._events = 0
         self._edited: str | None = None
+        self._offer = ""
         server.on("burnish/nextEdit", self._next_edit)
-        server.on("burnish/dismissNextEdit", lambda _params: self._dismiss())
+        server.on("burnish/dismissNextEdit", self._refuse)
 
     def opened(self, _document: Document) -> None:
         """Nothing to do: the open documents are handed over with each question."""
@@ -64,7 +67,12 @@ class NextEdits:
 
     async def _next_edit(self, _params: object) -> dict[str, Any] | None:
         mark = await self._mark()
-        return as_json(self._server, mark) if mark else None
+        is_wanted = mark and mark.recorded_as not in self._outcomes.unwanted
+        return as_json(self._server, mark) if mark and is_wanted else None
+
+    def _refuse(self, _params: object) -> None:
+        self._outcomes.refused(self._offer)
+        self._dismiss()
 
     async def _mark(self) -> NextEditMark | None:
         """None too if the user has typed on meanwhile."""
@@ -81,7 +89,12 @@ class NextEdits:
         documents = list(self._server.documents)
         job = self._thread.submit(lambda: self._follower.mark(documents, is_late))
         mark = await asyncio.wrap_future(job)
-        return None if is_late() else mark
+        if mark:
+            await self._outcomes.read_unwanted()
+        if mark is None or is_late():
+            return None
+        self._offer = self._outcomes.offered(mark.recorded_as, [(mark.document, [mark.edit])])
+        return mark
 
     def _dismiss(self) -> None:
         if self._edited is not None:
@@ -90,6 +103,7 @@ class NextEdits:
 
     def _tell(self, event: Callable[["Follower"], None]) -> None:
         self._events += 1
+        self._offer = ""
         self._thread.submit(partial(self._run, event))
 
     def _run(self, event: Callable[["Follower"], None]) -> None:

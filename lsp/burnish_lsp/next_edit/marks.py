@@ -6,6 +6,7 @@ from typing import Any
 
 from lsprotocol import types
 
+from burnish.feedback.record import NEXT_EDIT
 from burnish.quality.model.finding import Edit
 from burnish_lsp.features.edits import text_edits, workspace_edit
 from burnish_lsp.transport.documents import Document, name_of
@@ -28,6 +29,10 @@ class NextEditMark:
     def version(self) -> int | None:
         """None for a file that is not open."""
         return self.document.version if self.document.version >= 0 else None
+
+    @property
+    def recorded_as(self) -> str:
+        return NEXT_EDIT + self.kind
 
     @property
     def summary(self) -> str:

@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 
 # A burst of keys makes one write.
 _WRITE_DELAY = 0.25
+# Masking a whole file would slow the next of several edits. A refusal counts at once.
+_EDIT_DELAY = 1.0
 
 
 class Recorder:
@@ -36,6 +38,7 @@ class Recorder:
         self._exclusions = exclusions
         self._clock = clock
         self._trackers: dict[str, OutcomeTracker] = {}
+        self._decided: dict[str, Record] = {}
         self._timer: asyncio.TimerHandle | None = None
         self._warned = False
 
@@ -57,6 +60,12 @@ class Recorder:
                 tracker = self._trackers.setdefault(uri, OutcomeTracker())
                 tracker.offered([record, *alternatives], self._clock())
                 self._wake_in(_WRITE_DELAY)
+
+    def put(self, record: Record) -> None:
+        """A record whose verdict was reached elsewhere. One with the same id revises it."""
+        with self._guard():
+            self._wake_in(_EDIT_DELAY if record.kept else 0)
+            self._decided[record.id] = record
 
     def changed(self, uri: str, before: str, after: str) -> None:
         """The document changed."""
@@ -85,7 +94,7 @@ class Recorder:
     def flush(self) -> None:
         """Write every record as it stands, and wait for the disk. Needs no running loop."""
         with self._guard():
-            if self._trackers or "_writer" in vars(self):
+            if self._trackers or self._decided or "_writer" in vars(self):
                 self._collect(everything=True)
                 self._writer.write()
 
@@ -133,11 +142,14 @@ class Recorder:
     def _collect(self, *, everything: bool) -> bool:
         if self._store.paused:
             self._trackers.clear()
+            self._decided.clear()
         now = self._clock()
         allows = cache(partial(_allows, self._exclusions()))
         followed = {uri: t for uri, t in self._trackers.items() if allows(t.path)}
         found = (r for t in followed.values() for r in t.news(now, everything=everything))
         news = [_with_allowed_pieces(record, allows) for record in found]
+        news += [record for record in self._decided.values() if allows(record.path)]
+        self._decided.clear()
         self._trackers = {uri: t for uri, t in followed.items() if not t.is_empty}
         self._writer.put(news)
         return bool(news)

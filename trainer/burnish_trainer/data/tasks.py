@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import astuple, dataclass, replace
 
-from burnish.feedback.record import Record
+from burnish.feedback.record import NEXT_EDIT, Record
 from burnish.prompt.context import Context
 from burnish.prompt.stop import cut
 from burnish.secrets.masking import MASK
@@ -61,6 +61,8 @@ def task_from(record: Record) -> Task | None:
     # Where a secret was masked, the kept text is not what the user wrote.
     if record.kept is None or MASK in record.kept:
         return None
+    if record.edit:
+        return _task_from_edit(record, record.kept)
     kept = cut(record.prefix, record.suffix, record.kept).text
     kept = kept if kept.strip() else ""
     # A suggestion that the user went on to write by hand was not wrong.
@@ -68,6 +70,19 @@ def task_from(record: Record) -> Task | None:
     if not kept and not refused:
         return None
     return Task(record.id, record.context, kept, record.suggestion if refused else "")
+
+
+def _task_from_edit(record: Record, kept: str) -> Task | None:
+    """To write the first changed line as a kept fix or rewrite has it. The rest stands below.
+
+    A refused one leaves the finding in place, and a next edit only copies what was typed.
+    """
+    if record.outcome not in ("accepted", "changed") or (record.edit or "").startswith(NEXT_EDIT):
+        return None
+    line = kept.partition("\n")[0]
+    line = cut(record.prefix, kept[len(line) :] + record.suffix, line).text
+    context = replace(record.context, suffix=kept[len(line) :] + record.suffix)
+    return Task(record.id, context, line) if line.strip() else None
 
 
 def with_habits(tasks: Sequence[Task]) -> list[Task]:
