@@ -331,6 +331,11 @@ class Book:
 def authors(session):
     for book in session.query(Book).order_by(Book.id).all():
         yield book.author.name
+## query-in-loop
+from shop import Book
+def reviews():
+    for book in Book.objects.all():
+        yield list(book.review_set.all())
 ## fetch-then-filter
 from shop.models import Book
 def size():

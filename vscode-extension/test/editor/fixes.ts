@@ -33,7 +33,7 @@ def work(db: sqlite3.Connection, name: str, users: list[str], seen=[]):
 
 def authors(shop):
     for book in shop.Book.objects.all():
-        yield book.tags.count(), book.review_set.all()
+        yield book.review_set.all()
 `;
 /** Where the cursor goes, the fix's title, what it writes, and whether it is previewed. */
 const STEPS: [string, RegExp, string, boolean][] = [

@@ -45,9 +45,15 @@ def add(db, names):
 """,
 )
 
+# Django answers these from the rows that were prefetched.
+FROM_PREFETCHED = table("all count exists")
+
 
 @on_call(QUERY, "*")
 def _query(scope: Scope, call: Call) -> Flags:
+    relation = call.receiver.attr if isinstance(call.receiver, ast.Attribute) else None
+    if call.method in FROM_PREFETCHED and relation in scope.get(_loaded):
+        return
     effect = effect_of(scope, call)
     if (
         effect in {"query", "write"}

@@ -8,7 +8,7 @@ from burnish.quality.fixes.place import UnfixableError, need
 from burnish.quality.fixes.site import FixSite
 from burnish.quality.model.finding import Edit, Fix
 from burnish.quality.rules.fixer import Fixes, fixes
-from burnish.quality.rules.performance.round_trips import FILTER, QUERY
+from burnish.quality.rules.performance.round_trips import FILTER, FROM_PREFETCHED, QUERY
 from burnish.quality.semantic import frameworks
 from burnish.quality.semantic.calls import (
     method_on,
@@ -23,11 +23,13 @@ _NO_MORE_STEPS = table("values values_list union intersection difference only de
 
 @fixes(QUERY)
 def _prefetch(site: FixSite) -> Fixes:
-    node = need(site.path[0] if isinstance(site.path[0], ast.Attribute) else None)
+    flagged = site.call.receiver if isinstance(site.path[0], ast.Call) else site.path[0]
+    node = need(flagged if isinstance(flagged, ast.Attribute) else None)
     row = need(node.value if isinstance(node.value, ast.Name) else None)
     step = method_on(site.scope, node)
-    need(step is None or step.method in ("all", "count", "exists"))
-    rows = site.scope.follow(need(site.scope.bindings.reaching(row)[0].value))
+    need(step is None or step.method in FROM_PREFETCHED)
+    binding = need(site.scope.bindings.reaching(row))[0]
+    rows = site.scope.follow(need(binding.value if binding.kind == "item" else None))
     steps = _steps(rows)
     need(steps and _NO_MORE_STEPS.isdisjoint(map(label_of, steps)))
     model = name_of(site.scope, row)

@@ -12,6 +12,7 @@ from burnish.quality.semantic.calls import (
     Call,
     call_at,
     method_on,
+    summary_of,
 )
 from burnish.quality.semantic.conditions import tests_over, tries_around
 from burnish.quality.semantic.names import text_of
@@ -82,6 +83,8 @@ def _test_for_it(site: FixSite) -> Fixes:
     """A view answers a missing row with 404. Other code says what it did not find."""
     use, call = _lookup(site)
     name = need(use.id if isinstance(use, ast.Name) else None)
+    # Why the project's own function gave None, and what to do then, only its author knows.
+    need(summary_of(site.scope, call) is None)
     is_row = call.method in frameworks.MAYBE_A_ROW or label_of(call.receiver) in (
         "query",
         "session",
