@@ -10,6 +10,7 @@ from burnish.next_edit.rewrites import TokenRewrite, Traits, Words, relative, tr
 from burnish.next_edit.tokens import CLOSERS, OPENERS, TOKEN, Tokens, names_among
 
 _MAX_GAP = 60
+_CONSTANTS = {"None", "True", "False"}
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,8 @@ class RewritePattern:
     def words(self) -> tuple[str, ...]:
         """The names that every match has in it or beside it."""
         parts = [*filter(None, self.gaps), *(words for _, words in self.traits)]
-        return tuple(sorted({*self.removed, *names_among(it for part in parts for it in part)}))
+        found = {it for part in (*parts, *(old for old, _ in self.hunks)) for it in part}
+        return tuple(sorted({*names_among(found), *found & _CONSTANTS}))
 
     def shared(self, kind: str) -> Words:
         """The most tokens that the examples share `before`, `after`, `inside` and so on."""

@@ -71,11 +71,20 @@ class RepeatedChange:
         """Whether it changes what is called or how, as against a value: that holds in any file."""
         before, after, inside = map(self.pattern.shared, ("before", "after", "inside"))
         old, new = self.pattern.hunks[0]
-        if self.pattern.shared("prose") != ("",) or "self" in (*before[:2], *inside[:4]):
+        if self.pattern.shared("prose") != ("",) or "self" in (*before, *inside):
             return False
         is_callee = bool(self.pattern.added) and "(" in (*old, *after[:1])
         is_keyword = "=" in (*new, *after[:1]) and inside[:1] == ("(",) and len(inside) > 1
         return (is_callee and bool(self.pattern.removed)) or is_keyword
+
+    @cached_property
+    def _is_specific(self) -> bool:
+        """An insertion fits many places, unless it is in code and touches the same name each time."""
+        new, shared = self.pattern.hunks[0][1], self.pattern.shared
+        if any("".join(old).strip() for old, _ in self.pattern.hunks):
+            return True
+        is_inline = shared("prose") == ("",) and "\n" not in "".join(new)
+        return is_inline and bool(names_among((*shared("before")[:1], *shared("after")[:1])))
 
     def _function(self) -> range | None:
         """The lines of the one function that has all the examples, if they change its variable."""
@@ -98,7 +107,11 @@ class RepeatedChange:
         edit, last = self.examples[-1]
         if len(self.examples) + taken < _FOR_THE_FILE and not self._is_of_an_api:
             is_below = file == edit.file and place.start >= last.start
-            if not is_below or text.count("\n", last.start, place.start) > _NEAR_LINES:
+            if (
+                not self._is_specific
+                or not is_below
+                or text.count("\n", last.start, place.start) > _NEAR_LINES
+            ):
                 return False
         unbound = _unbound(edit, text, place)
         return unbound is not None and unbound <= (self._awaited if file == edit.file else set())
