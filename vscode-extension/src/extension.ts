@@ -53,7 +53,11 @@ export function activate(context: vscode.ExtensionContext): void {
   const view = new OverviewView(context.extensionUri, connection, jobs, context.workspaceState);
   const settingsEdits = new SettingsEdits();
   const previews = reportingRefusals(connection);
-  connection.middleware = { ...hint.middleware, ...settingsEdits.middleware, ...previews.middleware };
+  connection.middleware = {
+    ...hint.middleware,
+    ...settingsEdits.middleware,
+    ...previews.middleware,
+  };
 
   const tell = async (args: string[], button: string, command: string) =>
     notify("info", await commandLine.result(args), { [button]: `burnish.${command}` });

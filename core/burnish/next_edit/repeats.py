@@ -79,7 +79,7 @@ class RepeatedChange:
 
     @cached_property
     def _is_specific(self) -> bool:
-        """An insertion fits many places, unless it is in code and touches the same name each time."""
+        """An insertion fits many places, unless it is in code and always touches the same name."""
         new, shared = self.pattern.hunks[0][1], self.pattern.shared
         if any("".join(old).strip() for old, _ in self.pattern.hunks):
             return True

@@ -19,9 +19,11 @@ export function reportingRefusals(connection: Connection): {
     const apply = async () => {
       if (document.version !== version) return;
       if (!(await vscode.workspace.applyEdit(edit))) {
-        if (document.version === version) connection.send("burnish/refusedEdit", { offer: data.offer });
+        if (document.version === version)
+          connection.send("burnish/refusedEdit", { offer: data.offer });
       } else if (command) {
-        await vscode.commands.executeCommand(command.command, ...(command.arguments ?? []));
+        const given: unknown[] = command.arguments ?? [];
+        await vscode.commands.executeCommand(command.command, ...given);
       }
     };
     const previewing = new vscode.CodeAction(title, action.kind);
