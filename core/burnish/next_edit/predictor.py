@@ -100,7 +100,7 @@ class Predictor:
         if self._standing and self._standing.goes_on_with(edit):
             return self._standing.after(edit.file, edit.before, edit.after)
         line = self._keys.line or edit
-        if intent := renaming(edit, line) or adding_parameter(edit):
+        if intent := renaming(edit) or adding_parameter(edit):
             return Agenda.of(intent, edit)
         intent = repeating(self._keys.lines, line, self._dismissed)
         return Agenda.of(intent, line) if intent else None

@@ -17,8 +17,7 @@ _WORD = re.compile(r"\w*")
 _DEFINITIONS = (*FUNCTIONS, ast.ClassDef)
 
 
-def renaming(edit: TypedEdit, line: TypedEdit) -> Intent | None:
-    """`line` is all that has just been typed on the edit's line."""
+def renaming(edit: TypedEdit) -> Intent | None:
     typed = changed_word(edit)
     resolver = edit.resolver if typed else None
     if typed is None or resolver is None:
@@ -27,11 +26,6 @@ def renaming(edit: TypedEdit, line: TypedEdit) -> Intent | None:
     found = next((it for it in resolver.named(old) if it.start == typed.start), None)
     target = resolver.referent(found, old) if found else None
     if found is None or target is None or not _is_rename(resolver, found, target, new):
-        return None
-    # With another value too, it is another variable.
-    if isinstance(found.node, ast.expr) and any(
-        it.hunks != (((old,), (new,)),) for it in line.rewrites
-    ):
         return None
     here = resolver.references(target)
 

@@ -13,6 +13,7 @@ export function prepareNextEdit(session: Session): void {
   session.write("project/till/setup.py", "");
   session.write("project/till/tariff.py", PRICES);
   session.write("project/till/checkout.py", TILL);
+  session.write("project/till/defaults.py", "def add(x, items=[]):\n    items.append(x)\n");
   session.write("project/till/shelves.py", STOCK);
 }
 
@@ -22,6 +23,15 @@ const reads = (code: Workbench, text: string) =>
   eventually(async () => assert.equal(await code.text(), text));
 
 export function testNextEdit(test: Suite): void {
+  test("records a fix that is discarded at its preview", async (code, session) => {
+    await code.open("defaults.py", 1, 19);
+    await code.quickFix(/new one in each call/);
+    await code.page.locator(".bulk-edit-panel").getByRole("button", { name: "Discard" }).click();
+    await eventually(async () =>
+      assert.match(await session.burnish("feedback", "show"), /rejected .*defaults.py.*\n.*fix\./),
+    );
+  });
+
   test("follows a rename with Tab, into a file that is not open", async (code, session) => {
     session.configure({ "burnish.suggestions.enabled": false });
     await code.open("tariff.py", 1, 14);
