@@ -26,8 +26,9 @@ class Session:
         self.server = server = BurnishServer()
         self._scoring = Scoring(server)
         scores = self._scoring.scores
+        self._ghost = suggest.install(server, scores.index_of)
         # Suggestions first: at the end, their records are written before analyses are waited for.
-        listeners: list[Listener] = [suggest.install(server, scores.index_of), self._scoring]
+        listeners: list[Listener] = [self._ghost, self._scoring]
         self._sync = Sync(server, listeners, scores.touch, Advisories(server))
         self._changes = ChangeWatcher(server, scores.follow_surroundings, scores.follow_files)
         scores.on_surroundings = partial(self._changes.announce, "workspace")
@@ -54,7 +55,7 @@ class Session:
         server.positions.use(server.workspace.position_encoding or "utf-16")
         if not params.workspace_folders and (root := server.workspace.root_uri):
             server.workspace.add_folder(types.WorkspaceFolder(root, ""))
-        self._scoring.register()
+        self._scoring.register(self._ghost)
         self._apply(_section(params.initialization_options))
 
     def _did_change_configuration(self, params: types.DidChangeConfigurationParams) -> None:

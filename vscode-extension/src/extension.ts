@@ -7,6 +7,7 @@ import { forget } from "./actions/forget";
 import { Training } from "./actions/training";
 import { Jobs } from "./jobs";
 import { notify, registerCommands, reportingFailure } from "./notices";
+import { improveAtCursor, namingMiddleware } from "./refactoring";
 import { Connection } from "./server/connection";
 import { SettingsEdits } from "./server/settingsEdit";
 import { serverSettings } from "./settings";
@@ -49,7 +50,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const controls = new SuggestionControls(connection, hint, activeFile, snooze, jobs);
   const view = new OverviewView(context.extensionUri, connection, jobs, context.workspaceState);
   const settingsEdits = new SettingsEdits();
-  connection.middleware = { ...hint.middleware, ...settingsEdits.middleware };
+  connection.middleware = { ...hint.middleware, ...settingsEdits.middleware, ...namingMiddleware };
 
   const tell = async (args: string[], button: string, command: string) =>
     notify("info", await commandLine.result(args), { [button]: `burnish.${command}` });
@@ -59,6 +60,7 @@ export function activate(context: vscode.ExtensionContext): void {
     install: () => installer.install(),
     installEngine: () => installer.installEngine(),
     suggest: () => controls.suggest(),
+    improveWithModel: improveAtCursor,
     dismissSuggestion: () => hint.dismiss(),
     whyNoSuggestion: () => controls.explainSilence(),
     snooze: () => snooze.start(),

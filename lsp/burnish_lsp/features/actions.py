@@ -15,6 +15,8 @@ from burnish_lsp.features.checked_edits import CheckedEdits
 from burnish_lsp.features.diagnostics import as_diagnostic
 from burnish_lsp.features.edits import workspace_edit
 from burnish_lsp.features.fix_all import all_fixed
+from burnish_lsp.features.refactorings import EXTRACT, REWRITE, Refactorings
+from burnish_lsp.features.rewrites import Rewrites
 from burnish_lsp.features.rule_switch import turn_off_command
 from burnish_lsp.scores.scoreboard import Scoreboard
 from burnish_lsp.scores.view import View
@@ -32,13 +34,18 @@ MAX_FINDINGS = 10
 class Actions:
     """Made during `initialize`."""
 
-    def __init__(self, server: BurnishServer, scores: Scoreboard, edits: CheckedEdits) -> None:
+    def __init__(
+        self, server: BurnishServer, scores: Scoreboard, edits: CheckedEdits, rewrites: Rewrites
+    ) -> None:
         self._server = server
         self._edits = edits
         self._scores = scores
+        self._rewrites = rewrites
+        self._refactorings = Refactorings(server, edits)
         lazily = server.client_can("text_document.code_action.resolve_support.properties")
         self._resolves = "edit" in (lazily or ())
-        options = types.CodeActionOptions([QUICK_FIX, FIX_ALL, FIX_NOTEBOOK], resolve_provider=True)
+        kinds = [QUICK_FIX, FIX_ALL, FIX_NOTEBOOK, EXTRACT, REWRITE]
+        options = types.CodeActionOptions(kinds, resolve_provider=True)
         server.on(types.TEXT_DOCUMENT_CODE_ACTION, self._actions, options)
         server.on(types.CODE_ACTION_RESOLVE, self._resolve)
 
@@ -58,7 +65,13 @@ class Actions:
         fixes = await self._edits.for_findings(view, here)
         kinds = _kinds_of_fix_all(view, document, fixes, only, is_lazy=self._resolves or bool(here))
         fix_all = [await self._fix_all(view, document, kind) for kind in kinds]
-        return [*self._fixes(view, fixes), *fix_all, *self._silencers(view, here)]
+        eased = {(it.rule, it.line) for edit in fixes for it in edit.eased}
+        unfixed = [it for it in here if (it.rule, it.line) not in eased]
+        others = self._rewrites.actions(view, document, unfixed, QUICK_FIX)
+        if by_hand and not any(edit.proposal.function for edit in fixes):
+            line = view.module.line_of(document.uri, start[0])
+            others += await self._refactorings.actions(view, line, partial(_wanted, only=only))
+        return [*self._fixes(view, fixes), *fix_all, *others, *self._silencers(view, here)]
 
     def _fixes(self, view: View, fixes: Sequence[CheckedEdit]) -> Iterator[types.CodeAction]:
         # Two findings may lead to one refactoring.

@@ -23,6 +23,7 @@ from burnish_lsp.transport.server import BurnishServer
 
 T = TypeVar("T")
 
+SELECT_NAME = "burnish.selectName"
 _MAX_REMEMBERED = 20
 
 
@@ -67,6 +68,7 @@ class CheckedEdits:
             list(map(server.protocol.diagnostic, fixed)),
             is_preferred=edit.safe,
             edit=made,
+            command=_naming(changes[0][0].uri, proposal.placeholder),
             data={"edit": proposal.kind},
         )
 
@@ -111,6 +113,10 @@ class CheckedEdits:
         references = References(root_for(path, server.roots), [it.text for it in others])
         read = reader_in(view.root or path.parent, unsaved)
         return replace(context, read=read, unused=partial(references.unused, path))
+
+
+def _naming(uri: str, name: str) -> types.Command | None:
+    return types.Command("Name it", SELECT_NAME, arguments=[uri, name]) if name else None
 
 
 def _lines_changed(edits: Iterable[Edit]) -> int:

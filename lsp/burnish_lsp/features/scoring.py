@@ -8,9 +8,11 @@ from burnish_lsp.features.checked_edits import CheckedEdits
 from burnish_lsp.features.diagnostics import Diagnostics
 from burnish_lsp.features.hover import Hover
 from burnish_lsp.features.lenses import Lenses
+from burnish_lsp.features.rewrites import Rewrites
 from burnish_lsp.features.rule_switch import RuleSwitch
 from burnish_lsp.features.score_notice import send_score
 from burnish_lsp.scores.scoreboard import Scoreboard
+from burnish_lsp.suggest.ghost_text import GhostText
 from burnish_lsp.transport.documents import Document
 from burnish_lsp.transport.server import BurnishServer
 
@@ -24,13 +26,13 @@ class Scoring:
         self._server = server
         self._on_close: list[Callable[[str], None]] = []
 
-    def register(self) -> None:
+    def register(self, ghost: GhostText) -> None:
         """Offer the features, now that the client has said what it can do."""
         server, scores = self._server, self.scores
         self._on_close = [Diagnostics(server, scores).closed, Lenses(server, scores).closed]
         for feature in (Hover, RuleSwitch):
             feature(server, scores)
-        Actions(server, scores, self.edits)
+        Actions(server, scores, self.edits, Rewrites(server, scores, self.edits, ghost))
         scores.subscribers.append(partial(send_score, server))
 
     def opened(self, _document: Document) -> None:

@@ -9,6 +9,7 @@ from lsprotocol import types
 from burnish.errors import BurnishError
 from burnish.project.privacy import Exclusions, may_record
 from burnish_lsp.suggest.exclusion_check import ExclusionCheck
+from burnish_lsp.suggest.link import Json
 from burnish_lsp.suggest.model_state import ModelState
 from burnish_lsp.suggest.offer import Offer
 from burnish_lsp.suggest.places import IndexOf, path_of
@@ -18,6 +19,7 @@ from burnish_lsp.transport.server import BurnishServer
 
 ACCEPTED = "burnish.accepted"
 
+_LOADING_SECONDS = 60
 _OFF = "Suggestions are off. Turn on the setting burnish.suggestions.enabled."
 _NOT_ASKED = "No suggestion has been asked for in this file yet."
 _SHOWN = "The last request was answered with a suggestion."
@@ -64,6 +66,24 @@ class GhostText:
         self._suggestions.recorder.flush()
         if self._model.link:
             self._model.link.close()
+
+    def why_not_by_hand(self, document: Document) -> str:
+        """Why none of a document's code may go to the model. Empty if it may."""
+        return self._why_not(document, by_hand=True)
+
+    async def ask_by_hand(self, uri: str, route: str, body: Json) -> Json:
+        """Send code of a document to the model, once that is loaded. Raises BurnishError."""
+        if link := self._model.link:
+            link.want()
+        if not self._model.is_ready:
+            await self._model.loaded(_LOADING_SECONDS)
+        document = self._server.documents.get(uri)
+        if reason := self.why_not_by_hand(document) if document else "The file was closed.":
+            raise BurnishError(reason)
+        if not (self._model.link and self._model.status["model"]):
+            raise BurnishError(self._suggestions.why_not_ready())
+        with self._model.thinking():
+            return await self._model.link.post(route, body)
 
     def _follow_settings(self) -> bool:
         enabled = self._server.settings.suggestions_enabled

@@ -52,6 +52,14 @@ class Endpoint:
                 yield self.vocabulary.token_for(piece), chunk.probability or 1.0
         yield self.vocabulary.end, 1.0
 
+    def continued(
+        self, prompt: list[int], limit: int, seed: int | None
+    ) -> Generator[str, None, None]:
+        """The text that follows a prompt which ends with a whole line."""
+        text = self.vocabulary.spell(prompt).decode(errors="replace")
+        with closing(self._client.complete(text, limit, seed)) as chunks:
+            yield from (chunk.text for chunk in self._while_wanted(chunks))
+
     def close(self) -> None:
         """Let go of the server."""
         self._client.close()

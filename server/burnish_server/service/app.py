@@ -52,6 +52,7 @@ def routes() -> list[Route]:
         Route("/burnish/events", editor.events),
         Route("/burnish/suggest", editor.suggest, methods=["POST"]),
         Route("/burnish/prepare", editor.prepare, methods=["POST"]),
+        Route("/burnish/rewrite", editor.rewrite, methods=["POST"]),
         Route("/burnish/model", editor.change_model, methods=["POST"]),
     ]
 

@@ -19,6 +19,7 @@ from burnish_server.service.exchange import Body, event_line, host_of, on_model,
 from burnish_server.service.presence import Presence
 from burnish_server.service.refusal import Refusal
 from burnish_server.service.status import Event
+from burnish_server.suggest.rewrites import rewrites
 from burnish_server.suggest.suggester import Question
 
 MAX_PIECES = 64
@@ -26,6 +27,8 @@ MAX_PATH = 4096
 MAX_DOCUMENT = 256
 # Reading on holds a key up for one batch, so it waits for a pause in the typing.
 _PAUSE_SECONDS = 0.4
+_MAX_REWRITE_TEXT = 16_000
+_MAX_REWRITES = 16
 _IMAGINED = "fetch the next suggestion"
 _READ_ON = "read a longer window"
 
@@ -61,6 +64,13 @@ class PrepareBody(PlaceBody):
     imagined: bool = False
 
 
+class RewriteBody(Body):
+    prompt: Annotated[str, Field(min_length=1, max_length=_MAX_REWRITE_TEXT)]
+    code: Annotated[str, Field(min_length=1, max_length=_MAX_REWRITE_TEXT)]
+    lines: tuple[int, int]
+    count: Annotated[int, Field(ge=1, le=_MAX_REWRITES)] = 1
+
+
 class ModelBody(Body):
     name: Annotated[str, Field(min_length=1, max_length=MAX_PATH)]
     keep: bool = False
@@ -86,6 +96,16 @@ async def prepare(request: Request) -> Response:
         if not body.imagined:
             host.when_idle(_READ_ON, lambda s: s.read_on(question), _PAUSE_SECONDS)
     return JSONResponse({}, 202)
+
+
+async def rewrite(request: Request) -> Response:
+    """Other versions of some code, unchecked: only the editor knows its file and project."""
+    body = await read_body(request, RewriteBody)
+    texts = await on_model(
+        request,
+        lambda it: rewrites(it.model, body.prompt, body.code, range(*body.lines), body.count),
+    )
+    return JSONResponse({"rewrites": texts})
 
 
 async def change_model(request: Request) -> Response:

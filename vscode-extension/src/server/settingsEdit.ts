@@ -5,7 +5,8 @@ import type { ApplyWorkspaceEditParams, Middleware } from "vscode-languageclient
 function targetOf({ edit }: ApplyWorkspaceEditParams): vscode.Uri {
   const [first] = edit.documentChanges ?? [];
   const created = first && "uri" in first ? first.uri : undefined;
-  return vscode.Uri.parse(created ?? Object.keys(edit.changes ?? {})[0] ?? "", true);
+  const changed = first && "textDocument" in first ? first.textDocument.uri : undefined;
+  return vscode.Uri.parse(created ?? changed ?? Object.keys(edit.changes ?? {})[0] ?? "");
 }
 
 /** Saves the file after the edit, and again whenever undo or redo takes it across that edit. */

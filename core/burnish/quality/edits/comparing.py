@@ -9,6 +9,14 @@ from rapidfuzz.distance import Indel
 from burnish.quality.model.finding import WEIGHTS, Finding
 
 _NUMBER = re.compile(r"\d+")
+# Of two rules of a family a function shows only the graver, and a twin is named by its function.
+_FAMILIES = {
+    "complex-function": "size",
+    "long-function": "size",
+    "deep-nesting": "depth",
+    "nested-conditions": "depth",
+    "duplicate-code": "twin",
+}
 _Pair = tuple[Finding | None, Finding | None]
 
 
@@ -42,4 +50,7 @@ def is_added(old: Finding | None, new: Finding) -> bool:
 
 
 def _words(finding: Finding) -> tuple[str, str]:
-    return finding.rule, _NUMBER.sub("", finding.message)
+    family = _FAMILIES.get(finding.rule)
+    if family is None:
+        return finding.rule, _NUMBER.sub("", finding.message)
+    return family, finding.message.partition(" ")[0] if family == "size" else ""

@@ -4,12 +4,13 @@ from collections.abc import Callable, Iterable, Iterator
 
 from burnish.quality.edits.check import check_edit
 from burnish.quality.edits.proposal import CheckedEdit, Proposal
+from burnish.quality.edits.refactorings import refactorings
 from burnish.quality.edits.rule_fixes import rule_fixes
 from burnish.quality.edits.subject import Subject
 from burnish.quality.model.finding import Finding
 
 # Each proposes edits for one finding, the best first. Of each kind, the first to pass is offered.
-SOURCES: tuple[Callable[[Subject, Finding], Iterable[Proposal]], ...] = (rule_fixes,)
+SOURCES: tuple[Callable[[Subject, Finding], Iterable[Proposal]], ...] = (rule_fixes, refactorings)
 
 
 def proposals(subject: Subject, finding: Finding) -> Iterator[Proposal]:

@@ -24,16 +24,23 @@ class _Counter(ComplexityVisitor, _NoDescent):
     """Radon's count of the nodes that it is shown."""
 
 
-def complexity(function: FunctionNode) -> int:
-    """The paths through a function, without its assertions and nested definitions."""
+def complexity(block: list[ast.stmt]) -> int:
+    """The paths through some statements, without their assertions and nested definitions."""
     counter = _Counter()
-    pending: list[ast.AST] = list(function.body)
+    pending: list[ast.AST] = list(block)
     while pending:
         node = pending.pop()
         if not isinstance(node, FunctionNode | ast.ClassDef | ast.Assert):
             counter.generic_visit(node)
             pending.extend(ast.iter_child_nodes(node))
     return int(counter.complexity)
+
+
+def gravity(paths: int, limit: int) -> tuple[Severity, float]:
+    """The severity and degree of a function that has more paths than the limit."""
+    if paths > limit * _GRAVE_FROM:
+        return COMPLEX_FUNCTION.severity, degree_of(paths, int(limit * _GRAVE_FROM) + 1)
+    return "low", degree_of(paths, limit + 1)
 
 
 def complex_functions(module: ParsedModule, limit: int) -> list[Finding]:
@@ -43,12 +50,10 @@ def complex_functions(module: ParsedModule, limit: int) -> list[Finding]:
     for function in module.functions:
         node, lines = function.node, module.source.lines
         text = "\n".join(lines[node.lineno - 1 : function.last_line])
-        if len(_DECISION.findall(text)) < limit or (paths := complexity(node)) <= limit:
+        if len(_DECISION.findall(text)) < limit or (paths := complexity(node.body)) <= limit:
             continue
         column = lines[node.lineno - 1].find(f" {node.name}", node.col_offset) + 2
-        is_grave = paths > limit * _GRAVE_FROM
-        severity: Severity = rule.severity if is_grave else "low"
-        degree = degree_of(paths, int(limit * _GRAVE_FROM if is_grave else limit) + 1)
+        severity, degree = gravity(paths, limit)
         message = f"`{node.name}` has a cyclomatic complexity of {paths}; the limit is {limit}"
         where = (node.lineno, column, node.lineno, column + len(node.name))
         findings.append(

@@ -3,6 +3,7 @@
 import ast
 
 from burnish.quality.model.degree import degree_of
+from burnish.quality.model.finding import Severity
 from burnish.quality.model.rule import Rule
 from burnish.quality.rules.check import Flag, Flags, on_node, on_scope
 from burnish.quality.semantic.scope import Scope
@@ -55,7 +56,7 @@ def _in_block(parent: ast.AST, _field: str) -> bool:
     return isinstance(parent, _BLOCKS)
 
 
-def _depths(tree: Tree) -> dict[ast.AST | None, tuple[int, int]]:
+def block_depths(tree: Tree) -> dict[ast.AST | None, tuple[int, int]]:
     """For each block, how many blocks and how many `if`s deep it is."""
     depths: dict[ast.AST | None, tuple[int, int]] = {None: (0, 0)}
     for node in sorted(tree.all(*_BLOCKS), key=tree.position.__getitem__):
@@ -65,17 +66,21 @@ def _depths(tree: Tree) -> dict[ast.AST | None, tuple[int, int]]:
     return depths
 
 
+def nesting_gravity(depth: int, limit: int) -> tuple[Severity, float]:
+    """The severity and degree of code that is deeper than the limit."""
+    if depth > limit + 2:
+        return "medium", degree_of(depth, limit + 3)
+    return NESTING.severity, degree_of(depth, limit + 1)
+
+
 @on_scope(NESTING)
 def _nested(scope: Scope) -> Flags:
-    depths, limit = scope.tree.get(_depths), scope.thresholds.nesting
+    depths, limit = scope.tree.get(block_depths), scope.thresholds.nesting
     deepest = max(depths, key=depths.__getitem__)
     if deepest and (depth := depths[deepest][0]) > limit:
-        yield Flag(
-            deepest,
-            f"This is nested {depth} deep; the limit is {limit}.",
-            "medium" if depth > limit + 2 else None,
-            degree=degree_of(depth, limit + (3 if depth > limit + 2 else 1)),
-        )
+        severity, degree = nesting_gravity(depth, limit)
+        message = f"This is nested {depth} deep; the limit is {limit}."
+        yield Flag(deepest, message, severity, degree=degree)
 
 
 ARROW = Rule(
@@ -104,15 +109,15 @@ def ship(order):
     order.send()
 """,
 )
-_MAX_IFS = 3
+MAX_IFS = 3
 
 
 @on_scope(ARROW)
 def _arrow(scope: Scope) -> Flags:
-    depths = scope.tree.get(_depths)
+    depths = scope.tree.get(block_depths)
     innermost = max(depths, key=lambda node: depths[node][1])
     too_deep = max(depths.values())[0] > scope.thresholds.nesting
-    if innermost and (count := depths[innermost][1]) > _MAX_IFS and not too_deep:
+    if innermost and (count := depths[innermost][1]) > MAX_IFS and not too_deep:
         yield Flag(innermost, f"{count} conditions are nested here; return early.")
 
 

@@ -75,8 +75,12 @@ FUNCTION = Rule(
 
 
 def _code_lines(tree: Tree) -> int:
+    return code_lines(tree.nodes[1:])
+
+
+def code_lines(nodes: list[ast.AST]) -> int:
     """The lines on which code starts. Comments, docstrings and tables of literals do not count."""
-    starts = (n for n in tree.nodes[1:] if isinstance(n, ast.stmt | ast.Call | ast.ExceptHandler))
+    starts = (n for n in nodes if isinstance(n, ast.stmt | ast.Call | ast.ExceptHandler))
     return len({node.lineno for node in starts if not is_filler(node)})
 
 
@@ -102,13 +106,13 @@ VARIABLES = Rule(
     + "    return locals()\n",
     good="def total(row):\n    return vars(row)\n",
 )
-_MAX_VARIABLES = 15
+MAX_VARIABLES = 15
 
 
 @on_scope(VARIABLES)
 def _variables(scope: Scope) -> Flags:
     count = sum(bindings[0].kind != "parameter" for bindings in scope.bindings.local.values())
-    if scope.function and count > _MAX_VARIABLES:
+    if scope.function and count > MAX_VARIABLES:
         yield Flag(scope.function, f"`{scope.name}` has {count} variables.")
 
 

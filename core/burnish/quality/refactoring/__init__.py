@@ -1,0 +1,1 @@
+"""Changes to the shape of a function that keep what it does."""

@@ -1,0 +1,179 @@
+"""A name for an extracted block, from its comment, its result, or what it does."""
+
+import ast
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import count
+
+from burnish.quality.refactoring.blocks import Block, found_in, is_central, yields
+from burnish.quality.refactoring.draft import Draft, top_of
+from burnish.quality.refactoring.exits import LOOPS
+from burnish.quality.refactoring.topics import (
+    LINKS,
+    VERBS,
+    Words,
+    case_of,
+    item_of,
+    noun_of,
+    object_of,
+    topic_of,
+)
+from burnish.quality.semantic.tree import label_of, path_of
+from burnish.quality.semantic.words import mentions, table, words_of
+
+_ARTICLES = table("a an the all any our its their this these some now first then also we let s")
+_FILLING = table("append extend add insert")
+_COMPLAINTS = table("abort errors error fail")
+_ACTIONS = table(
+    "apply assign cancel copy create delete download export import install load move notify print "
+    "publish register remove rename render save send sync update upload write"
+)
+_MAX_WORDS = 4
+
+
+def names_for(draft: Draft, block: Block) -> Iterator[str]:
+    """Private names, the best first. They never run out."""
+    topic = topic_of(draft, block.run) or object_of(draft.function.name) or ("step",)
+    case = _case(draft, block.run)
+    phrases = [
+        _from_comment(draft, block.run),
+        _from_result(draft, block, case, topic),
+        _from_checks(draft, block, case or topic),
+        _from_branch(draft, block.run, case, topic),
+        _from_effects(draft, block, topic),
+    ]
+    first, *others = filter(None, phrases)
+    found = [first, (*first, *(word for word in topic if word not in first)), *others]
+    is_camel = bool(re.fullmatch(r"_*[a-z]+(?:[A-Z][a-z\d]*)+", draft.function.name))
+    names = [w[0] + "".join(map(str.title, w[1:])) if is_camel else "_".join(w) for w in found]
+    yield from (f"_{name}" for name in names)
+    yield from (f"_{names[0]}_{number}" for number in count(2))
+
+
+def _from_comment(draft: Draft, run: list[ast.stmt]) -> Words:
+    top = top_of(draft.source, run[0])
+    if top == run[0].lineno or any(top_of(draft.source, it) < it.lineno for it in run[1:]):
+        return ()
+    clause = re.split(r"[.,:;(]| - ", draft.comments.get(top, "").lstrip("# "))[0]
+    words = [word for word in words_of(clause) if word not in _ARTICLES]
+    end = next((at for at, word in enumerate(words) if word in LINKS), len(words))
+    return tuple(words[:end]) if 1 < end <= _MAX_WORDS and words[0] in VERBS else ()
+
+
+def _is_whole_body(draft: Draft, run: list[ast.stmt]) -> bool:
+    size = draft.tree.size
+    is_most = 5 * sum(map(size, run)) >= 4 * sum(map(size, draft.tree.block(run[0])))
+    return is_most and draft.tree.field(run[0]) == "body"
+
+
+def _case(draft: Draft, run: list[ast.stmt]) -> Words:
+    """That of the branch which the run is all of."""
+    parent = draft.tree.parent(run[0])
+    if not isinstance(parent, ast.If) or not _is_whole_body(draft, run):
+        return ()
+    return case_of(parent.test)
+
+
+def _from_result(draft: Draft, block: Block, case: Words, topic: Words) -> Words:
+    returned = [path_of(it.value) for it in block.jumps if isinstance(it, ast.Return)]
+    names = [it for it in block.outputs if is_central(draft.tree, block.run, it)] or [
+        it for it in returned if it.isidentifier() and len(returned) == 1
+    ]
+    nouns = [noun for name in names if (noun := noun_of(name))]
+    if not names or (not nouns and (case or _is_whole_body(draft, block.run))):
+        return ()
+    nouns = nouns or [topic]
+    shared = tuple(word for word in nouns[0] if all(word in noun for noun in nouns))
+    both = (*nouns[0], "and", *nouns[1]) if len(nouns) == 2 else nouns[0]
+    noun = both if len(both) <= _MAX_WORDS else shared or nouns[0]
+    is_choice = bool(getattr(draft.tree.parent(block.run[0]), "orelse", None))
+    qualifier = case if is_choice and len({*case, *noun}) == len(case + noun) < _MAX_WORDS else ()
+    return (_verb_for(draft, block, names[0]), *qualifier, *noun)
+
+
+def _verb_for(draft: Draft, block: Block, name: str) -> str:
+    tree, run = draft.tree, block.run
+    assignments: list[ast.Assign | ast.AnnAssign] = found_in(tree, run, ast.Assign, ast.AnnAssign)
+    values = [it.value for it in assignments if name in map(_target, ast.iter_child_nodes(it))]
+    verbs = [word for it in values for word in words_of(label_of(it))[:1] if word in VERBS]
+    if name in block.inputs:
+        return "filter" if "filter" in verbs else "resolve" if values else "update"
+    if values and _is_collection(values[0]):
+        return "collect" if found_in(tree, run, *LOOPS) else "build"
+    if values and all(isinstance(it, ast.Constant) and isinstance(it.value, bool) for it in values):
+        return "check"
+    if found_in(tree, run, ast.Break):
+        return "find"
+    is_made = any(isinstance(it, ast.Call) and label_of(it)[:1].isupper() for it in values)
+    return verbs[0] if len({*verbs}) == 1 else "build" if is_made else "get"
+
+
+def _target(node: ast.AST) -> str:
+    return node.id if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store) else ""
+
+
+def _is_collection(node: ast.expr | None) -> bool:
+    is_made = isinstance(node, ast.Call) and label_of(node) in (
+        "list",
+        "set",
+        "dict",
+        "defaultdict",
+    )
+    return is_made or isinstance(node, ast.List | ast.Set | ast.Dict)
+
+
+def _effects(draft: Draft, block: Block) -> tuple[list[ast.Call], list[ast.expr]]:
+    """The calls whose result is not used, and the objects from outside that are assigned into."""
+    tree, run = draft.tree, block.run
+    calls = [it.value for it in found_in(tree, run, ast.Expr) if isinstance(it.value, ast.Call)]
+    stores: list[ast.Attribute | ast.Subscript] = found_in(tree, run, ast.Attribute, ast.Subscript)
+    owners = [it.value for it in stores if isinstance(it.ctx, ast.Store)]
+    return calls, [it for it in owners if path_of(it).partition(".")[0] in block.inputs]
+
+
+def _from_checks(draft: Draft, block: Block, topic: Words) -> Words:
+    """For a block that does little but raise, complain or return early."""
+    (calls, changed), tree, run = _effects(draft, block), draft.tree, block.run
+    complaints = [it for it in calls if mentions(path_of(it.func), _COMPLAINTS)]
+    exits = len(found_in(tree, run, ast.Raise)) + len(block.jumps) * (block.ending == "test")
+    is_checking = exits + len(complaints) > len(calls) - len(complaints)
+    if (
+        changed
+        or block.ending == "return"
+        or not is_checking
+        or found_in(tree, run, ast.Try, *LOOPS)[1:]
+    ):
+        return ()
+    return ("check" if block.ending == "test" else "validate", *topic)
+
+
+def _from_branch(draft: Draft, run: list[ast.stmt], case: Words, topic: Words) -> Words:
+    """For all of one case of a choice, of one pass of a loop, or of a handler."""
+    parent = draft.tree.parent(run[0])
+    if case:
+        return case if len(case) > 1 and case[0] in VERBS else ("handle", *case)
+    if isinstance(parent, ast.For | ast.AsyncFor) and _is_whole_body(draft, run):
+        return ("process", *(item_of(parent) or topic))
+    if isinstance(parent, ast.ExceptHandler) and _is_whole_body(draft, run):
+        noun = noun_of(label_of(parent.type))
+        return ("handle", *(noun if len(noun) > 1 else ("error",)))
+    return ()
+
+
+def _from_effects(draft: Draft, block: Block, topic: Words) -> Words:
+    """From the object that it changes most, or else from what it mostly calls for."""
+    if yields(draft.tree, block.run):
+        return ("iter", *topic)
+    calls, changed = _effects(draft, block)
+    verbs = Counter(verb for it in calls for verb in words_of(label_of(it))[:1])
+    owners = Counter(noun for it in changed if (noun := noun_of(label_of(it))))
+    if block.ending != "call":
+        return ("handle", *topic)
+    if owners and len(changed) >= len(calls):
+        owner = max(owners, key=owners.__getitem__)
+        return ("update", *(owner if len(changed) > 2 else topic))
+    for verb, times in verbs.most_common():
+        if verb in _ACTIONS | _FILLING and 3 * times >= len(calls):
+            return ("add" if verb in _FILLING else verb, *topic)
+    return ("process" if found_in(draft.tree, block.run, *LOOPS) else "handle", *topic)

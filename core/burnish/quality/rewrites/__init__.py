@@ -1,0 +1,1 @@
+"""Asking the model to rewrite code, and judging what it writes."""

@@ -1,0 +1,138 @@
+"""Deleting the work rids code of its findings too. This tells such a rewrite from a real one."""
+
+import ast
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from burnish.quality.model.finding import Finding
+from burnish.quality.refactoring.exits import always_leaves
+from burnish.quality.semantic.names import BUILTINS
+from burnish.quality.semantic.tree import is_filler, label_of
+from burnish.quality.semantic.words import table
+from burnish.quality.syntax.source import STRING_OR_COMMENT
+
+_WORD = re.compile(r"[^\W_]{3,}")
+_SILENCER = re.compile(r"\b(?:noqa|nosec|burnish|ignore|disable)\b", re.IGNORECASE)
+# These only work out a value, which other code may get in another way.
+_PURE = BUILTINS - table("open print input exec eval setattr delattr next exit quit super")
+_STEPS = (ast.Raise, ast.Yield, ast.YieldFrom, ast.Await, ast.Delete, ast.Assert)
+
+
+def lost_work(before: str, after: str, finding: Finding, first: int, margin: str) -> str:
+    """What the code `after` no longer does, to complete "The edit ...". Empty if nothing.
+
+    `before` starts on line `first`, without its `margin`. What the finding points at may be
+    replaced, but not just left out.
+    """
+    old, new = ast.parse(before), ast.parse(after)
+    start = (finding.line - first + 1, finding.column - 1 - len(margin))
+    end = (finding.end_line - first + 1, finding.end_column - 1 - len(margin))
+    flagged = {it for it in ast.walk(old) if _is_flagged(it, start, end)}
+    return next(_losses(old, new, flagged), "") or _new_silencer(before, after)
+
+
+def _is_flagged(node: ast.AST, start: tuple[int, int], end: tuple[int, int]) -> bool:
+    """A call that the finding is on or in, or a constant or an attribute within the finding."""
+    if not isinstance(node, ast.Call | ast.Constant | ast.Attribute):
+        return False
+    first, last = (node.lineno, node.col_offset), (node.end_lineno or 0, node.end_col_offset or 0)
+    if isinstance(node, ast.Call):
+        return first == start or (first <= start and end <= last and _is_innermost(node, start))
+    return start <= first and last <= end and (first == start or last == end)
+
+
+def _is_innermost(call: ast.Call, start: tuple[int, int]) -> bool:
+    inner = (it for it in ast.walk(call) if isinstance(it, ast.Call) and it is not call)
+    return not any(
+        (it.lineno, it.col_offset) <= start < (it.end_lineno or 0, it.end_col_offset or 0)
+        for it in inner
+    )
+
+
+def _losses(old: ast.Module, new: ast.Module, flagged: set[ast.AST]) -> Iterator[str]:
+    if not new.body or _stubs(new) > _stubs(old):
+        yield "leaves a stub, or code that cannot run"
+    needed, now = _calls(old, flagged), _calls(new, set())
+    for name in needed - now:
+        yield f"drops the call of `{name}`"
+    if now.total() < _calls(old, set()).total():
+        yield "drops a call"
+    for step in _steps(old) - _steps(new):
+        yield f"drops a `{step}`"
+    callees = {part for it in flagged if isinstance(it, ast.Call) for part in _path(it.func)}
+    for name in sorted(_uses(old, flagged | callees) - _uses(new, set())):
+        yield f"no longer uses `{name}`"
+    uses = _uses(new, set())
+    for text in (it.value for it in flagged if isinstance(it, ast.Constant)):
+        words = set(_WORD.findall(text)) if isinstance(text, str) else set()
+        if 2 * len(words & uses) < len(words) and not _is_more_computed(old, new):
+            yield "drops a value"
+    for name in sorted(_stores(old) - _stores(new)):
+        yield f"no longer sets `{name}`"
+
+
+def _is_more_computed(old: ast.Module, new: ast.Module) -> bool:
+    was, now = (sum(isinstance(it, ast.Name) for it in ast.walk(tree)) for tree in (old, new))
+    return now > was
+
+
+def _path(node: ast.AST) -> list[ast.AST]:
+    """The attributes of a dotted name. Its first name, unless a module's, is data and must stay."""
+    return [node, *_path(node.value)] if isinstance(node, ast.Attribute) else []
+
+
+def _calls(tree: ast.Module, spared: set[ast.AST]) -> Counter[str]:
+    calls = (it for it in ast.walk(tree) if isinstance(it, ast.Call) and it not in spared)
+    return Counter(label_of(it) for it in calls if getattr(it.func, "id", "") not in _PURE)
+
+
+def _steps(tree: ast.Module) -> Counter[str]:
+    """Returns of constants may merge into one, as may the bare ones."""
+    nodes = list(ast.walk(tree))
+    values = [it.value for it in nodes if isinstance(it, ast.Return)]
+    computed = sum(not isinstance(it, ast.Constant | None) for it in values)
+    steps = Counter(type(it).__name__.lower() for it in nodes if isinstance(it, _STEPS))
+    return steps + Counter({"return": computed or bool(values), "return VALUE": computed})
+
+
+def _uses(tree: ast.Module, spared: set[ast.AST]) -> set[str]:
+    """Names, attributes, keywords, numbers and the words of strings."""
+    found: set[str] = set()
+    for node in (it for it in ast.walk(tree) if it not in spared):
+        match node:
+            case ast.Name(id=name, ctx=ast.Load()) if name not in BUILTINS:
+                found.add(name)
+            case ast.Attribute(attr=name) | ast.keyword(arg=str(name)):
+                found.add(name)
+            case ast.Constant(value=str(text)):
+                found.update(_WORD.findall(text))
+            case ast.Constant(value=int() | float() as number) if number not in (0, 1):
+                found.add(str(number))
+    return found
+
+
+def _stores(tree: ast.Module) -> set[str]:
+    assignments = (ast.Assign, ast.AugAssign, ast.AnnAssign, ast.withitem)
+    holders = (it for it in ast.walk(tree) if isinstance(it, assignments))
+    parts = (part for it in holders for part in ast.walk(it))
+    stored = (it for it in parts if isinstance(getattr(it, "ctx", None), ast.Store))
+    return {ast.unparse(it) for it in stored}
+
+
+def _stubs(tree: ast.Module) -> int:
+    count = 0
+    for node in ast.walk(tree):
+        test, body = getattr(node, "test", None), getattr(node, "body", None)
+        count += isinstance(test, ast.Constant)
+        count += isinstance(node, ast.Name) and node.id == "NotImplementedError"
+        if isinstance(body, list):
+            count += all(map(is_filler, body)) + any(always_leaves([it]) for it in body[:-1])
+    return count
+
+
+def _new_silencer(before: str, after: str) -> str:
+    old, new = (
+        {it for it in STRING_OR_COMMENT.findall(t) if it[0] == "#"} for t in (before, after)
+    )
+    return "only silences the finding" if any(map(_SILENCER.search, new - old)) else ""
