@@ -21,7 +21,7 @@ from burnish.quality.edits.rewrites import best_rewrite, check_rewrite
 from burnish.quality.edits.sources import checked_edits
 from burnish.quality.rewrites.request import REWRITES_ASKED, requests_for
 from burnish_server.inference.engine import Engine
-from burnish_server.inference.tuning import tuned
+from burnish_server.inference.tuning import tuned, with_overrides
 from burnish_server.models.choice import resolve_served
 from burnish_server.service.status import StatusBoard
 from burnish_server.suggest.rewrites import rewrites
@@ -55,9 +55,14 @@ def main():
     parser.add_argument("--findings", type=int, default=20)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--show", action="store_true", help="print each rewrite that is offered")
+    parser.add_argument("--threads", type=int, default=1)
     asked = parser.parse_args()
+
+    def tune(model):
+        return with_overrides(tuned(model), threads=asked.threads, budget=None)
+
     outcomes, offered, seconds = Counter(), 0, []
-    with Engine(resolve_served(asked.model, StatusBoard()).gguf, tuned) as engine:
+    with Engine(resolve_served(asked.model, StatusBoard()).gguf, tune) as engine:
         for subject, requests in islice(unfixed(asked.folders, asked.seed), asked.findings):
             started = time.perf_counter()
             results = improved(engine, subject, requests)

@@ -28,9 +28,12 @@ def checked_refactorings(subject: Subject, line: int) -> list[CheckedEdit]:
     """For the function that holds a line: of each kind, the first to pass the check."""
     function, edits = function_at(subject.report, line), dict[str, CheckedEdit]()
     for proposal in refactorings_of(subject, function) if function else ():
-        if proposal.kind not in edits:
-            edit = check_edit(subject, proposal)
-            edits |= {proposal.kind: edit} if isinstance(edit, CheckedEdit) else {}
+        if proposal.kind not in edits and isinstance(
+            it := check_edit(subject, proposal), CheckedEdit
+        ):
+            edits[proposal.kind] = it
+            if proposal.placeholder:
+                break
     return list(edits.values())
 
 

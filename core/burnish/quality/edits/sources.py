@@ -10,6 +10,7 @@ from burnish.quality.edits.subject import Subject
 from burnish.quality.model.finding import Finding
 
 # Each proposes edits for one finding, the best first. Of each kind, the first to pass is offered.
+# Extractions, which have a placeholder, come last: each takes long to write, so one ends the search.
 SOURCES: tuple[Callable[[Subject, Finding], Iterable[Proposal]], ...] = (rule_fixes, refactorings)
 
 
@@ -26,9 +27,13 @@ def checked_edits(
     """The edits that remove or lessen a finding of `subject.report`, and pass the check."""
     kinds: set[str] = set()
     for proposal in proposals(subject, finding):
+        if proposal.placeholder and not is_wanted(proposal):
+            return
         if proposal.kind in kinds or not is_wanted(proposal):
             continue
         edit = check_edit(subject, proposal)
         if isinstance(edit, CheckedEdit) and finding in edit.eased:
             kinds.add(proposal.kind)
             yield edit
+            if proposal.placeholder:
+                return

@@ -69,9 +69,15 @@ def movable(tree: Tree, run: list[ast.stmt], responses: Names) -> Block | None:
     inputs = variables.needed(run, outputs) & variables.local
     if not inputs <= assigned.before[run[0]] or _must_stay(tree, run, writes, outputs):
         return None
-    order = [*variables.parameters, *(it.id for it in tree.all(ast.Name)), *sorted(variables.local)]
-    ordered = (tuple(sorted(names, key=order.index)) for names in (inputs, outputs))
+    ordered = (
+        tuple(it for it in tree.get(_in_order) if it in names) for names in (inputs, outputs)
+    )
     return Block(run, next(ordered), next(ordered), ending, jumps)
+
+
+def _in_order(tree: Tree) -> list[str]:
+    variables, names = tree.get(Variables), (it.id for it in tree.all(ast.Name))
+    return list(dict.fromkeys([*variables.parameters, *names, *sorted(variables.local)]))
 
 
 def _ending(
@@ -126,14 +132,14 @@ def _needs_its_frame(tree: Tree, run: list[ast.stmt]) -> bool:
         label_of(it) in _READS_STACK and "log" not in ast.unparse(it.func).lower() for it in calls
     ):
         return True
-    is_async = isinstance(tree.root, ast.AsyncFunctionDef)
-    if yields(tree, run) and is_async:
+    if not (yields(tree, run) or awaits(tree, run)):
+        return False
+    if yields(tree, run) and isinstance(tree.root, ast.AsyncFunctionDef):
         return True
     # StopIteration cannot leave a generator or a coroutine, so a handler around the call misses it.
     is_guarded = any(tree.inside(run[0], it) for it in tree.all(ast.Try, ast.With, ast.AsyncWith))
     names = {label_of(it) for it in tree.all(ast.Name, ast.Attribute)}
-    may_stop = names & {"next", "__next__", "send", "StopIteration"}
-    return bool(is_guarded and may_stop and (yields(tree, run) or awaits(tree, run)))
+    return is_guarded and not names.isdisjoint({"next", "__next__", "send", "StopIteration"})
 
 
 def _drops_a_resource(tree: Tree, run: list[ast.stmt], outputs: Names) -> bool:

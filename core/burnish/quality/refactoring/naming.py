@@ -29,6 +29,10 @@ _ACTIONS = table(
     "apply assign cancel copy create delete download export import install load move notify print "
     "publish register remove rename render save send sync update upload write"
 )
+_MAKING = table(
+    "build calculate compute convert count create decode download extract fetch filter find format "
+    "generate load parse read render"
+)
 _MAX_WORDS = 4
 
 
@@ -85,8 +89,9 @@ def _from_result(draft: Draft, block: Block, case: Words, topic: Words) -> Words
         return ()
     nouns = nouns or [topic]
     shared = tuple(word for word in nouns[0] if all(word in noun for noun in nouns))
-    both = (*nouns[0], "and", *nouns[1]) if len(nouns) == 2 else nouns[0]
-    noun = both if len(both) <= _MAX_WORDS else shared or nouns[0]
+    both = (*nouns[0], "and", *nouns[-1])
+    noun = both if len(nouns) == 2 and len(both) <= _MAX_WORDS else nouns[0]
+    noun = (*shared, "info") if len(nouns) > 1 and shared else noun
     is_choice = bool(getattr(draft.tree.parent(block.run[0]), "orelse", None))
     qualifier = case if is_choice and len({*case, *noun}) == len(case + noun) < _MAX_WORDS else ()
     return (_verb_for(draft, block, names[0]), *qualifier, *noun)
@@ -96,7 +101,7 @@ def _verb_for(draft: Draft, block: Block, name: str) -> str:
     tree, run = draft.tree, block.run
     assignments: list[ast.Assign | ast.AnnAssign] = found_in(tree, run, ast.Assign, ast.AnnAssign)
     values = [it.value for it in assignments if name in map(_target, ast.iter_child_nodes(it))]
-    verbs = [word for it in values for word in words_of(label_of(it))[:1] if word in VERBS]
+    verbs = [word for it in values for word in words_of(label_of(it))[:1] if word in _MAKING]
     if name in block.inputs:
         return "filter" if "filter" in verbs else "resolve" if values else "update"
     if values and _is_collection(values[0]):

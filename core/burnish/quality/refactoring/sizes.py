@@ -2,6 +2,7 @@
 
 import ast
 from dataclasses import dataclass
+from functools import cache
 
 from burnish.quality.model.degree import degree_of
 from burnish.quality.model.finding import WEIGHTS
@@ -62,8 +63,8 @@ class Sizes:
         self._variables = variables = tree.get(Variables)
         self._depths = tree.get(block_depths)
         self._blocks = [(tree.position[it], *size) for it, size in self._depths.items() if it]
-        self._paths = {it: complexity([it]) - 1 for it in variables.own}
-        self._lines = {it: code_lines(tree.walk(it)) for it in variables.own}
+        self._paths = cache(lambda it: complexity([it]) - 1)
+        self._lines = cache(lambda it: code_lines(tree.walk(it)))
         self._locals = variables.local.difference(variables.parameters)
         paths, lines = complexity(tree.root.body), code_lines(tree.nodes[1:])
         depth, ifs = _deepest(self._blocks)
@@ -81,7 +82,7 @@ class Sizes:
             outer = self._tree.parent(outer)
         above = self._depths[outer]
         names = set[str]().union(*(self._variables.within[it].writes for it in run))
-        paths, lines = (sum(counts[it] for it in run) for counts in (self._paths, self._lines))
+        paths, lines = (sum(map(count, run)) for count in (self._paths, self._lines))
         return Size(1 + paths, lines, max(0, depth - above[0]), max(0, ifs - above[1]), len(names))
 
     def without(self, run: list[ast.stmt], part: Size) -> Size:

@@ -30,7 +30,8 @@ _PLUMBING = table(
     "str int len list dict bool float tuple range isinstance getattr setattr hasattr join lower "
     "upper startswith endswith extend pop objects all any first query session request os path re "
     "log logger logging debug info warning error errors exception exc err msg message id ids name "
-    "type db config settings commit execute true false none valid json one exists success status"
+    "type db config settings commit execute true false none valid json one exists success status "
+    "only boolean column string"
 )
 _EMPTY = VERBS | LINKS | _VAGUE | _PLUMBING
 
