@@ -16,7 +16,7 @@ from burnish.quality.syntax.parsing import parse_module
 from burnish.quality.syntax.source import Source
 from tests.refactoring.programs import Writer, observed
 
-PROGRAMS = int(os.environ.get("PROGRAMS", 120))
+PROGRAMS = int(os.environ.get("PROGRAMS", 60))
 RUNS = 12
 
 

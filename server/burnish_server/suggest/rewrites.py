@@ -20,7 +20,7 @@ from burnish_server.inference.raw import RawOptions, write
 from burnish_server.inference.sampling import Sampling, likeliest
 
 _SUFFIX = "\n\n# Before"
-_END = re.compile(r"\n\s*\n(?=\S)|\n# (?:Before|After)")
+_END = re.compile(r"\n\s*\n(?=\S)|\n# (?:Before|After)|\n```")
 _WORD = re.compile(rb"\w")
 _STRING = re.compile(SHORT_STRING.encode())
 _TURNS_AT_A_PLACE = 2
@@ -44,7 +44,7 @@ def rewrites(
         texts = [_from_endpoint(model, tokens, longest, seed) for seed in (None, *range(1, count))]
     else:
         turns = heapq.nlargest(count, _turns(model, tokens, copy, lines))
-        texts = [_from_engine(model, tokens, start, longest) for _, start in turns]
+        texts = [_from_engine(model, tokens, start, longest, code) for _, start in turns]
     return [it for it in dict.fromkeys(map(str.rstrip, texts)) if it and it != code]
 
 
@@ -67,15 +67,25 @@ def _turns(
 
 def _may_turn(written: bytes, piece: bytes, *, is_at_fault: bool) -> bool:
     """Between words of code; above the fault, only where a line starts."""
-    line = _STRING.sub(b"", written.rpartition(b"\n")[2])
+    typed = written.rpartition(b"\n")[2]
+    # A string's closing quote is often one token with the bracket or the comma after it.
+    lines = (_STRING.sub(b"", it) for it in (typed, typed + piece[:1]))
+    is_in_text = all(re.search(rb"[#\"']", line) for line in lines)
     is_in_word = _WORD.match(written[-1:]) and _WORD.match(piece)
-    is_in_text = any(mark in line for mark in (b"#", b'"', b"'"))
-    return not (is_in_word or is_in_text) and (is_at_fault or not line.strip())
+    return not (is_in_word or is_in_text) and (is_at_fault or not typed.strip())
 
 
 def _is_a_turn(written: bytes, piece: bytes, whole: bytes) -> bool:
-    """Other spacing, other quotes, a longer name and a new comment mend nothing."""
-    if not piece or b"#" in piece or (_WORD.match(written[-1:]) and _WORD.match(piece)):
+    """Other spacing, other quotes, a longer name or string and a new comment mend nothing."""
+    if (
+        not piece
+        or b"#" in piece
+        or b"`" in piece
+        or (_WORD.match(written[-1:]) and _WORD.match(piece))
+    ):
+        return False
+    is_in_text = re.search(rb"[\"']", _STRING.sub(b"", written.rpartition(b"\n")[2]))
+    if is_in_text and not piece.startswith(is_in_text[0]):
         return False
     return not _bare(whole).startswith(_bare(written + piece))
 
@@ -84,17 +94,25 @@ def _bare(text: bytes) -> bytes:
     return b"".join(text.split()).replace(b"'", b'"')
 
 
-def _from_engine(engine: Engine, prompt: list[int], start: Sequence[int], longest: int) -> str:
-    lead = b"".join(map(engine.vocabulary.piece, start)).decode(errors="replace")
+def _from_engine(
+    engine: Engine, prompt: list[int], start: Sequence[int], longest: int, code: str
+) -> str:
+    """After a turn within a line, the other lines stay: the model would only make slips in them."""
+    copied, turn = (b"".join(map(engine.vocabulary.piece, it)) for it in (start[:-1], start[-1:]))
+    lead = (copied + turn).decode(errors="replace")
+    is_within_line = bool(copied.rpartition(b"\n")[2].strip()) and b"\n" not in turn
 
     def ends_at(text: str) -> int | None:
         end = _END.search(lead + text)
         return None if end is None else max(0, end.start() - len(lead))
 
-    options = RawOptions(longest - len(start), Sampling(temperature=0), ends_at=ends_at)
+    stops = ["\n"] if is_within_line else []
+    options = RawOptions(longest - len(start), Sampling(temperature=0), stops, ends_at=ends_at)
     steps = list(write(engine, [*prompt, *start], options))
+    rest = code.split("\n")[lead.count("\n") + 1 :] if is_within_line else []
     # What was cut short may well parse, but it is not what the model meant.
-    return "" if steps[-1].ending == "limit" else lead + "".join(step.text for step in steps)
+    text = "\n".join([lead + "".join(step.text for step in steps), *rest])
+    return "" if steps[-1].ending == "limit" else text
 
 
 def _from_endpoint(model: Endpoint, prompt: list[int], longest: int, seed: int | None) -> str:

@@ -10,7 +10,7 @@ from burnish.quality.edits.subject import Subject
 from burnish.quality.model.finding import Finding
 
 # Each proposes edits for one finding, the best first. Of each kind, the first to pass is offered.
-# Extractions, which have a placeholder, come last: each takes long to write, so one ends the search.
+# Extractions have a placeholder and come last. Each takes long to write, so one ends the search.
 SOURCES: tuple[Callable[[Subject, Finding], Iterable[Proposal]], ...] = (rule_fixes, refactorings)
 
 

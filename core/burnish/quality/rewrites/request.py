@@ -3,6 +3,7 @@
 import ast
 import re
 from dataclasses import dataclass
+from textwrap import dedent
 
 from burnish.quality.model.finding import Edit, Finding
 from burnish.quality.refactoring.draft import first_line, reindented
@@ -15,6 +16,7 @@ REWRITES_ASKED = 6
 _MAX_EXAMPLE = 600
 _MAX_SECOND_TRY = 500
 _DEF = re.compile(r"(?:async )?def ")
+_FUNCTION = re.compile(r"(?:async )?def .*\n((?: .*\n?)+)")
 _IMPORTS = re.compile(r"^(?:import|from) .*\n+", re.MULTILINE)
 
 
@@ -34,6 +36,10 @@ class RewriteRequest:
         rule = all_rules()[self.finding.rule]
         after = f"# After: fixed. {rule.why}\n"
         bad, good = (_IMPORTS.sub("", it).strip() for it in (rule.bad, rule.good))
+        bodies = [_FUNCTION.fullmatch(it) for it in (bad, good)]
+        if bodies[0] and bodies[1] and not _DEF.search(self.code):
+            # Or else the model would write a function too.
+            bad, good = dedent(bodies[0][1]), dedent(bodies[1][1])
         example = f"# Before: {rule.what}\n{bad}\n\n{after}{good}\n\n"
         message = " ".join(self.finding.message.split())
         own = f"# Before: {rule.what}. {message}\n{self.code}\n\n{after}"
