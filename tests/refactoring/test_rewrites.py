@@ -73,6 +73,7 @@ def test_a_statement_that_is_refused(code, reason):
         ("return value", "return None", "drops a `return"),
         ("    if text:", "    return None\n    if text:", "cannot run"),
         ("        # From the form.\n", "", "loses a comment"),
+        ("one", "two", "no longer uses `one`"),
         ("(text, log)", "(log, text)", "signature"),
     ],
 )

@@ -13,6 +13,7 @@ from functools import partial
 
 from burnish.errors import BurnishError
 from burnish.prompt.formats import Parts, format_for
+from burnish.quality.syntax.parsing import parses
 from burnish.quality.syntax.source import SHORT_STRING
 from burnish_server.endpoint.model import Endpoint
 from burnish_server.inference.engine import Engine
@@ -109,10 +110,19 @@ def _from_engine(
     stops = ["\n"] if is_within_line else []
     options = RawOptions(longest - len(start), Sampling(temperature=0), stops, ends_at=ends_at)
     steps = list(write(engine, [*prompt, *start], options))
-    rest = code.split("\n")[lead.count("\n") + 1 :] if is_within_line else []
-    # What was cut short may well parse, but it is not what the model meant.
-    text = "\n".join([lead + "".join(step.text for step in steps), *rest])
-    return "" if steps[-1].ending == "limit" else text
+    text = lead + "".join(step.text for step in steps)
+    if steps[-1].ending == "limit":
+        # What was cut short may well parse, but it is not what the model meant.
+        return ""
+    return _rejoined(text, code, len(copied.decode(errors="ignore"))) if is_within_line else text
+
+
+def _rejoined(text: str, code: str, turn: int) -> str:
+    """The text up to where it can take up the code again, or else to the end of its line."""
+    rest = code[turn:]
+    cuts = (at for at in range(turn + 1, len(text)) if text[at] == rest[:1] != " ")
+    insertions = (text[:at] + rest for at in cuts if not rest[0].isalnum())
+    return next(filter(parses, insertions), text + "".join(rest.partition("\n")[1:]))
 
 
 def _from_endpoint(model: Endpoint, prompt: list[int], longest: int, seed: int | None) -> str:

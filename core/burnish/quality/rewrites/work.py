@@ -60,10 +60,10 @@ def _losses(old: ast.Module, new: ast.Module, flagged: set[ast.AST]) -> Iterator
         yield "drops a call"
     for step in _steps(old) - _steps(new):
         yield f"drops a `{step}`"
+    uses = _uses(new, set()) | _words(new)
     callees = {part for it in flagged if isinstance(it, ast.Call) for part in _path(it.func)}
-    for name in sorted(_uses(old, flagged | callees) - _uses(new, set())):
+    for name in sorted(_uses(old, flagged | callees) - uses):
         yield f"no longer uses `{name}`"
-    uses = _uses(new, set())
     for text in (it.value for it in flagged if isinstance(it, ast.Constant)):
         words = set(_WORD.findall(text)) if isinstance(text, str) else set()
         if 2 * len(words & uses) < len(words) and not _is_more_computed(old, new):
@@ -97,8 +97,10 @@ def _steps(tree: ast.Module) -> Counter[str]:
 
 
 def _uses(tree: ast.Module, spared: set[ast.AST]) -> set[str]:
-    """Names, attributes, keywords, numbers and the words of strings."""
+    """Names, attributes, keywords, numbers and strings. Of a template, only its words."""
     found: set[str] = set()
+    builders = (it for it in ast.walk(tree) if _builds_text(it))
+    templates = {part for it in builders for part in ast.walk(it)}
     for node in (it for it in ast.walk(tree) if it not in spared):
         match node:
             case ast.Name(id=name, ctx=ast.Load()) if name not in BUILTINS:
@@ -106,10 +108,21 @@ def _uses(tree: ast.Module, spared: set[ast.AST]) -> set[str]:
             case ast.Attribute(attr=name) | ast.keyword(arg=str(name)):
                 found.add(name)
             case ast.Constant(value=str(text)):
-                found.update(_WORD.findall(text))
-            case ast.Constant(value=int() | float() as number) if number not in (0, 1):
+                found.update(_WORD.findall(text) if node in templates else text.split())
+            case ast.Constant(value=int() | float() as number) if not isinstance(number, bool):
                 found.add(str(number))
     return found
+
+
+def _builds_text(node: ast.AST) -> bool:
+    return isinstance(node, ast.JoinedStr | ast.BinOp) or label_of(node) == "format"
+
+
+def _words(tree: ast.Module) -> set[str]:
+    texts = (it.value for it in ast.walk(tree) if isinstance(it, ast.Constant))
+    return {
+        part for it in texts if isinstance(it, str) for part in (*_WORD.findall(it), *it.split())
+    }
 
 
 def _stores(tree: ast.Module) -> set[str]:
