@@ -59,6 +59,7 @@ def test_the_real_model_improves_a_statement_for_a_preview(shared, home, tmp_pat
     settings = {"suggestions": ON["suggestions"] | {"exclude": ["private.py"]}}
     with Editor(tmp_path, settings, PREVIEWS) as editor:
         uri = editor.open("untitled:a", SAVE)
+        editor.answers["workspace/applyEdit"] = {"applied": True}
         wait_for(editor, "ready")
         editor.answer(improve(editor, uri, 1), 120)
         [asked] = editor.received("workspace/applyEdit")
@@ -89,6 +90,7 @@ def test_with_no_preview_the_user_is_asked_and_a_deletion_is_never_offered(stand
     start_server(f"{url}#two")
     with Editor(None, ON, {"workspace": {"applyEdit": True}}) as editor:
         uri = editor.open("untitled:a", FORM)
+        editor.answers["workspace/applyEdit"] = {"applied": True}
         wait_for(editor, "ready")
         editor.answer(improve(editor, uri, 1))
         assert "rewrites passed the check" in messages(editor)[-1]

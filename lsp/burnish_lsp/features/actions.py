@@ -66,12 +66,14 @@ class Actions:
         fixes = await self._edits.for_findings(view, here)
         kinds = _kinds_of_fix_all(view, document, fixes, only, is_lazy=self._resolves or bool(here))
         fix_all = await asyncio.gather(*(self._fix_all(view, document, kind) for kind in kinds))
-        eased = {(it.rule, it.line) for edit in fixes for it in edit.eased}
-        unfixed = [it for it in here if (it.rule, it.line) not in eased]
-        others = self._rewrites.actions(view, document, unfixed, QUICK_FIX)
-        if by_hand and not any(edit.proposal.function for edit in fixes):
-            line = view.module.line_of(document.uri, start[0])
-            others += await self._refactorings.actions(view, line, partial(_wanted, only=only))
+        others = self._rewrites.actions(view, document, _unfixed(here, fixes), QUICK_FIX)
+        if by_hand:
+            others += await self._refactorings.actions(
+                view,
+                view.module.line_of(document.uri, start[0]),
+                fixes,
+                partial(_wanted, only=only),
+            )
         return [*self._fixes(view, fixes), *fix_all, *others, *self._silencers(view, here)]
 
     def _fixes(self, view: View, fixes: Sequence[CheckedEdit]) -> Iterator[types.CodeAction]:
@@ -155,6 +157,11 @@ def _suppression(view: View, finding: Finding) -> tuple[Document, Edit | None]:
         is_magic = python_lines(with_lf(document.text))[comment.line - 1].magic
         return document, None if is_magic else comment
     return document, comment
+
+
+def _unfixed(findings: Sequence[Finding], fixes: Sequence[CheckedEdit]) -> list[Finding]:
+    eased = {(it.rule, it.line) for edit in fixes for it in edit.eased}
+    return [it for it in findings if (it.rule, it.line) not in eased]
 
 
 def _has_safe_fix(finding: Finding) -> bool:

@@ -1,11 +1,12 @@
 """The refactorings of the function at the cursor, and the new name to type over."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from lsprotocol import types
 
+from burnish.quality.edits.proposal import CheckedEdit
 from burnish.quality.edits.refactorings import checked_refactorings, function_at
 from burnish.quality.model.finding import Edit
 from burnish.quality.refactoring.sizes import SIZE_RULES
@@ -26,8 +27,14 @@ class Refactorings:
         server.on_command(SELECT_NAME, self._select)
 
     async def actions(
-        self, view: View, line: int, is_wanted: Callable[[str], bool]
+        self,
+        view: View,
+        line: int,
+        offered: Sequence[CheckedEdit],
+        is_wanted: Callable[[str], bool],
     ) -> list[types.CodeAction]:
+        if any(edit.proposal.function for edit in offered):
+            return []
         function = None if view.report.error else function_at(view.report, line)
         found = view.findings_by_function()[function.line] if function else []
         if not any(it.rule in SIZE_RULES for it in found) or not any(

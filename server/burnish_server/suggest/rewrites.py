@@ -10,6 +10,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from functools import partial
+from itertools import accumulate
 
 from burnish.errors import BurnishError
 from burnish.prompt.formats import Parts, format_for
@@ -53,9 +54,10 @@ def _turns(
     engine: Engine, prompt: list[int], copy: list[int], lines: range
 ) -> Iterator[tuple[float, list[int]]]:
     """Each start that leaves the copy at its last token, with that token's log-probability."""
-    piece, text = engine.vocabulary.piece, b""
-    whole = b"".join(map(piece, copy))
-    for at, token in enumerate(copy):
+    piece = engine.vocabulary.piece
+    texts = list(accumulate(map(piece, copy), initial=b""))
+    whole = texts.pop()
+    for at, (token, text) in enumerate(zip(copy, texts, strict=True)):
         if text.count(b"\n") >= lines.stop:
             return
         if _may_turn(text, piece(token), is_at_fault=text.count(b"\n") in lines):
@@ -63,7 +65,6 @@ def _turns(
             others = (int(it) for it in likeliest(scores, 4 * _TURNS_AT_A_PLACE))
             turns = [it for it in others if _is_a_turn(text, piece(it), whole)]
             yield from ((float(scores[it]), [*copy[:at], it]) for it in turns[:_TURNS_AT_A_PLACE])
-        text += piece(token)
 
 
 def _may_turn(written: bytes, piece: bytes, *, is_at_fault: bool) -> bool:
@@ -128,8 +129,7 @@ def _rejoined(text: str, code: str, turn: int) -> str:
 def _from_endpoint(model: Endpoint, prompt: list[int], longest: int, seed: int | None) -> str:
     text = ""
     with closing(model.continued(prompt, longest, seed)) as pieces:
-        for piece in pieces:
-            text += piece
+        for text in accumulate(pieces):
             if end := _END.search(text):
                 return text[: end.start()]
     return text

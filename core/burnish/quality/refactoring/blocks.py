@@ -61,7 +61,7 @@ def movable(tree: Tree, run: list[ast.stmt], responses: Names) -> Block | None:
     jumps = [jump for statement in run for jump in jumps_out_of(tree, statement)]
     if (ending := _ending(tree, run, jumps, responses)) is None:
         return None
-    writes = NO_NAMES.union(*(variables.within[it].writes for it in run))
+    writes = frozenset(variables.mentioned_in(run).writes)
     live = variables.live[run[-1]]
     outputs = NO_NAMES if ending == "return" else writes & live.after
     if writes & live.on_raise or (outputs and jumps) or not outputs <= assigned.after[run[-1]]:
@@ -69,10 +69,11 @@ def movable(tree: Tree, run: list[ast.stmt], responses: Names) -> Block | None:
     inputs = variables.needed(run, outputs) & variables.local
     if not inputs <= assigned.before[run[0]] or _must_stay(tree, run, writes, outputs):
         return None
-    ordered = (
-        tuple(it for it in tree.get(_in_order) if it in names) for names in (inputs, outputs)
-    )
-    return Block(run, next(ordered), next(ordered), ending, jumps)
+    return Block(run, _ordered(tree, inputs), _ordered(tree, outputs), ending, jumps)
+
+
+def _ordered(tree: Tree, names: Names) -> tuple[str, ...]:
+    return tuple(it for it in tree.get(_in_order) if it in names)
 
 
 def _in_order(tree: Tree) -> list[str]:
@@ -84,15 +85,23 @@ def _ending(
     tree: Tree, run: list[ast.stmt], jumps: list[ast.stmt], responses: Names
 ) -> Ending | None:
     kinds, then = set(map(type, jumps)), exit_after(tree, run[-1])
-    values = [jump.value for jump in jumps if isinstance(jump, ast.Return)]
     if not jumps:
         return None if always_leaves(run) else "call"
     if kinds != {ast.Return}:
         return "call" if kinds == {ast.Continue} and then == "continue" else None
-    if then == "return" and not any(value and not is_none(value) for value in values):
+    values = [jump.value for jump in jumps if isinstance(jump, ast.Return)]
+    if then == "return" and all(map(_is_nothing, values)):
         return "call"
-    if yields(tree, tree.root.body):
-        return None
+    return None if yields(tree, tree.root.body) else _returning(run, values, responses, then)
+
+
+def _is_nothing(value: ast.expr | None) -> bool:
+    return value is None or is_none(value)
+
+
+def _returning(
+    run: list[ast.stmt], values: list[ast.expr | None], responses: Names, then: str
+) -> Ending | None:
     if then == "return" or always_leaves(run):
         return "return"
     return "test" if all(_is_never_none(value, responses) for value in values) else None
@@ -108,7 +117,7 @@ def _is_never_none(value: ast.expr | None, responses: Names) -> bool:
 
 def _must_stay(tree: Tree, run: list[ast.stmt], writes: Names, outputs: Names) -> bool:
     variables = tree.get(Variables)
-    reads = NO_NAMES.union(*(variables.within[it].reads for it in run))
+    reads = variables.mentioned_in(run).reads
     is_deleting = any(isinstance(it.ctx, ast.Del) for it in found_in(tree, run, ast.Name))
     return bool(
         is_deleting
@@ -116,8 +125,9 @@ def _must_stay(tree: Tree, run: list[ast.stmt], writes: Names, outputs: Names) -
         or (reads | writes) & variables.shared
         or variables.is_entangled(run)
         or _needs_its_frame(tree, run)
+        or _cannot_suspend(tree, run)
         or _drops_a_resource(tree, run, outputs)
-        or (writes - outputs) & _orphans(tree, run)
+        or (writes - outputs) & variables.orphaned_by(run)
     )
 
 
@@ -126,12 +136,12 @@ def _needs_its_frame(tree: Tree, run: list[ast.stmt]) -> bool:
     raises = (it for it in found_in(tree, run, ast.Raise) if it.exc is None)
     if any(not any(tree.inside(it, handler) for handler in handlers) for it in raises):
         return True
-    if any(it.arg == "stacklevel" for it in found_in(tree, run, ast.keyword)):
-        return True
-    if any(
-        label_of(it) in _READS_STACK and "log" not in ast.unparse(it.func).lower() for it in calls
-    ):
-        return True
+    names = (ast.unparse(it.func).lower() for it in calls if label_of(it) in _READS_STACK)
+    keywords = {it.arg for it in found_in(tree, run, ast.keyword)}
+    return "stacklevel" in keywords or any("log" not in name for name in names)
+
+
+def _cannot_suspend(tree: Tree, run: list[ast.stmt]) -> bool:
     if not (yields(tree, run) or awaits(tree, run)):
         return False
     if yields(tree, run) and isinstance(tree.root, ast.AsyncFunctionDef):
@@ -149,11 +159,3 @@ def _drops_a_resource(tree: Tree, run: list[ast.stmt], outputs: Names) -> bool:
         if any(mentions(label_of(call), _KEPT_ALIVE) for call in calls):
             return True
     return False
-
-
-def _orphans(tree: Tree, run: list[ast.stmt]) -> Names:
-    """The names that the rest of the function reads and never sets: they would turn global."""
-    variables, start, end = tree.get(Variables), tree.position[run[0]], tree.end(run[-1])
-    rest = [own for it, own in variables.own.items() if not start <= tree.position[it] < end]
-    reads = NO_NAMES.union(*(own.reads for own in rest))
-    return reads.difference(variables.parameters, *(own.writes for own in rest))

@@ -30,7 +30,6 @@ IN_PLACE: dict[str, tuple[str, Transform]] = {
 }
 _MAX_STEPS = 16
 _MAX_BLOCKS = 3
-_MAX_STARTS = 6
 
 
 @dataclass(frozen=True)
@@ -87,7 +86,7 @@ def refactorings_for(target: Target) -> Iterator[Refactoring]:
     draft = target.draft()
     simple = [it for kind, how in IN_PLACE.items() for it in _in_place(target, draft, kind, *how)]
     yield from simple or _in_place(target, draft, "flatten", "flatten `{}`", _any_step)
-    for block in target.blocks(draft)[:_MAX_STARTS]:
+    for block in target.blocks(draft):
         if extraction := _extracted(target, draft, block):
             yield extraction
 

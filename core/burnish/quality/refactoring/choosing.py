@@ -2,11 +2,12 @@
 
 import ast
 import math
+from bisect import insort
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from burnish.quality.model.options import Thresholds
-from burnish.quality.refactoring.blocks import Block, found_in, is_central, movable
+from burnish.quality.refactoring.blocks import Block, is_central, movable, yields
 from burnish.quality.refactoring.conditions import is_written_elif
 from burnish.quality.refactoring.draft import Draft, top_of
 from burnish.quality.refactoring.sizes import Size, Sizes
@@ -19,7 +20,23 @@ _MIN_SIZE = 8
 _MAX_SHARE = 0.8
 _MAX_STATEMENTS = 25
 _ENOUGH = 6
-_COST_OF_A_CALL = 0.2
+# What a reader pays for each, where taking out a whole limit's worth of paths or lines earns 1.
+_COSTS = {
+    "call": 0.2,
+    "cut within a paragraph": 0.2,
+    "further heading": 0.12,
+    "further paragraph": 0.06,
+    "input": 0.04,
+    "input past the third": 0.12,
+    "second output": 0.2,
+    "third output": 0.3,
+    "input that comes back": 0.1,
+    "input made just before": 0.1,
+    "output set in passing": 0.15,
+    "function passed in": 0.3,
+    "result to test": 0.2,
+    "yield": 0.1,
+}
 
 
 @dataclass(frozen=True)
@@ -34,16 +51,12 @@ def best_blocks(draft: Draft, limits: Thresholds, part: str, responses: Names) -
         return []
     found: list[tuple[float, Block]] = []
     for run in sorted(_runs(draft, limits, part), key=lambda it: -it.appeal):
-        if len(found) >= _ENOUGH and run.appeal <= sorted(found, key=_by_appeal)[_ENOUGH - 1][0]:
+        if len(found) >= _ENOUGH and run.appeal <= found[_ENOUGH - 1][0]:
             break
         block = movable(draft.tree, run.statements, responses)
         if block and (appeal := run.appeal - _cost(draft, block)) > 0:
-            found.append((appeal, block))
-    return [block for _, block in sorted(found, key=_by_appeal)]
-
-
-def _by_appeal(it: tuple[float, Block]) -> float:
-    return -it[0]
+            insort(found, (appeal, block), key=lambda it: -it[0])
+    return [block for _, block in found[:_ENOUGH]]
 
 
 def _runs(draft: Draft, limits: Thresholds, part: str) -> Iterator[_Run]:
@@ -72,8 +85,8 @@ def _relief(whole: Size, rest: Size, limits: Thresholds) -> float:
     paths = (whole.paths - rest.paths) / limits.complexity * (whole.paths > limits.complexity)
     lines = (whole.lines - rest.lines) / limits.function_lines
     way = paths + lines * (whole.lines > limits.function_lines)
-    way += 0.2 * (rest.crowding < whole.crowding and whole.penalty(limits, "depth") > 0)
-    return math.sqrt(max(0.0, fall / 4 + way)) - _COST_OF_A_CALL
+    way += (rest.crowding < whole.crowding and whole.penalty(limits, "depth") > 0) / 5
+    return math.sqrt(max(0.0, fall / 4 + way)) - _COSTS["call"]
 
 
 def _growing(
@@ -102,7 +115,11 @@ def _raggedness(draft: Draft, run: list[ast.stmt]) -> float:
         return 0.0
     headings = sum(top_of(draft.source, it) < it.lineno for it in run[1:])
     paragraphs = sum(_starts_paragraph(draft, it) for it in run[1:])
-    return 0.2 * rough + 0.12 * headings + 0.06 * paragraphs
+    return (
+        _COSTS["cut within a paragraph"] * rough
+        + _COSTS["further heading"] * headings
+        + _COSTS["further paragraph"] * paragraphs
+    )
 
 
 def _cost(draft: Draft, block: Block) -> float:
@@ -112,22 +129,23 @@ def _cost(draft: Draft, block: Block) -> float:
     imports = [it for it in own if isinstance(it, ast.Import | ast.ImportFrom)]
     imported = {name for it in imports for name in own[it].sets}
     defined = {it.name for it in own if isinstance(it, FUNCTIONS)}
-    passed_through = len(inputs & {*block.outputs})
     if len(inputs) > MAX_INPUTS or len(block.outputs) > MAX_OUTPUTS:
         return math.inf
     if imported & {*inputs, *block.outputs} or _holds_idle_work(draft, block):
         return math.inf
-    return (
-        0.04 * len(inputs)
-        + 0.12 * max(0, len(inputs) - 3)
-        + (0.0, 0.0, 0.2, 0.5)[len(block.outputs)]
-        + 0.1 * passed_through
-        + 0.1 * len(inputs & _set_just_for(draft, block))
-        + 0.15 * sum(not is_central(tree, block.run, name) for name in block.outputs)
-        + 0.3 * len(inputs & defined)
-        + 0.2 * (block.ending == "test")
-        + 0.1 * bool(found_in(tree, block.run, ast.Yield, ast.YieldFrom))
-    )
+    counts = {
+        "input": len(inputs),
+        "input past the third": max(0, len(inputs) - 3),
+        "second output": len(block.outputs) > 1,
+        "third output": len(block.outputs) > 2,
+        "input that comes back": len(inputs & {*block.outputs}),
+        "input made just before": len(inputs & _set_just_for(draft, block)),
+        "output set in passing": sum(not is_central(tree, block.run, it) for it in block.outputs),
+        "function passed in": len(inputs & defined),
+        "result to test": block.ending == "test",
+        "yield": yields(tree, block.run),
+    }
+    return sum(_COSTS[name] * count for name, count in counts.items())
 
 
 def _set_just_for(draft: Draft, block: Block) -> set[str]:
@@ -140,12 +158,12 @@ def _set_just_for(draft: Draft, block: Block) -> set[str]:
 
 def _holds_idle_work(draft: Draft, block: Block) -> bool:
     """Whether it sets a result that it makes no use of, and that belongs to the code after it."""
+    edges = [block.run[0], *block.run[-1:] * (len(block.outputs) > 1)]
+    return any(_is_idle(draft, block.run, it) for it in edges if not blocks_of(it))
+
+
+def _is_idle(draft: Draft, run: list[ast.stmt], statement: ast.stmt) -> bool:
     within = draft.tree.get(Variables).within
-    reads = {name for it in block.run for name in within[it].reads}
-    for statement in block.run:
-        names = within[statement].writes
-        others = {name for it in block.run if it is not statement for name in within[it].writes}
-        is_edge = statement is block.run[0] or statement is block.run[-1]
-        if is_edge and not blocks_of(statement) and names and not names & (reads | others):
-            return statement is block.run[0] or len(block.outputs) > 1
-    return False
+    others = (within[it] for it in run if it is not statement)
+    used = within[statement].reads.union(*(it.reads | it.writes for it in others))
+    return bool(within[statement].writes) and not within[statement].writes & used

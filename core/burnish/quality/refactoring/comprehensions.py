@@ -53,7 +53,8 @@ def _comprehension(draft: Draft, start: ast.stmt, loop: ast.For) -> Splice | Non
     parts, margin = [element[0], *clauses], draft.margin(start)
     head = margin + draft.source.text[draft.offsets(start)[0] : draft.offsets(value)[0]]
     comments = draft.comments_in(start.lineno, end)
-    if any("\n" in it or "(" in head for it in (head, *parts)) or any(":" in c for c in comments):
+    # A comment with a colon may be a directive, which means something else on another line.
+    if "(" in head or "\n" in "".join((head, *parts)) or ":" in "".join(comments):
         return None
     lines = _laid_out(draft, head, parts, "[]" if kind == "append" else "{}")
     above = [margin + comment for comment in comments]
@@ -114,11 +115,8 @@ def _is_alone(draft: Draft, loop: ast.For, name: str) -> bool:
     names = [it.id for it in tree.find(loop, ast.Name)]
     if len(loops) > _MAX_LOOPS or tree.find(loop, *_BOUND_TO_SCOPE) or "super" in names:
         return False
-    captured = {each for own in variables.own.values() for each in own.captures}
-    elsewhere = [own for node, own in variables.own.items() if not tree.inside(node, loop)]
-    still_local = {*variables.parameters}.union(*(own.writes for own in elsewhere))
-    orphans = {each for own in elsewhere for each in own.reads} - still_local
-    seen = live.after | live.on_raise | variables.needed([loop]) | orphans
+    captured = variables.mentioned_in(draft.function.body).captures
+    seen = live.after | live.on_raise | variables.needed([loop]) | variables.orphaned_by([loop])
     return not (
         names.count(name) > 1
         or name in live.on_raise

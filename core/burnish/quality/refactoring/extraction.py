@@ -66,12 +66,10 @@ class Extraction:
         """A declared type, if it holds for every value and can be named where the `def` runs."""
         tree, function = self.draft.tree, self.draft.function
         arguments = (*function.args.posonlyargs, *function.args.args, *function.args.kwonlyargs)
-        declared = [it.annotation for it in arguments if it.arg == name]
-        is_rebound = any(name in it.writes for it in tree.get(Variables).own.values())
-        if not declared:
-            notes = (it for it in tree.all(ast.AnnAssign) if getattr(it.target, "id", "") == name)
-            declared, is_rebound = [it.annotation for it in notes], False
-        text = "" if is_rebound or not declared else self._annotation(declared[0])
+        declared = {getattr(it.target, "id", ""): it.annotation for it in tree.all(ast.AnnAssign)}
+        rebound = tree.get(Variables).mentioned_in(function.body).writes
+        given = {it.arg: it.annotation for it in arguments if it.arg not in rebound}
+        text = self._annotation(given.get(name) or declared.get(name))
         # The code before the block may have ruled None out.
         return "" if {"None", "Optional"} & {*NAME.findall(text)} else text
 
@@ -90,7 +88,7 @@ class Extraction:
             return ""
         if block.ending != "call":
             return self._annotation(function.returns) if block.ending == "return" else ""
-        types = [self._type_of(name) for name in block.outputs] or ["None"]
+        types = list(map(self._type_of, block.outputs)) or ["None"]
         return (
             "" if not all(types) else types[0] if len(types) == 1 else f"tuple[{', '.join(types)}]"
         )

@@ -1,6 +1,7 @@
 """Where an extracted block goes: a method beside its own, or a function above it."""
 
 import ast
+import re
 from dataclasses import dataclass
 
 from burnish.quality.refactoring.blocks import Block
@@ -12,7 +13,8 @@ from burnish.quality.syntax.source import NAME, indentation
 
 _BLOCKS = ("body", "handlers", "cases", "orelse", "finalbody")
 _WEB_FRAMEWORKS = ("django", "flask", "werkzeug", "starlette", "fastapi", "rest_framework")
-_RESPONSES = ("redirect", "render", "render_template", "jsonify", "make_response")
+_RESPONSE = re.compile(r"redirect|render|render_template|jsonify|make_response|\w*Response\w*")
+_MANGLED = re.compile(r"__\w*(?<!__)")
 
 
 @dataclass(frozen=True)
@@ -27,38 +29,49 @@ class Home:
 
 def responses_of(module: ParsedModule) -> Names:
     """The imported names that make a web response, and so never give None."""
-    imports = [it for it in module.tree.body if isinstance(it, ast.ImportFrom) and not it.level]
-    web = [it for it in imports if (it.module or "").partition(".")[0] in _WEB_FRAMEWORKS]
-    aliases = (alias for it in web for alias in it.names)
-    known = (it for it in aliases if it.name in _RESPONSES or "Response" in it.name)
+    imports = (it for it in module.tree.body if isinstance(it, ast.ImportFrom) and _is_web(it))
+    known = (alias for it in imports for alias in it.names if _RESPONSE.fullmatch(alias.name))
     return frozenset(it.asname or it.name for it in known)
+
+
+def _is_web(node: ast.ImportFrom) -> bool:
+    return not node.level and (node.module or "").partition(".")[0] in _WEB_FRAMEWORKS
 
 
 def home_for(module: ParsedModule, function: Function, draft: Draft, block: Block) -> Home | None:
     """None if the block would mean something else there."""
-    *owners, _ = path = _path_to(module.tree, function)
+    path = _path_to(module.tree, function)
     names = {name for it in block.run for name in NAME.findall(draft.text(it))}
-    generics = {it.name for node in path for it in getattr(node, "type_params", ())}
-    classes = _classes_around(owners)
-    if names & generics:
+    if any(it.name in names for node in path for it in getattr(node, "type_params", ())):
         return None
-    if classes and (receiver := _receiver(draft, classes[0])):
-        namesakes = [it for it in classes[0].body if getattr(it, "name", "") == function.name]
-        margin = draft.margin(draft.function)
-        if function in namesakes:
-            below = max(bottom_of(module.source, namesakes[-1], margin + blank) for blank in " \t")
-            return Home(below + 1, margin, receiver)
-    is_mangled = any(name.startswith("__") and not name.endswith("__") for name in names)
-    if names & {"super", "__class__"} or (classes and is_mangled):
+    classes = _classes_around(path[:-1])
+    if classes and function in classes[0].body and (receiver := _receiver(draft, classes[0])):
+        return _below(module, _namesakes(classes[0], function)[-1], receiver)
+    if names & {"super", "__class__"} or (classes and any(map(_MANGLED.fullmatch, names))):
         return None
     anchor = classes[-1] if classes else function
-    siblings = next(it for it in _blocks(path[path.index(anchor) - 1]) if anchor in it)
-    first = next(it for it in siblings if getattr(it, "name", "") == getattr(anchor, "name", ""))
-    top = top_of(module.source, first)
-    margin = indentation(module.source.lines[first.lineno - 1])
+    first = _namesakes(path[path.index(anchor) - 1], anchor)[0]
+    return _above(module, first, leaves_class=bool(classes))
+
+
+def _namesakes(owner: ast.AST, node: Function | ast.ClassDef) -> list[ast.stmt]:
+    """Overloads, and a property's getter and setter, stay together."""
+    siblings = next(it for it in _blocks(owner) if node in it)
+    return [it for it in siblings if getattr(it, "name", "") == node.name]
+
+
+def _below(module: ParsedModule, method: ast.stmt, receiver: str) -> Home:
+    margin = indentation(module.source.lines[method.lineno - 1])
+    below = max(bottom_of(module.source, method, margin + blank) for blank in " \t")
+    return Home(below + 1, margin, receiver)
+
+
+def _above(module: ParsedModule, node: ast.stmt, *, leaves_class: bool) -> Home | None:
+    top, lines = top_of(module.source, node), module.source.lines
     # At the very top, a comment may be the shebang, the encoding or the licence.
-    is_first = top == 1 and module.source.lines[0].startswith("#")
-    return None if is_first else Home(top, margin, leaves_class=bool(classes))
+    if top == 1 and lines[0].startswith("#"):
+        return None
+    return Home(top, indentation(lines[node.lineno - 1]), leaves_class=leaves_class)
 
 
 def _blocks(node: ast.AST) -> list[list[ast.stmt]]:
@@ -91,12 +104,14 @@ def _receiver(draft: Draft, owner: ast.ClassDef) -> str:
     """`self` or `cls`, if that is surely the instance or the class all through the method."""
     function, variables = draft.function, draft.tree.get(Variables)
     first = next((it.arg for it in (*function.args.posonlyargs, *function.args.args)), "")
-    decorators = {label_of(it) for it in function.decorator_list}
-    is_rebound = first in variables.shared or any(
-        first in it.writes for it in variables.own.values()
-    )
+    is_rebound = any(first in it.writes for it in variables.own.values())
     is_hooked = any(getattr(it, "name", "") == "__getattribute__" for it in owner.body)
+    is_sure = not (is_rebound or is_hooked or first in variables.shared)
+    return first if is_sure and first == _usual_receiver(function) else ""
+
+
+def _usual_receiver(function: Function) -> str:
+    decorators = {label_of(it) for it in function.decorator_list}
     is_implicit = function.name in ("__new__", "__init_subclass__", "__class_getitem__")
     is_unbound = is_implicit or any("class" in it or "static" in it for it in decorators)
-    expected = "cls" if "classmethod" in decorators else "" if is_unbound else "self"
-    return first if first == expected and not (is_rebound or is_hooked) else ""
+    return "cls" if "classmethod" in decorators else "" if is_unbound else "self"

@@ -1,7 +1,7 @@
 """The names that a piece of a function reads and sets."""
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from burnish.quality.semantic.tree import COMPREHENSIONS, FUNCTIONS, label_of
@@ -23,6 +23,16 @@ class Mentions:
     def bind(self, name: str) -> None:
         self.sets.add(name)
         self.writes.add(name)
+
+
+def merged(parts: Iterable[Mentions]) -> Mentions:
+    """Of code of which any part may be skipped, so that nothing is surely set."""
+    whole = Mentions()
+    for part in parts:
+        whole.reads |= part.reads
+        whole.writes |= part.writes
+        whole.captures |= part.captures
+    return whole
 
 
 def mentions_in(*nodes: ast.AST | None) -> Mentions:
@@ -66,7 +76,7 @@ def _special(node: ast.AST, found: Mentions) -> Iterator[ast.AST]:
 
 
 def _consumed(call: ast.Call, found: Mentions) -> Iterator[ast.AST]:
-    keys = [it.value for it in call.keywords if it.arg == "key"]
+    keys = {it.value for it in call.keywords if it.arg == "key"}
     for child in (call.func, *call.args, *(it.value for it in call.keywords)):
         if isinstance(child, ast.Lambda if child in keys else ast.GeneratorExp):
             _inner_scope(child, found, is_consumed=True)

@@ -80,38 +80,51 @@ def _case(draft: Draft, run: list[ast.stmt]) -> Words:
 
 
 def _from_result(draft: Draft, block: Block, case: Words, topic: Words) -> Words:
-    returned = [path_of(it.value) for it in block.jumps if isinstance(it, ast.Return)]
-    names = [it for it in block.outputs if is_central(draft.tree, block.run, it)] or [
-        it for it in returned if it.isidentifier() and len(returned) == 1
-    ]
-    nouns = [noun for name in names if (noun := noun_of(name))]
-    if not names or (not nouns and (case or _is_whole_body(draft, block.run))):
+    names = _results(draft, block)
+    noun = _noun_for([noun for name in names if (noun := noun_of(name))])
+    if not names or (not noun and _is_whole_body(draft, block.run)):
         return ()
-    nouns = nouns or [topic]
-    shared = tuple(word for word in nouns[0] if all(word in noun for noun in nouns))
-    both = (*nouns[0], "and", *nouns[-1])
-    noun = both if len(nouns) == 2 and len(both) <= _MAX_WORDS else nouns[0]
-    noun = (*shared, "info") if len(nouns) > 1 and shared else noun
+    noun = noun or topic
     is_choice = bool(getattr(draft.tree.parent(block.run[0]), "orelse", None))
     qualifier = case if is_choice and len({*case, *noun}) == len(case + noun) < _MAX_WORDS else ()
     return (_verb_for(draft, block, names[0]), *qualifier, *noun)
+
+
+def _results(draft: Draft, block: Block) -> list[str]:
+    match block.jumps:
+        case [ast.Return(value=ast.Name(id=name))]:
+            return [name]
+    return [it for it in block.outputs if is_central(draft.tree, block.run, it)]
+
+
+def _noun_for(nouns: list[Words]) -> Words:
+    if len(nouns) < 2:
+        return nouns[0] if nouns else ()
+    if shared := [word for word in nouns[0] if all(word in noun for noun in nouns)]:
+        return (*shared, "info")
+    both = (*nouns[0], "and", *nouns[1])
+    return both if len(nouns) == 2 and len(both) <= _MAX_WORDS else nouns[0]
 
 
 def _verb_for(draft: Draft, block: Block, name: str) -> str:
     tree, run = draft.tree, block.run
     assignments: list[ast.Assign | ast.AnnAssign] = found_in(tree, run, ast.Assign, ast.AnnAssign)
     values = [it.value for it in assignments if name in map(_target, ast.iter_child_nodes(it))]
-    verbs = [word for it in values for word in words_of(label_of(it))[:1] if word in _MAKING]
+    verbs = {word for it in values for word in words_of(label_of(it))[:1]} & _MAKING
+    if not values:
+        return "update"
     if name in block.inputs:
-        return "filter" if "filter" in verbs else "resolve" if values else "update"
-    if values and _is_collection(values[0]):
+        return "filter" if "filter" in verbs else "resolve"
+    if _is_collection(values[0]):
         return "collect" if found_in(tree, run, *LOOPS) else "build"
-    if values and all(isinstance(it, ast.Constant) and isinstance(it.value, bool) for it in values):
+    return "find" if found_in(tree, run, ast.Break) else _verb_of(values, verbs)
+
+
+def _verb_of(values: list[ast.expr | None], verbs: set[str]) -> str:
+    if all(isinstance(it, ast.Constant) and isinstance(it.value, bool) for it in values):
         return "check"
-    if found_in(tree, run, ast.Break):
-        return "find"
     is_made = any(isinstance(it, ast.Call) and label_of(it)[:1].isupper() for it in values)
-    return verbs[0] if len({*verbs}) == 1 else "build" if is_made else "get"
+    return min(verbs) if len(verbs) == 1 else "build" if is_made else "get"
 
 
 def _target(node: ast.AST) -> str:
@@ -171,14 +184,19 @@ def _from_effects(draft: Draft, block: Block, topic: Words) -> Words:
     if yields(draft.tree, block.run):
         return ("iter", *topic)
     calls, changed = _effects(draft, block)
-    verbs = Counter(verb for it in calls for verb in words_of(label_of(it))[:1])
     owners = Counter(noun for it in changed if (noun := noun_of(label_of(it))))
     if block.ending != "call":
         return ("handle", *topic)
     if owners and len(changed) >= len(calls):
         owner = max(owners, key=owners.__getitem__)
         return ("update", *(owner if len(changed) > 2 else topic))
+    has_loop = bool(found_in(draft.tree, block.run, *LOOPS))
+    return (_main_action(calls) or ("process" if has_loop else "handle"), *topic)
+
+
+def _main_action(calls: list[ast.Call]) -> str:
+    verbs = Counter(verb for it in calls for verb in words_of(label_of(it))[:1])
     for verb, times in verbs.most_common():
         if verb in _ACTIONS | _FILLING and 3 * times >= len(calls):
-            return ("add" if verb in _FILLING else verb, *topic)
-    return ("process" if found_in(draft.tree, block.run, *LOOPS) else "handle", *topic)
+            return "add" if verb in _FILLING else verb
+    return ""

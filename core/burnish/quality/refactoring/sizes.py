@@ -81,16 +81,15 @@ class Sizes:
         while outer is not None and outer not in self._depths:
             outer = self._tree.parent(outer)
         above = self._depths[outer]
-        names = set[str]().union(*(self._variables.within[it].writes for it in run))
+        names = self._variables.mentioned_in(run).writes
         paths, lines = (sum(map(count, run)) for count in (self._paths, self._lines))
         return Size(1 + paths, lines, max(0, depth - above[0]), max(0, ifs - above[1]), len(names))
 
     def without(self, run: list[ast.stmt], part: Size) -> Size:
         """That of the function with a call in their place."""
         start, end = self._tree.position[run[0]], self._tree.end(run[-1])
-        position = self._tree.position
-        owns = (own for it, own in self._variables.own.items() if not start <= position[it] < end)
-        names = {name for own in owns for name in (*own.writes, *own.reads)} & self._locals
+        rest = self._variables.mentioned_outside(run)
+        names = (rest.writes | rest.reads) & self._locals
         return Size(
             self.whole.paths - part.paths + 1,
             self.whole.lines - part.lines + 1,

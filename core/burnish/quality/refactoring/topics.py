@@ -128,7 +128,7 @@ def _salient(tree: Tree, run: list[ast.stmt]) -> Words:
     here = _phrases([node for statement in run for node in tree.walk(statement)])
     everywhere = tree.get(_all_phrases)
     weights = {it: count**2 / everywhere[it] * len(it) ** 0.7 for it, count in here.items()}
-    telling = [it for it in weights if here[it] > 2 and 2 * here[it] > everywhere[it]]
+    telling = (it for it in weights if here[it] > 2 and 2 * here[it] > everywhere[it])
     return max(telling, key=weights.__getitem__, default=())
 
 

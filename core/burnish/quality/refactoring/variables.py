@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from burnish.quality.refactoring.exits import LOOPS, loops_around
-from burnish.quality.refactoring.mentions import Mentions, mentions_in
+from burnish.quality.refactoring.mentions import Mentions, mentions_in, merged
 from burnish.quality.semantic.conditions import TRIES, WITHS
 from burnish.quality.semantic.tree import FUNCTIONS, Tree, label_of
 from burnish.quality.semantic.words import table
@@ -90,14 +90,9 @@ class Variables:
 
     def _gather(self, node: ast.stmt) -> Mentions:
         own = self.own[node] = _header(node)
-        whole = self.within[node] = Mentions(
-            set(own.reads), set(), set(own.writes), {*own.captures}
-        )
-        for inner in (self._gather(it) for block in blocks_of(node) for it in block):
-            whole.reads |= inner.reads
-            whole.writes |= inner.writes
-            whole.captures |= inner.captures
-        return whole
+        inner = [self._gather(it) for block in blocks_of(node) for it in block]
+        self.within[node] = merged([own, *inner])
+        return self.within[node]
 
     def needed(self, block: list[ast.stmt], after: Names = NO_NAMES) -> Names:
         """The names whose value before a block may be read in it or, of `after`, past it."""
@@ -165,18 +160,29 @@ class Variables:
 
     def is_entangled(self, run: list[ast.stmt]) -> bool:
         """Whether a closure could tell if these statements had copies of their variables."""
-        tree, inside = self.tree, [self.within[it] for it in run]
+        tree, whole = self.tree, self.mentioned_in(run)
         start, end = tree.position[run[0]], tree.end(run[-1])
-        loops = [it for it in tree.all(*LOOPS) if it in loops_around(tree, run[0])]
-        again = min((tree.position[it] for it in loops), default=end)
-        until = max((tree.end(it) for it in loops), default=start)
-        writes = NO_NAMES.union(*(it.writes for it in inside))
-        captures = NO_NAMES.union(*(it.captures for it in inside))
+        loops = loops_around(tree, run[0])[-1:]
+        again, until = (tree.position[loops[0]], tree.end(loops[0])) if loops else (end, start)
         for node, own in self.own.items():
             is_outside = not start <= (at := tree.position[node]) < end
-            if is_outside and at < until and own.captures & writes:
+            if is_outside and at < until and own.captures & whole.writes:
                 return True
             # The header of a `try` or `match` binds its names after its first block has run.
-            if own.writes & captures and (at >= again or (is_outside and tree.end(node) > end)):
+            is_later = at >= again or (is_outside and tree.end(node) > end)
+            if is_later and own.writes & whole.captures:
                 return True
         return False
+
+    def mentioned_in(self, run: list[ast.stmt]) -> Mentions:
+        return merged(self.within[it] for it in run)
+
+    def mentioned_outside(self, run: list[ast.stmt]) -> Mentions:
+        tree = self.tree
+        inside = range(tree.position[run[0]], tree.end(run[-1]))
+        return merged(own for it, own in self.own.items() if tree.position[it] not in inside)
+
+    def orphaned_by(self, run: list[ast.stmt]) -> set[str]:
+        """The names that the rest of the function reads and never sets: they would turn global."""
+        rest = self.mentioned_outside(run)
+        return rest.reads.difference(self.parameters, rest.writes)

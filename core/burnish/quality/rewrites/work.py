@@ -4,6 +4,7 @@ import ast
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import chain
 
 from burnish.quality.model.finding import Finding
 from burnish.quality.refactoring.exits import always_leaves
@@ -29,7 +30,8 @@ def lost_work(before: str, after: str, finding: Finding, first: int, margin: str
     start = (finding.line - first + 1, finding.column - 1 - len(margin))
     end = (finding.end_line - first + 1, finding.end_column - 1 - len(margin))
     flagged = {it for it in ast.walk(old) if _is_flagged(it, start, end)}
-    return next(_losses(old, new, flagged), "") or _new_silencer(before, after)
+    losses = chain(_lost_steps(old, new, flagged), _lost_values(old, new, flagged))
+    return next(losses, "") or _new_silencer(before, after)
 
 
 def _is_flagged(node: ast.AST, start: tuple[int, int], end: tuple[int, int]) -> bool:
@@ -50,26 +52,28 @@ def _is_innermost(call: ast.Call, start: tuple[int, int]) -> bool:
     )
 
 
-def _losses(old: ast.Module, new: ast.Module, flagged: set[ast.AST]) -> Iterator[str]:
+def _lost_steps(old: ast.Module, new: ast.Module, flagged: set[ast.AST]) -> Iterator[str]:
     if not new.body or _stubs(new) > _stubs(old):
         yield "leaves a stub, or code that cannot run"
-    needed, now = _calls(old, flagged), _calls(new, set())
-    for name in needed - now:
-        yield f"drops the call of `{name}`"
+    now = _calls(new, set())
+    yield from (f"drops the call of `{name}`" for name in _calls(old, flagged) - now)
     if now.total() < _calls(old, set()).total():
         yield "drops a call"
-    for step in _steps(old) - _steps(new):
-        yield f"drops a `{step}`"
+    yield from (f"drops a `{step}`" for step in _steps(old) - _steps(new))
+    stores = _stores(new, set())
+    yield from (f"no longer sets `{name}`" for name in sorted(_stores(old, flagged) - stores))
+    if len(stores) < len(_stores(old, set())):
+        yield "drops an assignment"
+
+
+def _lost_values(old: ast.Module, new: ast.Module, flagged: set[ast.AST]) -> Iterator[str]:
     uses = _uses(new, set()) | _words(new)
     callees = {part for it in flagged if isinstance(it, ast.Call) for part in _path(it.func)}
-    for name in sorted(_uses(old, flagged | callees) - uses):
-        yield f"no longer uses `{name}`"
+    yield from (f"no longer uses `{name}`" for name in sorted(_uses(old, flagged | callees) - uses))
     for text in (it.value for it in flagged if isinstance(it, ast.Constant)):
         words = set(_WORD.findall(text)) if isinstance(text, str) else set()
         if 2 * len(words & uses) < len(words) and not _is_more_computed(old, new):
             yield "drops a value"
-    for name in sorted(_stores(old) - _stores(new)):
-        yield f"no longer sets `{name}`"
 
 
 def _is_more_computed(old: ast.Module, new: ast.Module) -> bool:
@@ -98,20 +102,23 @@ def _steps(tree: ast.Module) -> Counter[str]:
 
 def _uses(tree: ast.Module, spared: set[ast.AST]) -> set[str]:
     """Names, attributes, keywords, numbers and strings. Of a template, only its words."""
-    found: set[str] = set()
     builders = (it for it in ast.walk(tree) if _builds_text(it))
     templates = {part for it in builders for part in ast.walk(it)}
-    for node in (it for it in ast.walk(tree) if it not in spared):
-        match node:
-            case ast.Name(id=name, ctx=ast.Load()) if name not in BUILTINS:
-                found.add(name)
-            case ast.Attribute(attr=name) | ast.keyword(arg=str(name)):
-                found.add(name)
-            case ast.Constant(value=str(text)):
-                found.update(_WORD.findall(text) if node in templates else text.split())
-            case ast.Constant(value=int() | float() as number) if not isinstance(number, bool):
-                found.add(str(number))
-    return found
+    nodes = (it for it in ast.walk(tree) if it not in spared)
+    return {use for it in nodes for use in _used_by(it, is_template=it in templates)}
+
+
+def _used_by(node: ast.AST, *, is_template: bool) -> list[str]:
+    match node:
+        case ast.Name(id=name, ctx=ast.Load()) if name not in BUILTINS:
+            return [name]
+        case ast.Attribute(attr=name) | ast.keyword(arg=str(name)):
+            return [name]
+        case ast.Constant(value=str(text)):
+            return _WORD.findall(text) if is_template else text.split()
+        case ast.Constant(value=int() | float() as number) if not isinstance(number, bool):
+            return [str(number)]
+    return []
 
 
 def _builds_text(node: ast.AST) -> bool:
@@ -125,12 +132,12 @@ def _words(tree: ast.Module) -> set[str]:
     }
 
 
-def _stores(tree: ast.Module) -> set[str]:
+def _stores(tree: ast.Module, spared: set[ast.AST]) -> set[str]:
     assignments = (ast.Assign, ast.AugAssign, ast.AnnAssign, ast.withitem)
     holders = (it for it in ast.walk(tree) if isinstance(it, assignments))
     parts = (part for it in holders for part in ast.walk(it))
     stored = (it for it in parts if isinstance(getattr(it, "ctx", None), ast.Store))
-    return {ast.unparse(it) for it in stored}
+    return {ast.unparse(it) for it in stored if it not in spared}
 
 
 def _stubs(tree: ast.Module) -> int:
