@@ -4,11 +4,14 @@ from collections.abc import Callable, Sequence
 
 from burnish.quality.edits.check import check_edit
 from burnish.quality.edits.proposal import CheckedEdit, Proposal
-from burnish.quality.edits.rule_fixes import carried_fix
+from burnish.quality.edits.rule_fixes import rule_fixes
 from burnish.quality.edits.sources import checked_edits
 from burnish.quality.edits.subject import Subject
 from burnish.quality.fixes.applying import EditSet
 from burnish.quality.model.finding import Finding, worst_first
+
+# Each check reads the whole file, so a very long one gets few refactorings in a round.
+MAX_CHARACTERS_CHECKED = 4_000_000
 
 
 def one_round(subject: Subject, is_wanted: Callable[[Proposal], bool]) -> list[Proposal]:
@@ -16,28 +19,33 @@ def one_round(subject: Subject, is_wanted: Callable[[Proposal], bool]) -> list[P
     if subject.report.error:
         return []
     findings = worst_first(subject.report.findings)
-    chosen = _safe_and_carried(subject, findings, is_wanted)
+    chosen = _passing(subject, _first_fixes(subject, findings, is_wanted))
     taken, done, count = EditSet(), {it.finding for it in chosen}, len(chosen)
     for proposal in chosen:
         taken.add(proposal.fix)
+    checks = iter(range(MAX_CHARACTERS_CHECKED // (len(subject.text) + 1), 0, -1))
+
+    def is_worth_a_check(proposal: Proposal) -> bool:
+        return is_wanted(proposal) and taken.fits(proposal.fix) and bool(next(checks, 0))
+
     for finding in (it for it in findings if it not in done):
-        edits = checked_edits(subject, finding, lambda it: is_wanted(it) and taken.fits(it.fix))
-        if edit := next(edits, None):
+        if edit := next(checked_edits(subject, finding, is_worth_a_check), None):
             taken.add(edit.proposal.fix)
             chosen.append(edit.proposal)
             done.update(edit.eased)
     return chosen if len(chosen) in (1, count) else _passing(subject, chosen)
 
 
-def _safe_and_carried(
+def _first_fixes(
     subject: Subject, findings: list[Finding], is_wanted: Callable[[Proposal], bool]
 ) -> list[Proposal]:
-    """These seldom fail and may be thousands, so they are checked as one."""
+    """A rule's first fix seldom fails, and there may be thousands, so they are checked as one."""
     allowed = (it for it in findings if it.rule not in subject.context.style.unfixable)
-    carried, taken = (it for one in allowed for it in carried_fix(subject, one)), EditSet()
-    return _passing(
-        subject, [it for it in carried if it.fix.safe and is_wanted(it) and taken.add(it.fix)]
+    first, taken = (
+        (next(filter(is_wanted, rule_fixes(subject, it)), None) for it in allowed),
+        EditSet(),
     )
+    return [it for it in first if it and taken.add(it.fix)]
 
 
 def _passing(subject: Subject, proposals: Sequence[Proposal]) -> list[Proposal]:

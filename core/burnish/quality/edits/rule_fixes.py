@@ -17,7 +17,7 @@ from burnish.quality.rules.fixer import Fixer
 logger = logging.getLogger(__name__)
 
 
-def carried_fix(subject: Subject, finding: Finding) -> Iterator[Proposal]:
+def _carried(subject: Subject, finding: Finding) -> Iterator[Proposal]:
     """The fix that came with a finding, as ruff's do."""
     if finding.fix and subject.file:
         yield from _proposed(subject.file, finding, finding.fix)
@@ -28,10 +28,10 @@ def rule_fixes(subject: Subject, finding: Finding) -> Iterator[Proposal]:
     if (file := subject.file) is None:
         return
     is_safe = finding.fix is not None and finding.fix.safe
-    yield from carried_fix(subject, finding) if is_safe else ()
+    yield from _carried(subject, finding) if is_safe else ()
     for fixer in (it for it in defined(Fixer, "_fixes") if it.rule.id == finding.rule):
         yield from _written(file, finding, fixer)
-    yield from () if is_safe else carried_fix(subject, finding)
+    yield from () if is_safe else _carried(subject, finding)
 
 
 def _written(file: FixedFile, finding: Finding, fixer: Fixer) -> Iterator[Proposal]:

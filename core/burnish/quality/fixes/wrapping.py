@@ -1,8 +1,10 @@
 """Breaks the lines that a fix makes too long, within their brackets, as a formatter would."""
 
+import math
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import accumulate
 
 from burnish.quality.fixes.applying import apply_edits
 from burnish.quality.fixes.file import FixedFile
@@ -29,7 +31,7 @@ def wrapped(fix: Fix, file: FixedFile) -> Fix | None:
         if max(map(_width, new)) <= max(file.line_length, *map(_width, old), 0):
             edits += group
             continue
-        lines = new if first in file.lines_in_strings else _broken_lines(new, file)
+        lines = new if first in file.lines_in_strings else _broken_lines(new, first, file)
         if file.style.line_length and max(map(_width, lines)) > max(
             file.line_length, *map(_width, old)
         ):
@@ -54,15 +56,22 @@ def _width(line: str) -> int:
     return len(line.expandtabs(4))
 
 
-def _broken_lines(lines: list[str], file: FixedFile) -> list[str]:
+def _broken_lines(lines: list[str], first: int, file: FixedFile) -> list[str]:
     def blank(token: re.Match[str]) -> str:
         return re.sub(r".", "#" if token[0][0] == "#" else "_", token[0])
 
     shapes = STRING_OR_COMMENT.sub(blank, "\n".join(lines)).split("\n")
     # A quote that is left opens a string which goes on below these lines.
-    is_open = any('"' in it or "'" in it for it in shapes)
-    pairs = zip(lines, shapes, strict=True)
-    return lines if is_open else [it for pair in pairs for it in _broken(*pair, file, _MAX_DEPTH)]
+    if any('"' in it or "'" in it for it in shapes):
+        return lines
+    # Only a whole statement may be given brackets: within one, they could regroup it.
+    steps = (sum(map(it.count, "([{")) - sum(map(it.count, ")]}")) for it in shapes)
+    depths = accumulate(steps, initial=0 if first in file.module.statement_lines else math.inf)
+    return [
+        it
+        for line, shape, depth in zip(lines, shapes, depths, strict=False)
+        for it in _broken(line, shape, file, _MAX_DEPTH - bool(depth))
+    ]
 
 
 def _broken(line: str, shape: str, file: FixedFile, depth: int) -> list[str]:

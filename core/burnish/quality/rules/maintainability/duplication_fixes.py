@@ -82,6 +82,8 @@ def _name_for(value: object) -> str:
     """From a text's own words. What any other number means, only its author knows."""
     if not isinstance(value, str):
         return _SECONDS.get(value, "") if isinstance(value, int) else ""
+    if re.search(r"(?=[A-Za-z]*\d)(?=\d*[A-Za-z])[A-Za-z\d]{12}", value):
+        return ""  # It may be a secret, which a name and a title would repeat.
     if re.fullmatch(r"(?:%[YymdHMSfzZbB][^a-z%]*){3,}", value):
         return "TIME_FORMAT"
     words = [
