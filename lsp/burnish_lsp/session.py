@@ -29,10 +29,10 @@ class Session:
         outcomes = EditOutcomes(server)
         self._scoring = Scoring(server, outcomes)
         scores = self._scoring.scores
-        # Suggestions first: at the end, their records are written before analyses are waited for.
-        listeners: list[Listener] = [suggest.install(server, scores.index_of), self._scoring]
+        self._ghost = suggest.install(server, scores.index_of)
         self._next_edits = NextEdits(server, scores, outcomes)
-        listeners[1:1] = [outcomes, self._next_edits]
+        # Suggestions first: at the end, their records are written before analyses are waited for.
+        listeners: list[Listener] = [self._ghost, outcomes, self._next_edits, self._scoring]
         self._sync = Sync(server, listeners, scores.touch, Advisories(server))
         self._changes = ChangeWatcher(server, scores.follow_surroundings, scores.follow_files)
         scores.on_surroundings = partial(self._changes.announce, "workspace")
@@ -59,7 +59,7 @@ class Session:
         server.positions.use(server.workspace.position_encoding or "utf-16")
         if not params.workspace_folders and (root := server.workspace.root_uri):
             server.workspace.add_folder(types.WorkspaceFolder(root, ""))
-        self._scoring.register(self._next_edits.actions)
+        self._scoring.register(self._ghost, self._next_edits.actions)
         self._apply(_section(params.initialization_options))
 
     def _did_change_configuration(self, params: types.DidChangeConfigurationParams) -> None:

@@ -53,6 +53,8 @@ CASES = {
         b: «Optional[→»str«]→ | None» = 1
         c: ⟦Optional[→⟧list[int]⟦]→ | None⟧ = 1
         """,
+    "not if a place was passed over": "a.«b→c»(1)\na.b(2)\na.«b→c»(3)\na.b(4)\n",
+    "a constant": "a «==→is» None\nb «==→is» None\nc ⟦==→is⟧ None\nd == 1\n",
     "not after once": "log.«warn→warning»(1)\nlog.warn(2)\nlog.warn(3)\n",
     "not a formatter's": "f(a«→,»)\nf(b«→,»)\nf(c)\n",
     "not another function's variable": """

@@ -9,6 +9,7 @@ import { NextEditMark } from "./edits/nextEdit";
 import { reportingRefusals } from "./edits/previews";
 import { Jobs } from "./jobs";
 import { notify, registerCommands, reportingFailure } from "./notices";
+import { improveAtCursor, namingMiddleware } from "./refactoring";
 import { Connection } from "./server/connection";
 import { SettingsEdits } from "./server/settingsEdit";
 import { serverSettings } from "./settings";
@@ -56,6 +57,7 @@ export function activate(context: vscode.ExtensionContext): void {
   connection.middleware = {
     ...hint.middleware,
     ...settingsEdits.middleware,
+    ...namingMiddleware,
     ...previews.middleware,
   };
 
@@ -67,6 +69,7 @@ export function activate(context: vscode.ExtensionContext): void {
     install: () => installer.install(),
     installEngine: () => installer.installEngine(),
     suggest: () => controls.suggest(),
+    improveWithModel: improveAtCursor,
     dismissSuggestion: () => hint.dismiss(),
     acceptNextEdit: () => nextEdit.accept(),
     dismissNextEdit: () => nextEdit.dismiss(),

@@ -24,12 +24,12 @@ def repeating(
 ) -> Intent | None:
     """The change that `edit` makes, if one of the earlier edits made it too.
 
-    Each time that a change is `dismissed`, it needs twice as many examples.
+    Each time that a change is `dismissed`, it needs four times as many examples.
     """
     if not edit.rewrites or (last := edit.rewrites[-1]).is_layout:
         return None
     alike = [(its, it) for its in (*earlier, edit) for it in its.rewrites if it.hunks == last.hunks]
-    needed = 2 ** (1 + dismissed.count(last.hunks))
+    needed = 2 * 4 ** dismissed.count(last.hunks)
     if len(alike) < needed or not any(its.has_keys for its, _ in alike):
         return None
     pattern = RewritePattern.of([it for _, it in alike])
@@ -49,9 +49,11 @@ class RepeatedChange:
     pattern: RewritePattern
     examples: Sequence[tuple[TypedEdit, TokenRewrite]]
 
-    def intent(self) -> Intent:
+    def intent(self) -> Intent | None:
         pattern, edit = self.pattern, self.examples[-1][0]
         here, function = pattern.places(edit.after), self._function()
+        if self._passed_over(here):
+            return None
         if function:
             here = [it for it in here if edit.after.count("\n", 0, it.start) + 1 in function]
         may_leave = self._is_of_an_api or len({its.file for its, _ in self.examples}) > 1
@@ -64,6 +66,15 @@ class RepeatedChange:
             pattern,
             self._admits,
             self.examples,
+        )
+
+    def _passed_over(self, places: Sequence[Replacement]) -> bool:
+        """Whether the user left a match between the last two examples: then more is at play."""
+        (earlier, one), (edit, two) = self.examples[-2:]
+        if earlier.file != edit.file:
+            return False
+        return any(
+            min(one.start, two.start) < it.start < max(one.start, two.start) for it in places
         )
 
     @cached_property

@@ -70,8 +70,9 @@ class EditOutcomes:
         return name
 
     def refused(self, name: str) -> None:
-        """The user saw that offer, and said no."""
-        if (offer := self._offers.pop(name, None)) and (watch := self._begin(offer)):
+        """The user saw that offer, and said no. An editor also says no to one that has gone stale."""
+        offer = self._offers.pop(name, None)
+        if offer and offer.changes_left == _CHANGES_AN_EDIT and (watch := self._begin(offer)):
             self._recorder.put(watch.refusal)
 
     async def read_unwanted(self) -> None:

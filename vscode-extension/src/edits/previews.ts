@@ -19,8 +19,7 @@ export function reportingRefusals(connection: Connection): {
     const apply = async () => {
       if (document.version !== version) return;
       if (!(await vscode.workspace.applyEdit(edit))) {
-        if (document.version === version)
-          connection.send("burnish/refusedEdit", { offer: data.offer });
+        connection.send("burnish/refusedEdit", { offer: data.offer });
       } else if (command) {
         const given: unknown[] = command.arguments ?? [];
         await vscode.commands.executeCommand(command.command, ...given);

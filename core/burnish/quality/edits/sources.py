@@ -4,12 +4,14 @@ from collections.abc import Callable, Iterable, Iterator
 
 from burnish.quality.edits.check import check_edit
 from burnish.quality.edits.proposal import CheckedEdit, Proposal
+from burnish.quality.edits.refactorings import refactorings
 from burnish.quality.edits.rule_fixes import rule_fixes
 from burnish.quality.edits.subject import Subject
 from burnish.quality.model.finding import Finding
 
 # Each proposes edits for one finding, the best first. Of each kind, the first to pass is offered.
-SOURCES: tuple[Callable[[Subject, Finding], Iterable[Proposal]], ...] = (rule_fixes,)
+# Extractions have a placeholder and come last. Each takes long to write, so one ends the search.
+SOURCES: tuple[Callable[[Subject, Finding], Iterable[Proposal]], ...] = (rule_fixes, refactorings)
 
 
 def proposals(subject: Subject, finding: Finding) -> Iterator[Proposal]:
@@ -25,9 +27,13 @@ def checked_edits(
     """The edits that remove or lessen a finding of `subject.report`, and pass the check."""
     kinds: set[str] = set()
     for proposal in proposals(subject, finding):
+        if proposal.placeholder and not is_wanted(proposal):
+            return
         if proposal.kind in kinds or not is_wanted(proposal):
             continue
         edit = check_edit(subject, proposal)
         if isinstance(edit, CheckedEdit) and finding in edit.eased:
             kinds.add(proposal.kind)
             yield edit
+            if proposal.placeholder:
+                return
