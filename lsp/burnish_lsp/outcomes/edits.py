@@ -42,6 +42,13 @@ class OfferedEdit:
     edits: Sequence[Edit]
     changes_left: int = _CHANGES_AN_EDIT
 
+    def is_for(self, document: Document) -> bool:
+        """A file that was not open has another spelling of its URI once it is."""
+        own = self.document
+        return own.uri == document.uri or bool(
+            own.path and not own.notebook and own.path == document.path
+        )
+
     @cached_property
     def result(self) -> str:
         return apply_edits(self.document.text, self.edits)
@@ -70,7 +77,7 @@ class EditOutcomes:
         return name
 
     def refused(self, name: str) -> None:
-        """The user saw that offer, and said no. An editor also says no to one that has gone stale."""
+        """The user said no to that offer. It does not count if the text has changed since."""
         offer = self._offers.pop(name, None)
         if offer and offer.changes_left == _CHANGES_AN_EDIT and (watch := self._begin(offer)):
             self._recorder.put(watch.refusal)
@@ -88,13 +95,13 @@ class EditOutcomes:
         if watches := self._watches.pop(document.uri, None):
             change = TextChange(with_lf(before), with_lf(document.text))
             self._watches[document.uri] = self._followed(watches, change)
-        for name, offer in list(self._offers.items()):
-            if (offer.document.path or offer.document.uri) == (document.path or document.uri):
-                offer.changes_left -= 1
-                if offer.result == document.text:
-                    self._applied(offer, document.uri)
-                if offer.result == document.text or not offer.changes_left:
-                    del self._offers[name]
+        here = [it for it in self._offers.values() if it.is_for(document)]
+        made = [it for it in here if it.result == document.text]
+        for offer in here:
+            offer.changes_left = 0 if made else offer.changes_left - 1
+        self._offers = {name: it for name, it in self._offers.items() if it.changes_left}
+        if made:
+            self._applied(made[-1], document.uri)
 
     def saved(self, _document: Document) -> None:
         """Nothing to do."""
