@@ -64,6 +64,14 @@ ONE_FILE = {
     "not a use": "def f(a):\n    print(«a→b», a)\n    return a\n",
     "not a later assignment": "def f(a):\n    «a→b» = a + 1\n    return a\n",
     "not a copy": "def «f→g»(): ...\ndef f(): ...\nf()\n",
+    "not a copied parameter": "def f(«a→b», a):\n    return a\n",
+    "overloads": """
+        @overload
+        def «f→g»(a: int): ...
+        @overload
+        def ⟦f→g⟧(a: str): ...
+        def ⟦f→g⟧(a): ...
+        """,
     "not to a name that is taken": "def f(b):\n    «a→b» = 1\n    return a\n",
     "not where it would be captured": "def f(«a→b»):\n    return ⟦a→b⟧, lambda b: a + b\n",
     "not to a keyword": "def f(«a→in»):\n    return a\n",

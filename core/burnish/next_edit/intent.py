@@ -13,6 +13,7 @@ from burnish.next_edit.rewrites import TokenRewrite, rewrites_of
 IntentKind = Literal["rename", "parameter", "repeat"]
 
 _MAX_LINES = 6
+_MAX_LENGTH = 2000
 
 
 @dataclass(frozen=True)
@@ -35,9 +36,18 @@ class TypedEdit:
         return Replacement.between(self.before, self.after)
 
     @cached_property
+    def hunks(self) -> Hashable:
+        """What it changed, from its lines alone, as this is asked after each key. None if much."""
+        change, text = self.change, self.before
+        start = text.rfind("\n", 0, change.start) + 1
+        rest = text[change.end : change.end + _MAX_LENGTH].partition("\n")[0]
+        old, new = text[start : change.end] + rest, text[start : change.start] + change.text + rest
+        is_small = new.count("\n") <= _MAX_LINES and len(old + new) < _MAX_LENGTH
+        return next((it.hunks for it in rewrites_of(old, new)), None) if is_small else None
+
+    @cached_property
     def rewrites(self) -> list[TokenRewrite]:
-        is_small = self.change.text.count("\n") <= _MAX_LINES
-        return rewrites_of(self.before, self.after) if is_small else []
+        return rewrites_of(self.before, self.after)
 
     @property
     def resolver(self) -> Resolver | None:
@@ -60,4 +70,3 @@ class Intent:
     elsewhere: Callable[[str, str], Sequence[Replacement]]
     subject: Hashable
     admits: Callable[[str, str, Replacement, int], bool] = lambda *_: True
-    debug: object = None

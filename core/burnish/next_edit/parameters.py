@@ -17,6 +17,7 @@ from burnish.quality.semantic.tree import FUNCTIONS, Function, label_of
 from burnish.quality.syntax.parsing import parses
 from burnish.quality.syntax.source import COMMENT, STRING_OR_COMMENT, Source, indentation
 
+_SIGNATURE_END = re.compile(r":\s*\n")
 _CLOSER = re.compile(rf"{COMMENT}|\)")
 
 
@@ -37,7 +38,7 @@ class NewParameter:
 
 
 def adding_parameter(edit: TypedEdit) -> Intent | None:
-    old = edit.resolver if edit.change.growth > 0 else None
+    old = edit.resolver if _may_be_in_signature(edit) else None
     line = edit.before.count("\n", 0, edit.change.start) + 1
     was = _signature_on(old.tree, line) if old else None
     new = resolver_for(edit.index, edit.path, edit.after) if was else None
@@ -54,6 +55,14 @@ def adding_parameter(edit: TypedEdit) -> Intent | None:
     words = () if ":" in function.owner else (_called_as(function),)
     subject = (function, added.is_optional and added.name)
     return Intent("parameter", _places(new, added), words, elsewhere, subject, _keeps_syntax)
+
+
+def _may_be_in_signature(edit: TypedEdit) -> bool:
+    """Spares most keys the parsing of their file."""
+    since = edit.before.rfind("def ", 0, edit.change.start)
+    code = STRING_OR_COMMENT.sub("", edit.before[since : edit.change.start]) if since >= 0 else ""
+    is_open = code.count("(") > code.count(")") and not _SIGNATURE_END.search(code)
+    return edit.change.growth > 0 and is_open
 
 
 def _keeps_syntax(_file: str, text: str, place: Replacement, _taken: int) -> bool:

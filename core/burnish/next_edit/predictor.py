@@ -68,7 +68,7 @@ class Predictor:
     def dismiss(self) -> None:
         """Offer nothing more for what has been typed so far."""
         if self._offer and self._current:
-            self._dismissed += [it.hunks for it in self._current.origin.rewrites[-1:]]
+            self._dismissed.append(self._current.origin.hunks)
         self._end_run()
         self._keys.forget_edits()
         self._current = self._standing = self._offer = None

@@ -11,10 +11,10 @@ from burnish.next_edit.occurrences import Occurrence
 from burnish.next_edit.referents import Referent
 from burnish.next_edit.replacement import Replacement
 from burnish.next_edit.resolver import Resolver, resolver_for
-from burnish.quality.semantic.tree import FUNCTIONS, path_of
+from burnish.quality.semantic.tree import FUNCTIONS, label_of, path_of
 
 _WORD = re.compile(r"\w*")
-_DEFINITIONS = (*FUNCTIONS, ast.ClassDef)
+_DEFINITIONS = (*FUNCTIONS, ast.ClassDef, ast.arg)
 
 
 def renaming(edit: TypedEdit) -> Intent | None:
@@ -66,12 +66,14 @@ def _defines(found: Occurrence, references: list[Occurrence]) -> bool:
         return False
     # One of two copies of a definition is given a name of its own.
     twins = (it.node for it in found.home.bindings[1:] if isinstance(it.node, _DEFINITIONS))
-    return not any(ast.dump(_bare(it)) == ast.dump(_bare(found.node)) for it in twins)
+    if "overload" in map(label_of, getattr(found.node, "decorator_list", ())):
+        return True
+    return not any(_form(it) == _form(found.node) for it in twins)
 
 
-def _bare(definition: ast.AST) -> ast.AST:
-    """What tells a getter from its setter, or an overload from the function."""
-    return ast.Tuple(getattr(definition, "decorator_list", [definition]))
+def _form(definition: ast.AST) -> tuple[object, ...]:
+    """Decorators tell a getter from its setter."""
+    return type(definition), *map(ast.dump, getattr(definition, "decorator_list", ()))
 
 
 def _is_own_store(found: Occurrence) -> bool:

@@ -26,11 +26,12 @@ def repeating(
 
     Each time that a change is `dismissed`, it needs four times as many examples.
     """
-    if not edit.rewrites or (last := edit.rewrites[-1]).is_layout:
+    edits = [it for it in (*earlier, edit) if edit.hunks and it.hunks == edit.hunks]
+    if not any(it.has_keys for it in edits) or len(edits) < 2:
         return None
-    alike = [(its, it) for its in (*earlier, edit) for it in its.rewrites if it.hunks == last.hunks]
-    needed = 2 * 4 ** dismissed.count(last.hunks)
-    if len(alike) < needed or not any(its.has_keys for its, _ in alike):
+    made = [(its, it) for its in edits for it in its.rewrites]
+    alike = [(its, it) for its, it in made if it.hunks == made[-1][1].hunks]
+    if len(alike) < 2 * 4 ** dismissed.count(edit.hunks) or alike[-1][1].is_layout:
         return None
     pattern = RewritePattern.of([it for _, it in alike])
     return RepeatedChange(pattern, alike).intent() if _carries_over(pattern) else None
@@ -59,13 +60,7 @@ class RepeatedChange:
         may_leave = self._is_of_an_api or len({its.file for its, _ in self.examples}) > 1
         words = pattern.words if may_leave and not function else ()
         return Intent(
-            "repeat",
-            here,
-            words,
-            lambda _, text: pattern.places(text),
-            pattern,
-            self._admits,
-            self.examples,
+            "repeat", here, words, lambda _, text: pattern.places(text), pattern, self._admits
         )
 
     def _passed_over(self, places: Sequence[Replacement]) -> bool:

@@ -4,7 +4,7 @@ import asyncio
 import logging
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property, partial
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from lsprotocol import types
@@ -87,7 +87,7 @@ class NextEdits:
         if is_late():
             return None
         documents = list(self._server.documents)
-        job = self._thread.submit(lambda: self._follower.mark(documents, is_late))
+        job = self._thread.submit(self._run, lambda follower: follower.mark(documents, is_late))
         mark = await asyncio.wrap_future(job)
         if mark:
             await self._outcomes.read_unwanted()
@@ -104,13 +104,14 @@ class NextEdits:
     def _tell(self, event: Callable[["Follower"], None]) -> None:
         self._events += 1
         self._offer = ""
-        self._thread.submit(partial(self._run, event))
+        self._thread.submit(self._run, event)
 
-    def _run(self, event: Callable[["Follower"], None]) -> None:
+    def _run(self, job: Callable[["Follower"], NextEditMark | None]) -> NextEditMark | None:
         try:
-            event(self._follower)
-        except Exception:
-            log.exception("Following an edit failed")
+            return job(self._follower)
+        except Exception:  # no fault here may cost the user the other quick fixes
+            log.exception("Finding the next edit failed")
+            return None
 
     @cached_property
     def _follower(self) -> "Follower":
