@@ -1,6 +1,7 @@
 """Tasks and records for tests."""
 
 import random
+from dataclasses import replace
 
 from burnish.feedback.record import Record
 from burnish.feedback.store import FeedbackStore
@@ -56,6 +57,6 @@ def parsing_problem(number):
     return Problem(name, "security", prompt, clean, f"assert {name}('7') == 7", tempting)
 
 
-def store_records(numbers, kept=HABIT):
+def store_records(numbers, kept=HABIT, **fields):
     with FeedbackStore() as store:
-        store.add([record(number, kept) for number in numbers])
+        store.add([replace(record(number, kept), **fields) for number in numbers])

@@ -118,7 +118,8 @@ def test_only_one_run_goes_on_at_a_time():
 
 
 def test_the_gate_accepts_a_better_adapter_and_then_refuses_a_worse_one(recipe, teachable, home):
-    store_records(range(50))
+    store_records(range(30), edit="fix.sample", outcome="accepted")
+    store_records(range(30, 50))
     sentence = run(recipe(), steps=40)
     registry = Registry()
     better = registry.active(str(teachable))

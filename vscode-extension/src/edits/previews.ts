@@ -34,6 +34,8 @@ export function reportingRefusals(connection: Connection): {
   return {
     command: vscode.commands.registerCommand(PREVIEW, (apply: () => Promise<void>) => apply()),
     middleware: {
+      resolveCodeAction: (action, token, next) =>
+        action.command?.command === PREVIEW ? action : next(action, token),
       provideCodeActions: async (document, range, context, token, next) =>
         (await next(document, range, context, token))?.map((action) =>
           action instanceof vscode.CodeAction ? asCommand(action, document) : action,

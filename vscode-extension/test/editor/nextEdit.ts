@@ -78,7 +78,9 @@ export function testNextEdit(test: Suite): void {
     await code.press("Tab");
     await eventually(async () => assert.match(await code.text(), /\n {8}return sizes \+ size\n/));
     await code.press("Control+z", "Control+z", "End", "Tab");
-    await eventually(async () => assert.match(await code.text(), /return size \+ size +\n/));
+    await eventually(async () =>
+      assert.match(await code.text(), /len\(shelf\) +\n +return size \+ size\n/),
+    );
     session.configure({ "burnish.suggestions.enabled": undefined });
   });
 }
