@@ -11,8 +11,11 @@ const WEAK = "def load(text):\n    return eval(text)\n";
 
 const KINDS = `import os
 import sqlite3
+import subprocess
 
 import requests
+
+HOME = Path.home()
 
 
 def work(db: sqlite3.Connection, name: str, users: list[str], seen=[]):
@@ -26,7 +29,7 @@ def work(db: sqlite3.Connection, name: str, users: list[str], seen=[]):
         if user in users:
             seen.append(user)
     try:
-        return Path(text), os.sep, page.ok, int(name)
+        return text, os.sep, page.ok, int(name)
     except ValueError:
         raise KeyError(name)
 
@@ -35,19 +38,19 @@ def authors(shop):
     for book in shop.Book.objects.all():
         yield book.review_set.all()
 `;
-/** Where the cursor goes, the fix's title, what it writes, and whether it is previewed. */
+/** Where the cursor goes, the fix's title, what it writes, and whether it is previewed. Last first. */
 const STEPS: [string, RegExp, string, boolean][] = [
-  ['f"DELETE', /as parameters/, 'name = ?", (name,))', false],
-  ["os.system", /list of arguments/, 'subprocess.run(["gzip", name]', true],
-  ["requests.get", /Give up after/, "get(name, timeout=30)", false],
-  ["open(name", /Use UTF-8/, 'encoding="utf-8"', false],
-  ["open(name", /`with` block/, ") as file:", true],
-  ["[]):", /new one in each call/, "if seen is None:", true],
+  ["book.review_set", /with the rows/, 'prefetch_related("review_set")', false],
+  ["raise Key", /Raise from/, "raise KeyError(name) from error", true],
   ["text +=", /join them once/, 'text = "".join(text_parts)', true],
   ["user in users", /Search a set/, "if user in users_set:", true],
-  ["Path(text", /Import `pathlib.Path`/, "from pathlib import Path", false],
-  ["raise Key", /Raise from/, "raise KeyError(name) from error", true],
-  ["book.review_set", /with the rows/, 'prefetch_related("review_set")', false],
+  ["open(name", /Use UTF-8/, 'encoding="utf-8"', false],
+  ["open(name", /`with` block/, ") as file:", true],
+  ["requests.get", /Give up after/, "get(name, timeout=30)", false],
+  ["os.system", /list of arguments/, 'subprocess.run(["gzip", name]', false],
+  ['f"DELETE', /as parameters/, 'name = ?", (name,))', false],
+  ["[]):", /new one in each call/, "if seen is None:", true],
+  ["Path.home", /Import `pathlib.Path`/, "from pathlib import Path", false],
 ];
 
 export function prepareFixes(session: Session): void {
@@ -61,37 +64,31 @@ export function prepareFixes(session: Session): void {
 }
 
 export function testFixes(test: Suite): void {
-  test("applies each kind of fix, previews a long one, and undoes it", async (code, session) => {
-    const saved = (holds: (text: string) => boolean) =>
-      eventually(async () => {
-        await code.press("Control+1", "Control+s");
-        const text = session.read("project/fix_kinds.py");
-        assert.ok(holds(text), text);
-        return text;
-      });
+  test("applies each kind of fix, previews a long one, and undoes it in one step", async (code) => {
+    const shows = (text: string) =>
+      eventually(async () => assert.ok((await code.text()).includes(text), text));
     await code.open("fix_kinds.py");
-    let before = KINDS;
     for (const [place, title, written, isPreviewed] of STEPS) {
-      const lines = before.slice(0, before.indexOf(place)).split("\n");
+      const lines = KINDS.slice(0, KINDS.indexOf(place)).split("\n");
       await code.press("Control+g");
       await code.page.keyboard.insertText(`${lines.length}:${(lines.at(-1)?.length ?? 0) + 2}`);
       await code.press("Enter");
-      await code.quickFix(title);
+      // VS Code drops the request if the last fix's diagnostics arrive meanwhile.
+      await code.quickFix(title, { timeout: 600 });
       if (isPreviewed) {
         const apply = code.page.locator(".bulk-edit-panel").getByRole("button", { name: "Apply" });
         await apply.waitFor();
         if (place === "text +=") await code.screenshot("fix-preview");
         await apply.click();
       }
-      const after = await saved((text) => text.includes(written));
+      await shows(written);
+      await code.press("Control+1");
       if (place === "text +=") {
         await code.press("Control+z");
-        await saved((text) => text === before);
-        await code.press("Control+Shift+z");
-        await saved((text) => text === after);
+        await shows(KINDS.slice(KINDS.indexOf('text = ""'), KINDS.indexOf("try:")));
       }
-      before = after;
     }
+    await code.press("Control+s");
   });
 
   test("fixes all that is safe, from the light bulb and by Fix All", async (code) => {

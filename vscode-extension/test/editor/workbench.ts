@@ -48,12 +48,12 @@ export class Workbench {
     await this.command("Notifications: Clear All Notifications");
   }
 
-  async quickFix(title: RegExp): Promise<void> {
+  async quickFix(title: RegExp, retry = RETRY): Promise<void> {
     const rows = this.page.locator(".action-widget .monaco-list-row");
     await this.squiggles.first().waitFor();
     await eventually(async () => {
       await this.press("Escape", "Control+.");
-      await rows.filter({ hasText: title }).first().waitFor(RETRY);
+      await rows.filter({ hasText: title }).first().waitFor(retry);
     });
     await eventually(async () => {
       const focused = await rows.and(this.page.locator(".focused")).textContent();

@@ -39,6 +39,11 @@ def _escape(site: FixSite) -> Fixes:
     is_sender = call and call.method in frameworks.MARKED_SAFE | frameworks.HTML_RESPONSES
     body = need(call.argument(0, "content") if call and is_sender else node)
     body = body.elts[0] if isinstance(body, ast.Tuple) else body
+    # A renderer is mostly given what other renderers made.
+    need(
+        site.finding.flow
+        or not mentions(site.scope.qualified.replace(".", "_"), table("render renderer"))
+    )
     values = _values(site, body, is_marked=bool(call and call.method in frameworks.MARKED_SAFE))
     escape = site.imported("html.escape", by_name="html" in site.file.uses.bindings)
     yield site.fix(
