@@ -30,6 +30,7 @@ class TrialEdit(NamedTuple):
     """An edit for the user's tests to judge. `mark` knows it again after other lines have moved."""
 
     fix: Fix
+    line: int
     mark: tuple[str, ...]
 
 
@@ -76,7 +77,7 @@ def trial_edits(
         mark = partial(_mark, content, subject)
         is_wanted = partial(_is_wanted, subject, source.joined, unsafe)
         chosen = one_round(subject, lambda it: is_wanted(it) and mark(it) not in refused)
-        return [TrialEdit(it.fix, mark(it)) for it in chosen]
+        return [TrialEdit(it.fix, _line_of(it), mark(it)) for it in chosen]
 
     return list(map(of_file, contents))
 
@@ -101,8 +102,12 @@ def _is_wanted(subject: Subject, joined: Joined | None, unsafe: bool, proposal: 
     return fits and (unsafe or subject.is_safe(proposal.fix))
 
 
+def _line_of(proposal: Proposal) -> int:
+    return (proposal.finding or proposal.function or proposal.fix.edits[0]).line
+
+
 def _mark(content: Content, subject: Subject, proposal: Proposal) -> tuple[str, ...]:
-    line = proposal.finding.line if proposal.finding else proposal.fix.edits[0].line
+    line = _line_of(proposal)
     around = (it.name for it in subject.report.functions if it.line <= line <= it.end_line)
     text = subject.module.source.lines[line - 1].strip() if subject.module else ""
     return str(content.place), proposal.kind, text, *around

@@ -85,7 +85,7 @@ class FileFixer:
         result.changed = {it: (verifier.originals[it], new) for it, new in verifier.edited.items()}
         result.remarks = [
             *(
-                f"the tests fail with this edit of {at}: {it.fix.title}"
+                f"the tests fail with an edit of {at}, near line {it.line}: {it.fix.title}"
                 for at, it in verifier.refused
             ),
             f"kept {counted(verifier.kept, 'edit')} and took back {len(verifier.refused)}, "
