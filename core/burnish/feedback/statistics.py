@@ -29,7 +29,7 @@ def daily(days: int = 90) -> list[Day]:
         rows = connection.execute(
             """SELECT date(time, 'unixepoch', 'localtime') AS day, adapter, count(*),
                 sum(outcome IN ('accepted', 'partial')), sum(saved)
-            FROM records WHERE outcome NOT IN ('unseen', 'mined') AND time >= ?
+            FROM records WHERE outcome NOT IN ('unseen', 'mined') AND edit IS NULL AND time >= ?
             GROUP BY day, adapter ORDER BY min(time)""",
             (time.time() - days * _SECONDS_A_DAY,),
         )
