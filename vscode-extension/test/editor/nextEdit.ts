@@ -7,6 +7,7 @@ import type { Workbench } from "./workbench";
 
 const PRICES = "def net(price):\n    return price * 0.8\n\n\nLOW = net(price=1)\n";
 const TILL = "from tariff import net\n\nHIGH = net(price=9)\n";
+const ALERTS = "import logging\n\nlogging.warn(1)\nlogging.warn(2)\nlogging.warn(3)\n";
 const STOCK = "def count(shelf):\n    size = len(shelf)\n    return size + size\n";
 
 export function prepareNextEdit(session: Session): void {
@@ -14,6 +15,8 @@ export function prepareNextEdit(session: Session): void {
   session.write("project/till/tariff.py", PRICES);
   session.write("project/till/checkout.py", TILL);
   session.write("project/till/defaults.py", "def add(x, items=[]):\n    items.append(x)\n");
+  session.write("project/till/alerts.py", ALERTS);
+  session.write("project/.vscode/till.code-snippets", { plural: { body: "${1:s}$2" } });
   session.write("project/till/shelves.py", STOCK);
 }
 
@@ -63,14 +66,27 @@ export function testNextEdit(test: Suite): void {
     await notes(code, /^$/);
   });
 
-  test("leaves Tab to indentation and completion, and undo ends it", async (code, session) => {
-    await code.open("shelves.py", 2, 9);
-    await code.page.keyboard.type("s");
-    await notes(code, /size → sizes/);
+  test("repeats a change that was made twice, but not in place of a completion", async (code) => {
+    await code.open("alerts.py", 3, 13);
+    await code.page.keyboard.type("ing");
+    await code.press("ArrowRight", "ArrowDown", "End", "ArrowLeft", "ArrowLeft", "ArrowLeft");
+    await code.page.keyboard.type("in");
     await code.press("Control+Space");
-    await code.editor.locator(".suggest-widget.visible").waitFor();
-    await code.press("Escape");
+    await code.editor.locator(".suggest-widget.visible", { hasText: "warning" }).waitFor();
+    await code.press("Tab");
+    await notes(code, /warn → warning · line 5/);
+    await code.press("Tab");
+    await reads(code, ALERTS.replaceAll("warn", "warning"));
+  });
+
+  test("leaves Tab to a snippet and to indentation, and undo ends it", async (code, session) => {
+    await code.open("shelves.py", 2, 9);
+    await code.command("Snippets: Insert Snippet");
+    await code.page.locator(".quick-input-list").getByText("plural").first().click();
     await notes(code, /size → sizes/);
+    await code.press("Tab", "Tab");
+    await notes(code, /size → sizes/);
+    assert.equal(await code.text(), STOCK.replace("size =", "sizes ="));
     await code.press("Tab");
     await reads(code, STOCK.replace("size =", "sizes =").replace("size +", "sizes +"));
     await code.press("Home");
