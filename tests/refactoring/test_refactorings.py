@@ -6,6 +6,7 @@ from textwrap import dedent, indent
 import pytest
 
 from burnish.quality.edits.refactorings import checked_refactorings
+from burnish.quality.edits.sources import checked_edits
 from burnish.quality.edits.subject import EditContext, Subject
 from burnish.quality.model.options import Options, Thresholds
 from burnish.quality.refactoring.blocks import movable
@@ -134,6 +135,31 @@ def test_a_name_that_is_taken_is_not_proposed():
     assert edit.proposal.placeholder not in REPORT + "_count_late_orders"
 
 
+def test_one_function_takes_the_place_of_each_copy():
+    copy = """
+def {0}(source, {1}):
+    rows = source.read({2})
+    # Blank rows mean nothing.
+    rows = [row.strip() for row in rows if row]
+    rows.sort(key=len)
+    if len(rows) > {1}:
+        rows = rows[:{1}]
+    print(rows)
+"""
+    text = "\n".join(
+        [copy.format("users", "most", "kind=1"), copy.format("jobs", "limit", "kind=2")]
+    )
+    subject = Subject(text)
+    [finding] = [it for it in subject.report.findings if it.rule == "duplicate-code"]
+    [edit] = checked_edits(subject, finding)
+    name, after = edit.proposal.placeholder, edit.after.text
+    assert (
+        f"def {name}(source, limit, kind):\n    rows = source.read(kind=kind)\n    # Blank" in after
+    )
+    assert after.endswith(f"def jobs(source, limit):\n    {name}(source, limit, 2)\n")
+    assert f"def users(source, most):\n    {name}(source, most, 1)\n" in after
+
+
 def test_fix_applies_the_safe_ones_and_extracts_only_if_asked():
     assert fix_source(SHIP) == GUARDED
     deep = SHIP + "".join(" " * width + "order.log()\n" for width in (20, 12, 4))
@@ -216,6 +242,7 @@ def block_of(body, head="def f(a, b):"):
         "h = lambda: b  #\nb = 1\nh()",
         "global x\nx = 1  #",
         "del a  #",
+        "h = lambda: b  #\ndel b\nh()",
         "for i in a:\n    if i:  #\n        break\n    g()",
         "if a:  #\n    return g()\ng()",
         "try:\n    g()\nexcept E:\n    raise  #",

@@ -69,7 +69,10 @@ def _faults_of_form(
     if name := changed_signature(old.tree, new.tree):
         yield f"changes the signature of `{name}`"
     fixed = (it.finding for it in proposals if it.finding)
-    if _comments(old.source, fixed) - _comments(new.source, ()):
+    kept = _comments(new.source, ())
+    lost = _comments(old.source, fixed) - kept
+    # When the copies of a block become one, so do those of its comments.
+    if lost.keys() - kept if any(it.kind == "refactor.share" for it in proposals) else lost:
         yield "loses a comment"
 
 

@@ -25,12 +25,16 @@ class Extraction:
     name: str
 
     def splices(self) -> list[Splice]:
-        """The call, and the definition, which replaces no line."""
-        (first, last), home = self._extent, self.home
-        gap = [""] if home.margin else ["", ""]
-        definition = [*self._signature(), *self._body()]
-        lines = [*gap, *definition] if home.receiver else [*definition, *gap]
-        return [Splice(first, last, self._call()), Splice(home.line, home.line - 1, lines)]
+        return [self.call(), self.definition()]
+
+    def call(self) -> Splice:
+        return Splice(*self._extent, self._call())
+
+    def definition(self) -> Splice:
+        """It replaces no line."""
+        home = self.home
+        gap, own = [""] if home.margin else ["", ""], [*self._signature(), *self._body()]
+        return Splice(home.line, home.line - 1, [*gap, *own] if home.receiver else [*own, *gap])
 
     @cached_property
     def _extent(self) -> tuple[int, int]:

@@ -77,7 +77,8 @@ def _inverted(draft: Draft, node: ast.If) -> Splice | None:
     else:
         guard, last = (guard, end) if guard else _last_word(draft, node, end)
     head = header(draft, node, condition)
-    if not (head and guard):
+    # A pragma is about the branch under it, which would be the other one.
+    if not (head and guard) or "pragma" in head[-1]:
         return None
     lines = [*head, *guard, *_dedented(draft, node, node.body)]
     return Splice(node.lineno, last, lines, condition.safe)

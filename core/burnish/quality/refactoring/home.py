@@ -19,8 +19,9 @@ _MANGLED = re.compile(r"__\w*(?<!__)")
 
 @dataclass(frozen=True)
 class Home:
-    """The new function goes before `line`. A method is called on its `receiver`."""
+    """The new function goes before `line`, in `scope`. A method is called on its `receiver`."""
 
+    scope: ast.AST
     line: int
     margin: str
     receiver: str = ""
@@ -38,20 +39,20 @@ def _is_web(node: ast.ImportFrom) -> bool:
     return not node.level and (node.module or "").partition(".")[0] in _WEB_FRAMEWORKS
 
 
-def home_for(module: ParsedModule, function: Function, draft: Draft, block: Block) -> Home | None:
+def home_for(
+    module: ParsedModule, function: Function, draft: Draft, block: Block, *, as_method: bool = True
+) -> Home | None:
     """None if the block would mean something else there."""
     path = _path_to(module.tree, function)
     names = {name for it in block.run for name in NAME.findall(draft.text(it))}
     if any(it.name in names for node in path for it in getattr(node, "type_params", ())):
         return None
     classes = _classes_around(path[:-1])
-    if classes and function in classes[0].body and (receiver := _receiver(draft, classes[0])):
-        return _below(module, _namesakes(classes[0], function)[-1], receiver)
+    if as_method and classes and (home := _below(module, classes[0], function, draft)):
+        return home
     if names & {"super", "__class__"} or (classes and any(map(_MANGLED.fullmatch, names))):
         return None
-    anchor = classes[-1] if classes else function
-    first = _namesakes(path[path.index(anchor) - 1], anchor)[0]
-    return _above(module, first, leaves_class=bool(classes))
+    return _above(module, path, classes[-1] if classes else function)
 
 
 def _namesakes(owner: ast.AST, node: Function | ast.ClassDef) -> list[ast.stmt]:
@@ -60,18 +61,29 @@ def _namesakes(owner: ast.AST, node: Function | ast.ClassDef) -> list[ast.stmt]:
     return [it for it in siblings if getattr(it, "name", "") == node.name]
 
 
-def _below(module: ParsedModule, method: ast.stmt, receiver: str) -> Home:
-    margin = indentation(module.source.lines[method.lineno - 1])
-    below = max(bottom_of(module.source, method, margin + blank) for blank in " \t")
-    return Home(below + 1, margin, receiver)
+def _below(
+    module: ParsedModule, owner: ast.ClassDef, method: Function, draft: Draft
+) -> Home | None:
+    if method not in owner.body or not (receiver := _receiver(draft, owner)):
+        return None
+    last, margin = _namesakes(owner, method)[-1], draft.margin(draft.function)
+    below = max(bottom_of(module.source, last, margin + blank) for blank in " \t")
+    return Home(owner, below + 1, margin, receiver)
 
 
-def _above(module: ParsedModule, node: ast.stmt, *, leaves_class: bool) -> Home | None:
-    top, lines = top_of(module.source, node), module.source.lines
+def _above(
+    module: ParsedModule, path: list[ast.AST], anchor: Function | ast.ClassDef
+) -> Home | None:
+    owner = path[path.index(anchor) - 1]
+    first = _namesakes(owner, anchor)[0]
+    top, lines = top_of(module.source, first), module.source.lines
     # At the very top, a comment may be the shebang, the encoding or the licence.
     if top == 1 and lines[0].startswith("#"):
         return None
-    return Home(top, indentation(lines[node.lineno - 1]), leaves_class=leaves_class)
+    margin = indentation(lines[first.lineno - 1])
+    # A definition under an `if` is there for the code beside it alone.
+    scope = anchor if margin and not isinstance(owner, FUNCTIONS) else owner
+    return Home(scope, top, margin, leaves_class=anchor is not path[-1])
 
 
 def _blocks(node: ast.AST) -> list[list[ast.stmt]]:

@@ -46,6 +46,7 @@ def mentions_in(*nodes: ast.AST | None) -> Mentions:
 def _visit(node: ast.AST, found: Mentions) -> None:
     if isinstance(node, ast.Name):
         (found.bind if isinstance(node.ctx, ast.Store) else found.reads.add)(node.id)
+        found.writes.update([node.id] if isinstance(node.ctx, ast.Del) else [])
     elif isinstance(node, (*FUNCTIONS, ast.ClassDef, ast.Lambda, *COMPREHENSIONS)):
         _inner_scope(node, found, is_consumed=False)
     else:

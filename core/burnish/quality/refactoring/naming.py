@@ -36,10 +36,13 @@ _MAKING = table(
 _MAX_WORDS = 4
 
 
-def names_for(draft: Draft, block: Block) -> Iterator[str]:
+def names_for(draft: Draft, block: Block, *, is_shared: bool = False) -> Iterator[str]:
     """Private names, the best first. They never run out."""
-    topic = topic_of(draft, block.run) or object_of(draft.function.name) or ("step",)
-    case = _case(draft, block.run)
+    # Where one copy of a shared block stands says nothing of the others.
+    about = next(iter([*_results(draft, block), *block.inputs[-1:]]), "")
+    fallback = words_of(about) if is_shared else object_of(draft.function.name)
+    topic = topic_of(draft, block.run) or fallback or ("step",)
+    case = () if is_shared else _case(draft, block.run)
     phrases = [
         _from_comment(draft, block.run),
         _from_result(draft, block, case, topic),
