@@ -5,6 +5,8 @@ import { CommandLine } from "./actions/commandLine";
 import { Doctor } from "./actions/doctor";
 import { forget } from "./actions/forget";
 import { Training } from "./actions/training";
+import { NextEditMark } from "./edits/nextEdit";
+import { reportingRefusals } from "./edits/previews";
 import { Jobs } from "./jobs";
 import { notify, registerCommands, reportingFailure } from "./notices";
 import { improveAtCursor, namingMiddleware } from "./refactoring";
@@ -45,12 +47,19 @@ export function activate(context: vscode.ExtensionContext): void {
   const adapters = new Adapters(commandLine, connection);
   const doctor = new Doctor(commandLine, connection, jobs);
   const hint = new QualityHint(connection);
+  const nextEdit = new NextEditMark(connection);
   const activeFile = new ActiveFile(connection);
   const snooze = new Snooze(connection, context.workspaceState);
   const controls = new SuggestionControls(connection, hint, activeFile, snooze, jobs);
   const view = new OverviewView(context.extensionUri, connection, jobs, context.workspaceState);
   const settingsEdits = new SettingsEdits();
-  connection.middleware = { ...hint.middleware, ...settingsEdits.middleware, ...namingMiddleware };
+  const previews = reportingRefusals(connection);
+  connection.middleware = {
+    ...hint.middleware,
+    ...settingsEdits.middleware,
+    ...namingMiddleware,
+    ...previews.middleware,
+  };
 
   const tell = async (args: string[], button: string, command: string) =>
     notify("info", await commandLine.result(args), { [button]: `burnish.${command}` });
@@ -62,6 +71,8 @@ export function activate(context: vscode.ExtensionContext): void {
     suggest: () => controls.suggest(),
     improveWithModel: improveAtCursor,
     dismissSuggestion: () => hint.dismiss(),
+    acceptNextEdit: () => nextEdit.accept(),
+    dismissNextEdit: () => nextEdit.dismiss(),
     whyNoSuggestion: () => controls.explainSilence(),
     snooze: () => snooze.start(),
     endSnooze: () => snooze.end(),
@@ -91,9 +102,11 @@ export function activate(context: vscode.ExtensionContext): void {
     commands,
     doctor,
     hint,
+    nextEdit,
     view,
     activeFile,
     settingsEdits,
+    previews.command,
     showStatusBar(connection, jobs, activeFile),
     reportCursor(connection),
     askAboutOtherAssistants(connection, context.globalState),

@@ -11,8 +11,9 @@ def first_run_notice() -> str | None:
     except OSError:  # given already, or a full disk, on which nothing is recorded either
         return None
     return (
-        "Burnish records each suggestion, the file around it and what you kept, and the lines "
-        "that you write where it had none, so that it can learn from you. The record stays on "
+        "Burnish records each suggestion and each edit that you take or refuse, the file around it "
+        "and what you kept, and the lines that you write where it had none, so that it can learn "
+        "from you. The record stays on "
         f"this machine, in {home / 'feedback.db'}, with secrets masked and ignored files left out. "
         "`burnish feedback pause` stops it, and `burnish feedback forget --all` erases it."
     )

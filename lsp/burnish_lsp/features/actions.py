@@ -1,7 +1,7 @@
 """Code actions: fix, fix all that is safe, suppress here, and turn the rule off."""
 
 import asyncio
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
 from functools import partial
 
 from lsprotocol import types
@@ -31,13 +31,21 @@ FIX_NOTEBOOK = f"notebook.{FIX_ALL}"
 FIX_ALL_TITLE = "Burnish: fix all that is safe to fix"
 MAX_FINDINGS = 10
 
+OtherActions = Callable[[types.CodeActionParams], Awaitable[list[types.CodeAction]]]
+
 
 class Actions:
     """Made during `initialize`."""
 
     def __init__(
-        self, server: BurnishServer, scores: Scoreboard, edits: CheckedEdits, rewrites: Rewrites
+        self,
+        server: BurnishServer,
+        scores: Scoreboard,
+        edits: CheckedEdits,
+        rewrites: Rewrites,
+        first: OtherActions,
     ) -> None:
+        self._first = first
         self._server = server
         self._edits = edits
         self._scores = scores
@@ -74,7 +82,8 @@ class Actions:
                 fixes,
                 partial(_wanted, only=only),
             )
-        return [*self._fixes(view, fixes), *fix_all, *others, *self._silencers(view, here)]
+        first = await self._first(params)
+        return [*first, *self._fixes(view, fixes), *fix_all, *others, *self._silencers(view, here)]
 
     def _fixes(self, view: View, fixes: Sequence[CheckedEdit]) -> Iterator[types.CodeAction]:
         # Two findings may lead to one refactoring.

@@ -102,8 +102,7 @@ class Rewrites:
                 break
         return results
 
-    async def _offer(self, view: View, finding: Finding, edit: CheckedEdit) -> bool:
-        """Whether the user took it."""
+    async def _offer(self, view: View, finding: Finding, edit: CheckedEdit) -> None:
         server, changes = self._server, view.module.placed(edit.proposal.fix.edits)
         title = "{} (score {} → {}; may change behaviour)".format(
             edit.proposal.fix.title, *edit.scores
@@ -111,6 +110,7 @@ class Rewrites:
         if not changes:
             raise BurnishError("the code shares its lines with a magic, which must stay as it is.")
         self._require_unchanged(view)
+        offer = self._edits.outcomes.offered(edit.proposal.kind, changes)
         made = with_preview(server, workspace_edit(server, changes), f"Burnish: {title}")
         if not made.change_annotations:
             code = edit.proposal.fix.edits[0].text.replace("](", "] (")
@@ -121,11 +121,13 @@ class Rewrites:
             )
             chosen = await server.window_show_message_request_async(question)
             if not chosen or chosen.title != _APPLY:
-                return False
+                self._edits.outcomes.refused(offer)
+                return
             self._require_unchanged(view)
         params = types.ApplyWorkspaceEditParams(made, f"Burnish: {title}")
         answer = await server.workspace_apply_edit_async(params)
-        return bool(answer and answer.applied)
+        if not (answer and answer.applied):
+            self._edits.outcomes.refused(offer)
 
     def _require_unchanged(self, view: View) -> None:
         now = self._server.documents.parts(view.module.uri)
