@@ -112,7 +112,10 @@ class Rewrites:
         self._require_unchanged(view)
         offer = self._edits.outcomes.offered(edit.proposal.kind, changes)
         made = with_preview(server, workspace_edit(server, changes), f"Burnish: {title}")
-        if not made.change_annotations:
+        if made.change_annotations:
+            # VS Code's preview does not show its label.
+            server.tell(f"The preview is {title}. Read it first.", types.MessageType.Info)
+        else:
             code = edit.proposal.fix.edits[0].text.replace("](", "] (")
             question = types.ShowMessageRequestParams(
                 types.MessageType.Info,

@@ -16,10 +16,19 @@ const DEEP = `def ship(orders):
                     order.send(weights)
                     order.log()
 `;
+const COPY = `def NAME(source):
+    rows = [row.strip() for row in source.read("NAME") if row]
+    rows.sort(key=len)
+    if len(rows) > 9:
+        rows = rows[:9]
+    print(", ".join(rows))
+`;
 const SAVE = 'def save(path, text):\n    with open(path, "w") as out:\n        out.write(text)\n';
 
 export function prepareRefactorings(session: Session): void {
   session.write("project/refactor.py", DEEP);
+  const copies = ["users", "jobs"].map((name) => COPY.replaceAll("NAME", name));
+  session.write("project/copies.py", copies.join("\n\n"));
   session.write("project/rewrite.py", SAVE);
 }
 
@@ -63,13 +72,25 @@ export function testRefactorings(test: Suite): void {
     await code.press("Escape", "Control+s");
   });
 
+  test("puts one function in the place of two copies", async (code) => {
+    await code.open("copies.py", 10, 6);
+    await code.quickFix(/in place of 2 copies/);
+    await applyPreview(code, "shared-function");
+    await eventually(async () => assert.equal(await code.editor.locator(".cursor").count(), 3));
+    await code.page.keyboard.insertText("show");
+    await shows(code, /^def show\(source, name\):[^]* show\(source, "jobs"\)/);
+    await code.press("Escape", "Control+s");
+  });
+
   test("previews the model's rewrite, and applies it only when told to", async (code) => {
     await code.open("rewrite.py", 2, 11);
     await code.statusShows("model", "ready");
     await code.command("Burnish: Improve with the Model");
-    await code.page.locator(".bulk-edit-panel", { hasText: "the model's rewrite" }).waitFor();
+    await code.notification(/the model's rewrite .*may change behaviour/).waitFor();
+    assert.equal(await code.text(), SAVE);
     await applyPreview(code, "rewrite");
     await shows(code, /open\(path, "w", encoding=/);
-    await code.command("View: Close Panel");
+    await code.press("Control+1", "Control+s");
+    await code.clearNotifications();
   });
 }

@@ -22,15 +22,15 @@ _MAX_STATEMENTS = 25
 _ENOUGH = 6
 # What a reader pays for each, where taking out a whole limit's worth of paths or lines earns 1.
 _COSTS = {
-    "call": 0.2,
+    "call": 0.25,
     "cut within a paragraph": 0.2,
-    "further heading": 0.12,
+    "further heading": 0.16,
     "further paragraph": 0.06,
     "input": 0.04,
     "input past the third": 0.12,
     "second output": 0.2,
     "third output": 0.3,
-    "input that comes back": 0.1,
+    "input that comes back": 0.15,
     "input made just before": 0.1,
     "output set in passing": 0.15,
     "function passed in": 0.3,

@@ -4,7 +4,7 @@ import ast
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import count
+from itertools import count, takewhile
 
 from burnish.quality.refactoring.blocks import Block, found_in, is_central, yields
 from burnish.quality.refactoring.draft import Draft, top_of
@@ -22,11 +22,16 @@ from burnish.quality.refactoring.topics import (
 from burnish.quality.semantic.tree import label_of, path_of
 from burnish.quality.semantic.words import mentions, table, words_of
 
-_ARTICLES = table("a an the all any our its their this these some now first then also we let s")
-_FILLING = table("append extend add insert")
+_ARTICLES = table(
+    "a an the all any our its their this these some now first then also we let s only now"
+)
+_SYNONYMS = dict.fromkeys(("append", "extend", "insert"), "add") | dict.fromkeys(
+    ("rmdir", "rmtree", "unlink"), "remove"
+)
+_LOGGING = table("log logger logging")
 _COMPLAINTS = table("abort errors error fail")
 _ACTIONS = table(
-    "apply assign cancel copy create delete download export import install load move notify print "
+    "add apply assign cancel copy create delete download export import install load move notify print "
     "publish register remove rename render save send sync update upload write"
 )
 _MAKING = table(
@@ -41,7 +46,7 @@ def names_for(draft: Draft, block: Block, *, is_shared: bool = False) -> Iterato
     # Where one copy of a shared block stands says nothing of the others.
     about = next(iter([*_results(draft, block), *block.inputs[-1:]]), "")
     fallback = words_of(about) if is_shared else object_of(draft.function.name)
-    topic = topic_of(draft, block.run) or fallback or ("step",)
+    topic = topic_of(draft, block.run) or _main_input(draft, block) or fallback or ("rest",)
     case = () if is_shared else _case(draft, block.run)
     phrases = [
         _from_comment(draft, block.run),
@@ -58,14 +63,25 @@ def names_for(draft: Draft, block: Block, *, is_shared: bool = False) -> Iterato
     yield from (f"_{names[0]}_{number}" for number in count(2))
 
 
+def _main_input(draft: Draft, block: Block) -> Words:
+    names = Counter(it.id for it in found_in(draft.tree, block.run, ast.Name))
+    inputs = sorted(block.inputs, key=lambda name: (-names[name], -len(name)))
+    return next(filter(None, map(noun_of, inputs)), ())
+
+
 def _from_comment(draft: Draft, run: list[ast.stmt]) -> Words:
-    top = top_of(draft.source, run[0])
-    if top == run[0].lineno or any(top_of(draft.source, it) < it.lineno for it in run[1:]):
+    """The start of one that heads the block, if that reads as an order."""
+    paragraphs = sum(not draft.source.lines[it.lineno - 2].strip() for it in run[1:])
+    if paragraphs > 1 or any(top_of(draft.source, it) < it.lineno for it in run[1:]):
         return ()
-    clause = re.split(r"[.,:;(]| - ", draft.comments.get(top, "").lstrip("# "))[0]
-    words = [word for word in words_of(clause) if word not in _ARTICLES]
-    end = next((at for at, word in enumerate(words) if word in LINKS), len(words))
-    return tuple(words[:end]) if 1 < end <= _MAX_WORDS and words[0] in VERBS else ()
+    main = max(run, key=draft.tree.size)
+    inside = main.lineno + 1 if len(run) == 1 else run[0].lineno
+    comment = next(iter(draft.comments_in(top_of(draft.source, run[0]), inside)), "")
+    clause = re.split(r"[.,:;(]| - ", comment.lstrip("#: "))[0]
+    verb, *words = [word for word in words_of(clause) if word not in _ARTICLES] or [""]
+    about = tuple(takewhile(lambda it: it not in LINKS, words))
+    is_order = verb in VERBS and 0 < len(about) < _MAX_WORDS
+    return (verb, *about) if is_order else ()
 
 
 def _is_whole_body(draft: Draft, run: list[ast.stmt]) -> bool:
@@ -97,7 +113,13 @@ def _results(draft: Draft, block: Block) -> list[str]:
     match block.jumps:
         case [ast.Return(value=ast.Name(id=name))]:
             return [name]
-    return [it for it in block.outputs if is_central(draft.tree, block.run, it)]
+    calls, _ = _effects(draft, block)
+    steps = found_in(draft.tree, block.run, ast.AugAssign)
+    # What a block counts while it calls for its work is not what it is for.
+    counters = {label_of(it.target) for it in steps if calls}
+    return [
+        it for it in block.outputs if it not in counters and is_central(draft.tree, block.run, it)
+    ]
 
 
 def _noun_for(nouns: list[Words]) -> Words:
@@ -115,7 +137,7 @@ def _verb_for(draft: Draft, block: Block, name: str) -> str:
     values = [it.value for it in assignments if name in map(_target, ast.iter_child_nodes(it))]
     verbs = {word for it in values for word in words_of(label_of(it))[:1]} & _MAKING
     if not values:
-        return "update"
+        return "update" if name in block.inputs else "find"
     if name in block.inputs:
         return "filter" if "filter" in verbs else "resolve"
     if _is_collection(values[0]):
@@ -194,12 +216,14 @@ def _from_effects(draft: Draft, block: Block, topic: Words) -> Words:
         owner = max(owners, key=owners.__getitem__)
         return ("update", *(owner if len(changed) > 2 else topic))
     has_loop = bool(found_in(draft.tree, block.run, *LOOPS))
-    return (_main_action(calls) or ("process" if has_loop else "handle"), *topic)
+    verb, *about = _main_action(calls) or ["process" if has_loop else "handle"]
+    return (verb, *(about or topic))
 
 
-def _main_action(calls: list[ast.Call]) -> str:
-    verbs = Counter(verb for it in calls for verb in words_of(label_of(it))[:1])
-    for verb, times in verbs.most_common():
-        if verb in _ACTIONS | _FILLING and 3 * times >= len(calls):
-            return "add" if verb in _FILLING else verb
-    return ""
+def _main_action(calls: list[ast.Call]) -> Words:
+    """The verb, and any object, of the call that makes up much of what is done besides logging."""
+    working = [it for it in calls if not mentions(path_of(it.func), _LOGGING)]
+    actions = Counter(words_of(_SYNONYMS.get(label_of(it), label_of(it))) for it in working)
+    known = [it for it in actions if it[:1] and it[0] in (_ACTIONS if len(it) == 1 else VERBS)]
+    best = max(known, key=lambda it: (actions[it], it != ("add",), len(it)), default=())
+    return best[:_MAX_WORDS] if 3 * actions[best] >= len(working) else ()

@@ -2,7 +2,7 @@
 
 import ast
 from collections import Counter
-from itertools import pairwise
+from itertools import dropwhile, pairwise
 
 from burnish.quality.refactoring.draft import Draft
 from burnish.quality.semantic.names import BUILTINS
@@ -12,7 +12,7 @@ from burnish.quality.semantic.words import table, words_of
 Words = tuple[str, ...]
 
 VERBS = table(
-    "add append apply assign attach build calculate cancel check clean clear close collect compare "
+    "add append apply assign attach build calc calculate cancel check clean clear close collect compare "
     "compute configure convert copy count create decode delete detect determine download emit "
     "encode ensure export extract fetch fill filter find fix format gather generate get handle "
     "import init initialize insert install load make mark merge move normalize notify "
@@ -31,7 +31,7 @@ _PLUMBING = table(
     "upper startswith endswith extend pop objects all any first query session request os path re "
     "log logger logging debug info warning error errors exception exc err msg message id ids name "
     "type db config settings commit execute true false none valid json one exists success status "
-    "only boolean column string"
+    "only boolean column string time errno"
 )
 _EMPTY = VERBS | LINKS | _VAGUE | _PLUMBING
 
@@ -41,7 +41,7 @@ def noun_of(name: str) -> Words:
     words = words_of(name)
     words = words[1:] if words[:1] in [("is",), ("has",)] else words
     is_vague = all(word in _VAGUE or len(word) < 3 for word in words)
-    return () if is_vague else words[-3:]
+    return () if is_vague else tuple(dropwhile(LINKS.__contains__, words[-3:]))
 
 
 def object_of(function: str) -> Words:
@@ -72,7 +72,8 @@ def case_of(test: ast.expr) -> Words:
 
 
 def _spelled(node: ast.expr) -> Words:
-    words = words_of(label_of(node))
+    is_enum = isinstance(node, ast.Attribute) and node.attr == "value"
+    words = words_of(label_of(getattr(node, "value", node) if is_enum else node))
     return words if len(words) <= 3 and len("".join(words)) > 1 else ()
 
 
@@ -127,7 +128,7 @@ def _salient(tree: Tree, run: list[ast.stmt]) -> Words:
     """The word, or pair of words, that is frequent here and rare in the rest of the function."""
     here = _phrases([node for statement in run for node in tree.walk(statement)])
     everywhere = tree.get(_all_phrases)
-    weights = {it: count**2 / everywhere[it] * len(it) ** 0.7 for it, count in here.items()}
+    weights = {it: count**2 / everywhere[it] * len(it) ** 1.2 for it, count in here.items()}
     telling = (it for it in weights if here[it] > 2 and 2 * here[it] > everywhere[it])
     return max(telling, key=weights.__getitem__, default=())
 

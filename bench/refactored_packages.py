@@ -1,0 +1,73 @@
+"""Whether real packages pass their own tests after far more refactoring than anyone would want.
+
+    python -m bench.refactored_packages FOLDER=PYTEST_ARGUMENTS... [--python PYTHON]
+
+It runs their code, so name only trusted ones. Each is copied first. The limits are set so low that
+most functions are refactored, by every kind, safe or not, and with no check.
+"""
+
+import argparse
+import shutil
+import sys
+import tempfile
+from collections import Counter
+from itertools import chain
+from pathlib import Path
+
+from bench.fixes import outcomes
+from burnish.quality.fixes.applying import apply_edits
+from burnish.quality.model.naming import is_test_file
+from burnish.quality.model.options import Thresholds
+from burnish.quality.refactoring.catalogue import Target, refactorings_for
+from burnish.quality.refactoring.sharing import shared_functions
+from burnish.quality.syntax.parsing import parse_module, parses
+from burnish.quality.syntax.source import Source
+
+LIMITS = Thresholds(complexity=5, nesting=2, function_lines=14)
+ROUNDS = 3
+
+
+def refactored(text, kinds):
+    """Each function in turn, but not the new ones."""
+    module = parse_module(Source(text))
+    for name in [it.name for it in module.functions]:
+        for _ in range(ROUNDS):
+            function = next(it.node for it in module.functions if it.name == name)
+            target = Target(module, function, LIMITS, 88)
+            is_long = function.end_lineno - function.lineno > 5
+            found = chain(refactorings_for(target), shared_functions(target, function.lineno + 1))
+            if not (is_long and (best := next(found, None))):
+                break
+            kinds[best.kind] += 1
+            text = apply_edits(text, best.fix.edits)
+            module = parse_module(Source(text))
+    return text
+
+
+def compare(given, python):
+    """Prints one line, and gives whether all is as before."""
+    name, _, arguments = given.partition("=")
+    with tempfile.TemporaryDirectory() as scratch:
+        copy = Path(shutil.copytree(name, Path(scratch, Path(name).name), symlinks=True))
+        before, kinds = outcomes(python, copy, arguments), Counter()
+        for file in sorted(copy.rglob("*.py")):
+            is_test = is_test_file(file.relative_to(copy).as_posix())
+            if not is_test and parses(text := file.read_text("utf-8")):
+                file.write_text(refactored(text, kinds), "utf-8")
+        lost = sorted(before - outcomes(python, copy, arguments))
+    print(f"{copy.name}: {kinds.total()} refactorings {dict(kinds)}, {len(before)} tests", end=", ")
+    print(f"{len(lost)} CHANGED: {lost[:9]}" if lost else "all the same after", flush=True)
+    return bool(before) and not lost
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folders", nargs="+", metavar="FOLDER")
+    parser.add_argument("--python", default=sys.executable)
+    options = parser.parse_args()
+    results = [compare(given, options.python) for given in options.folders]
+    sys.exit(0 if all(results) else 1)
+
+
+if __name__ == "__main__":
+    main()
