@@ -31,8 +31,8 @@ _SYNONYMS = dict.fromkeys(("append", "extend", "insert"), "add") | dict.fromkeys
 _LOGGING = table("log logger logging")
 _COMPLAINTS = table("abort errors error fail")
 _ACTIONS = table(
-    "add apply assign cancel copy create delete download export import install load move notify print "
-    "publish register remove rename render save send sync update upload write"
+    "add apply assign cancel copy create delete download export import install load move notify "
+    "print publish register remove rename render save send sync update upload write"
 )
 _MAKING = table(
     "build calculate compute convert count create decode download extract fetch filter find format "
