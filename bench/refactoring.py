@@ -1,6 +1,6 @@
 """How far refactorings raise the worst functions of real applications, and how soon they come.
 
-    python -m bench.refactoring FOLDER... [--count 20] [--pairs FILE --key FILE] [--seed 0]
+    python -m bench.refactoring FOLDER... [--count 20] [--fixes] [--pairs FILE --key FILE] [--seed 0]
 
 The best checked refactoring of each function is applied until there is none. No file is changed.
 `--pairs` gets each function before and after, in a random order that only `--key` tells.
@@ -12,6 +12,7 @@ import statistics
 import time
 from collections import Counter
 from functools import partial
+from itertools import islice
 from pathlib import Path
 
 from burnish.index.project import IndexView
@@ -21,9 +22,12 @@ from burnish.project.references import References
 from burnish.project.roots import Project
 from burnish.project.scoring import score_paths
 from burnish.quality.edits.refactorings import checked_refactorings
+from burnish.quality.edits.sources import checked_edits
 from burnish.quality.edits.subject import Subject
 from burnish.quality.model.figures import combined_score, penalty
+from burnish.quality.model.finding import worst_first
 from burnish.quality.model.naming import is_test_file
+from burnish.quality.refactoring.sizes import SIZE_RULES
 
 
 def scored_files(folders):
@@ -48,11 +52,22 @@ def worst_functions(folders):
         yield make(), function
 
 
-def refactored(subject, function, kinds, seconds):
+def first_fix(subject, function):
+    """For the worst of its other findings that has an edit, safe or not."""
+    inside = (
+        it for it in subject.report.findings if function.first_line <= it.line <= function.end_line
+    )
+    others = (it for it in worst_first(inside) if it.rule not in SIZE_RULES)
+    return list(islice((edit for it in others for edit in checked_edits(subject, it)), 1))
+
+
+def refactored(subject, function, kinds, seconds, *, fixes):
     rank = [it for it in subject.report.functions if it.name == function.name].index(function)
     while True:
         started = time.perf_counter()
-        edits = checked_refactorings(subject, function.line)
+        edits = (fixes and first_fix(subject, function)) or checked_refactorings(
+            subject, function.line
+        )
         if not edits:
             return subject, function
         seconds.append((time.perf_counter() - started, subject.text.count("\n")))
@@ -92,13 +107,14 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folders", type=Path, nargs="+")
     parser.add_argument("--count", type=int, default=20)
+    parser.add_argument("--fixes", action="store_true", help="first fix its other findings")
     parser.add_argument("--pairs", type=Path)
     parser.add_argument("--key", type=Path, default=Path("key.txt"))
     parser.add_argument("--seed", type=int, default=0)
     asked = parser.parse_args()
     rows, pairs, kinds, seconds = [], [], Counter(), []
     for _, (before, old) in zip(range(asked.count), worst_functions(asked.folders), strict=False):
-        after, new = refactored(before, old, kinds, seconds)
+        after, new = refactored(before, old, kinds, seconds, fixes=asked.fixes)
         known = {it.name for it in before.report.functions}
         parts = [it for it in after.report.functions if it == new or it.name not in known]
         whole = score_together(after, parts) - score_together(before, [old]) + old.score
