@@ -18,13 +18,30 @@ from bench.fixes import outcomes
 from burnish.quality.fixes.applying import apply_edits
 from burnish.quality.model.naming import is_test_file
 from burnish.quality.model.options import Thresholds
-from burnish.quality.refactoring.catalogue import Target, refactorings_for
+from burnish.quality.refactoring.catalogue import IN_PLACE, Target, refactorings_for
+from burnish.quality.refactoring.draft import Draft, Splice, spliced
 from burnish.quality.refactoring.sharing import shared_functions
 from burnish.quality.syntax.parsing import parse_module, parses
 from burnish.quality.syntax.source import Source
 
 LIMITS = Thresholds(complexity=5, nesting=2, function_lines=14)
-ROUNDS = 3
+ROUNDS = 2
+
+
+def in_place_everywhere(text, kinds):
+    """One step of each kind in each function that is in no other, whatever it does to the score."""
+    module = parse_module(Source(text))
+    lines, nodes = module.source.lines, [it.node for it in module.functions]
+    for node in reversed(nodes):
+        if any(it.lineno < node.lineno <= it.end_lineno for it in nodes):
+            continue
+        draft = old = Draft.of(module.source, node, 88)
+        for kind, (_, transform) in IN_PLACE.items():
+            if splice := next(transform(draft), None):
+                kinds[kind] += 1
+                draft = draft.after(splice)
+        lines = spliced(lines, [Splice(old.first, old.last, draft.lines)])
+    return "\n".join(lines)
 
 
 def refactored(text, kinds):
@@ -53,7 +70,7 @@ def compare(given, python):
         for file in sorted(copy.rglob("*.py")):
             is_test = is_test_file(file.relative_to(copy).as_posix())
             if not is_test and parses(text := file.read_text("utf-8")):
-                file.write_text(refactored(text, kinds), "utf-8")
+                file.write_text(refactored(in_place_everywhere(text, kinds), kinds), "utf-8")
         lost = sorted(before - outcomes(python, copy, arguments))
     print(f"{copy.name}: {kinds.total()} refactorings {dict(kinds)}, {len(before)} tests", end=", ")
     print(f"{len(lost)} CHANGED: {lost[:9]}" if lost else "all the same after", flush=True)

@@ -112,6 +112,10 @@ def test_guard_clauses_keep_comments_strings_and_style(styled):
     assert (edit.after.text, edit.safe, edit.scores) == (styled(GUARDED), True, (91, 100))
 
 
+def test_nothing_is_safe_where_a_builtin_may_be_another():
+    assert not offered(SHIP + "\n\nlen = max\n")["guard"].safe
+
+
 def test_a_block_becomes_a_method_that_is_named_from_its_comment():
     edit = offered(REPORT, 2, complexity=5)["extract"]
     assert (edit.after.text, edit.safe) == (EXTRACTED, False)

@@ -1,6 +1,7 @@
 """The refactorings of a function, as edits of its file."""
 
 import ast
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import chain
@@ -17,6 +18,7 @@ from burnish.quality.refactoring.home import home_for, responses_of
 from burnish.quality.refactoring.merging import merged_conditions
 from burnish.quality.refactoring.naming import names_for
 from burnish.quality.refactoring.sizes import Sizes
+from burnish.quality.refactoring.variables import Variables
 from burnish.quality.semantic.tree import Function
 from burnish.quality.syntax.parsing import ParsedModule, parse_module
 from burnish.quality.syntax.source import NAME, Source
@@ -28,6 +30,9 @@ IN_PLACE: dict[str, tuple[str, Transform]] = {
     "guard": ("use guard clauses in `{}`", guard_clauses),
     "comprehension": ("use a comprehension in `{}`", comprehensions),
 }
+_SHADOWING = re.compile(
+    r"^(?:def|class) (?:set|len)\b|^\s*(?:set|len) = |(?:\bas|import.*) (?:set|len)\b", re.MULTILINE
+)
 _MAX_STEPS = 16
 _MAX_BLOCKS = 3
 
@@ -104,18 +109,24 @@ def _in_place(
         if target.penalty(after) < target.penalty(draft) and _keeps_strings(draft, after):
             whole = Splice(draft.first, draft.last, after.lines)
             lines = spliced(target.module.source.lines, [whole])
+            is_sure = is_safe and not _shadows_builtins(target, draft)
             named = title.format(draft.function.name)
-            yield Refactoring(kind, target.fix(named, lines, is_safe=is_safe))
+            yield Refactoring(kind, target.fix(named, lines, is_safe=is_sure))
         if is_safe:
             return
+
+
+def _shadows_builtins(target: Target, draft: Draft) -> bool:
+    """Whether `set` or `len`, on which some steps rely, may be something else here."""
+    is_local = not draft.tree.get(Variables).local.isdisjoint({"set", "len"})
+    return is_local or bool(_SHADOWING.search(target.module.source.text))
 
 
 def _repeated(draft: Draft, transform: Transform, *, only_safe: bool) -> tuple[Draft, bool]:
     is_safe = True
     for _ in range(_MAX_STEPS):
-        if (
-            splice := next((it for it in transform(draft) if it.safe or not only_safe), None)
-        ) is None:
+        splice = next((it for it in transform(draft) if it.safe or not only_safe), None)
+        if splice is None:
             break
         try:
             draft, is_safe = draft.after(splice), is_safe and splice.safe

@@ -102,10 +102,18 @@ def _element(draft: Draft, last: ast.stmt | None, name: str, kind: str) -> tuple
             if (owner.id, kind) != (name, "[]") or has_slice:
                 return None
             # The loop works out the value first, and a comprehension the key.
-            is_safe = any(isinstance(it, ast.Name | ast.Constant) for it in (key, item))
+            is_safe = _is_steady(draft, key) or _is_steady(draft, item)
             texts = (_source(draft, key), _source(draft, item))
             return ": ".join(texts), is_safe
     return None
+
+
+def _is_steady(draft: Draft, node: ast.expr) -> bool:
+    variables = draft.tree.get(Variables)
+    return (
+        isinstance(node, ast.Constant)
+        or getattr(node, "id", "") in variables.local - variables.shared
+    )
 
 
 def _is_alone(draft: Draft, loop: ast.For, name: str) -> bool:
