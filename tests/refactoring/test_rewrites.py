@@ -1,10 +1,13 @@
 """Which of a model's rewrites pass, whatever the model."""
 
+from dataclasses import replace
+
 import pytest
 
 from burnish.quality.edits.rewrites import best_rewrite, check_rewrite
 from burnish.quality.edits.subject import Subject
 from burnish.quality.rewrites.request import requests_for
+from burnish.quality.rules.catalogue import all_rules
 
 LOAD = """\
 import ast
@@ -89,3 +92,10 @@ def test_a_value_may_come_from_elsewhere_but_not_vanish():
     results = [check_rewrite(SUBJECT, request, code) for code in codes]
     assert [it.reason for it in results[:2]] == ["drops a value"] * 2
     assert best_rewrite(results) is results[2]
+
+
+def test_every_rule_gives_a_prompt_that_ends_where_the_rewrite_starts():
+    [request] = requests("hardcoded-secret")
+    for rule in all_rules().values():
+        prompt = replace(request, finding=replace(request.finding, rule=rule.id)).prompt
+        assert prompt.endswith(f"{request.code}\n\n# After: fixed. {rule.why}\n")

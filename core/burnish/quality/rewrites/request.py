@@ -16,7 +16,7 @@ REWRITES_ASKED = 6
 _MAX_EXAMPLE = 600
 _MAX_SECOND_TRY = 500
 _DEF = re.compile(r"(?:async )?def ")
-_FUNCTION = re.compile(r"(?:async )?def .*\n((?: .*\n?)+)")
+_FUNCTION = re.compile(r"(?:async )?def .*\n((?: .*+\n?)++)")
 _IMPORTS = re.compile(r"^(?:import|from) .*\n+", re.MULTILINE)
 
 
