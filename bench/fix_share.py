@@ -1,6 +1,6 @@
 """The share of findings for which an edit passes the check. It changes and runs nothing.
 
-python -m bench.fix_share FOLDER... [--rule ID]... [--show]
+python -m bench.fix_share FOLDER... [--rule ID]... [--security] [--show]
 
 Each finding is asked about as the editor would. --show prints the edits, and why others failed.
 """
@@ -21,6 +21,7 @@ from burnish.project.warm import collecting_seldom
 from burnish.quality.edits.check import check_edit
 from burnish.quality.edits.sources import checked_edits, proposals
 from burnish.quality.edits.subject import Subject
+from burnish.quality.rules.catalogue import all_rules
 from burnish.reports.diff import unified
 
 
@@ -61,8 +62,11 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folders", nargs="+", metavar="FOLDER", type=Path)
     parser.add_argument("--rule", action="append", default=[])
+    parser.add_argument("--security", action="store_true", help="only the rules of that dimension")
     parser.add_argument("--show", action="store_true")
     options = parser.parse_args()
+    if options.security:
+        options.rule += [it.id for it in all_rules().values() if it.dimension == "security"]
     if options.show:
         logging.basicConfig()
         logging.getLogger("burnish.quality.edits").setLevel(logging.DEBUG)

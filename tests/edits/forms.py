@@ -195,6 +195,25 @@ def parse(text):
 def show(prices: dict):
     for name in prices:
         print(name, prices[name] * 2)
+## repeated-lookup
+def names(prices):
+    return [name for name, _ in prices.items()]
+## unverified-tls
+import requests
+def fetch(url):
+    verify = False
+    return requests.get(url, verify=verify, timeout=5)
+## unsafe-deserialization
+from yaml import Loader, load
+def restore(text):
+    return load(text, Loader)
+## exposed-model-fields none
+from django.forms import ModelForm
+from library import Book
+class BookForm(ModelForm):
+    class Meta:
+        model = Book
+        fields = "__all__"
 ## copy-in-loop
 def flat(rows):
     return sum(rows, [])

@@ -107,3 +107,26 @@ def test_ruffs_settings_give_the_style_and_bar_fixes(tmp_path):
     write(tmp_path, {"base.toml": base, "pyproject.toml": project, "a.py": "import os\n"})
     assert style_for(tmp_path / "a.py") == Style(70, "'", (3, 9), frozenset({"unused-import"}))
     assert burnish_score(tmp_path, "--diff").stdout == ""
+
+
+def test_a_fix_reads_the_project_for_a_models_fields_and_for_an_import(tmp_path):
+    model = """from django.db import models
+class Stamped(models.Model):
+    note = models.TextField()
+    made = models.DateField(auto_now_add=True)
+class Book(Stamped):
+    title = models.CharField()
+    code = models.CharField(editable=False)
+    owner = models.ForeignKey("User")
+"""
+    form = """from django.forms import ModelForm
+class BookForm(ModelForm):
+    class Meta:
+        model = Book
+        exclude = ("owner",)
+"""
+    write(tmp_path, {"shop/__init__.py": "", "shop/models.py": model, "shop/forms.py": form})
+    burnish_score(tmp_path, "--fix", "--unsafe-fixes")
+    fixed = (tmp_path / "shop/forms.py").read_text()
+    assert "from shop.models import Book\n" in fixed
+    assert fixed.endswith('fields = ["note", "title"]\n')

@@ -71,7 +71,11 @@ class Subject:
     @cached_property
     def file(self) -> FixedFile | None:
         """What the rules' fixes need to know of it."""
-        return FixedFile(self.module, self.context.style, self.view) if self.module else None
+        return (
+            FixedFile(self.module, self.context.style, self.view, self.context.read)
+            if self.module
+            else None
+        )
 
     @cached_property
     def _analysis(self) -> Analysis:

@@ -4,7 +4,7 @@ import ast
 import builtins
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 
 from burnish.index.project import IndexView, Neighbours
@@ -26,9 +26,16 @@ _IMPORTED = re.compile(r"^[ \t]*(?:from|import) (\w+)", re.MULTILINE)
 
 
 class FixedFile:
-    """It works nothing out until asked."""
+    """It works nothing out until asked. `read` gives another file's text first, by its path."""
 
-    def __init__(self, module: ParsedModule, style: Style, view: IndexView | None) -> None:
+    def __init__(
+        self,
+        module: ParsedModule,
+        style: Style,
+        view: IndexView | None,
+        read: Callable[[str], tuple[str, object] | None],
+    ) -> None:
+        self.read = read
         self.module, self.source, self.style, self.view = module, module.source, style, view
         self.uses = NameUses(module)
         self._scopes: dict[Unit, list[Scope]] = {}

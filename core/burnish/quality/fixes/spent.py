@@ -19,8 +19,8 @@ def without_spent_imports(fix: Fix, file: FixedFile) -> Fix:
     edits, spent = list(fix.edits), _spent(fix, file)
     for statement in file.module.tree.body if spent else ():
         if isinstance(statement, ast.Import | ast.ImportFrom):
-            for alias in [it for it in statement.names if bound_name(it) in spent][:1]:
-                edits = _without(edits, statement, alias, file.source)
+            gone = [it for it in statement.names if bound_name(it) in spent]
+            edits = _without(edits, statement, gone, file.source) if gone else edits
     return fix if edits == list(fix.edits) else replace(fix, edits=tuple(edits), safe=False)
 
 
@@ -33,15 +33,16 @@ def _spent(fix: Fix, file: FixedFile) -> set[str]:
 
 
 def _without(
-    edits: list[Edit], statement: ast.Import | ast.ImportFrom, alias: ast.alias, source: Source
+    edits: list[Edit], statement: ast.Import | ast.ImportFrom, gone: list[ast.alias], source: Source
 ) -> list[Edit]:
     """What the fix adds to the statement, or beside it, takes the place of what goes."""
     first, last = statement.lineno, statement.end_lineno or 0
     near = dict.fromkeys(it for it in edits if first <= it.line <= last)
     others = [it for it in edits if it not in near]
-    if len(statement.names) == 1:
+    if len(gone) == len(statement.names):
         text = "".join(f"{_as_a_line(it, statement)}\n" for it in near)
         return [Edit(first, 1, last + 1, 1, text), *others]
+    alias = gone[0]
     if (added := next((it for it in near if _is_a_name(it)), None)) is None:
         return [*edits, without_alias(alias, statement.names, source)]
     start, end = (

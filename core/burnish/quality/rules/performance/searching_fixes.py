@@ -124,6 +124,7 @@ def _added_too(site: FixSite, change: ast.expr, name: str) -> Edit:
 @fixes(REPEATED_LOOKUP)
 def _with_its_value(site: FixSite) -> Fixes:
     loop, tree = site.node(ast.For), site.tree
+    need("`.items()`" in site.finding.message)
     key = need(loop.target.id if isinstance(loop.target, ast.Name) else None)
     is_keys = isinstance(loop.iter, ast.Call) and label_of(loop.iter) == "keys"
     path = need(path_of(getattr(loop.iter, "func", loop.iter)).removesuffix(".keys" * is_keys))
@@ -144,3 +145,17 @@ def _with_its_value(site: FixSite) -> Fixes:
     yield site.fix(
         "Loop over its items", *header, *(site.replace(it, name) for it in need(lookups))
     )
+
+
+@fixes(REPEATED_LOOKUP)
+def _only_its_keys(site: FixSite) -> Fixes:
+    """Ruff would write `.keys()`, which is a finding of its own."""
+    need("`keys()`" in site.finding.message)
+    match next(it for it in site.path if isinstance(it, ast.For | ast.comprehension)):
+        case ast.For(
+            ast.Tuple([key, _]) as pair, ast.Call(ast.Attribute(mapping)) as items
+        ) | ast.comprehension(
+            ast.Tuple([key, _]) as pair, ast.Call(ast.Attribute(mapping)) as items
+        ):
+            edits = site.replace(pair, site.text(key)), site.replace(items, site.operand(mapping))
+            yield site.fix("Loop over its keys", *edits)

@@ -8,6 +8,7 @@ from burnish.quality.fixes.place import need
 from burnish.quality.fixes.site import FixSite
 from burnish.quality.rules.fixer import Fixes, fixes
 from burnish.quality.rules.security.settings import CLEARTEXT, COOKIE, DEBUG, INTERFACES, TLS
+from burnish.quality.semantic.calls import only_use
 from burnish.quality.semantic.names import constant_of
 from burnish.quality.semantic.tree import label_of, path_of
 
@@ -34,7 +35,10 @@ def _verify(site: FixSite) -> Fixes:
         yield site.fix(title, site.rename(call.node.func, _CHECKING[call.method]))
     else:
         switch = need(next((it for it in call.keywords if it.startswith("verify")), None))
-        yield site.fix(title, without_argument(site, call.node, switch))
+        value = site.scope.follow(call.keywords[switch])
+        is_spent = only_use(site.scope, value) is call.keywords[switch] is not value
+        spent = [site.remove(site.statement(value))] if is_spent else []
+        yield site.fix(title, *spent, without_argument(site, call.node, switch))
 
 
 @fixes(CLEARTEXT)
