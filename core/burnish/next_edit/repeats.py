@@ -26,15 +26,22 @@ def repeating(
 
     Each time that a change is `dismissed`, it needs four times as many examples.
     """
-    edits = [it for it in (*earlier, edit) if edit.hunks and it.hunks == edit.hunks]
-    if not any(it.has_keys for it in edits) or len(edits) < 2:
-        return None
-    made = [(its, it) for its in edits for it in its.rewrites]
-    alike = [(its, it) for its, it in made if it.hunks == made[-1][1].hunks]
+    alike = _examples(earlier, edit)
     if len(alike) < 2 * 4 ** dismissed.count(edit.hunks) or alike[-1][1].is_layout:
         return None
     pattern = RewritePattern.of([it for _, it in alike])
     return RepeatedChange(pattern, alike).intent() if _carries_over(pattern) else None
+
+
+def _examples(
+    earlier: Iterable[TypedEdit], edit: TypedEdit
+) -> list[tuple[TypedEdit, TokenRewrite]]:
+    """Changes that all came whole, with no key typed, may be a program's."""
+    edits = [it for it in (*earlier, edit) if edit.hunks and it.hunks == edit.hunks]
+    if len(edits) < 2 or not any(it.has_keys for it in edits):
+        return []
+    made = [(its, it) for its in edits for it in its.rewrites]
+    return [(its, it) for its, it in made if it.hunks == made[-1][1].hunks]
 
 
 def _carries_over(pattern: RewritePattern) -> bool:
