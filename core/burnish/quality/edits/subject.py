@@ -71,11 +71,10 @@ class Subject:
     @cached_property
     def file(self) -> FixedFile | None:
         """What the rules' fixes need to know of it."""
-        return (
-            FixedFile(self.module, self.context.style, self.view, self.context.read)
-            if self.module
-            else None
-        )
+        if self.module is None:
+            return None
+        it = self.context
+        return FixedFile(self.module, it.style, self.view, it.read, it.checks.units)
 
     @cached_property
     def _analysis(self) -> Analysis:

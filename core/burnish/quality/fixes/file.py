@@ -4,7 +4,7 @@ import ast
 import builtins
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 
 from burnish.index.project import IndexView, Neighbours
@@ -15,7 +15,8 @@ from burnish.quality.model.style import Style
 from burnish.quality.semantic.indexing import indexed_module
 from burnish.quality.semantic.module import Recorded, SemanticModel
 from burnish.quality.semantic.scope import Scope, with_nested
-from burnish.quality.semantic.units import Unit, pieces_of
+from burnish.quality.semantic.tree import Tree
+from burnish.quality.semantic.units import Unit, UnitText, pieces_of
 from burnish.quality.syntax.parsing import ParsedModule
 from burnish.quality.syntax.source import NAME, STRING_OR_COMMENT, indentation
 
@@ -26,7 +27,10 @@ _IMPORTED = re.compile(r"^[ \t]*(?:from|import) (\w+)", re.MULTILINE)
 
 
 class FixedFile:
-    """It works nothing out until asked. `read` gives another file's text first, by its path."""
+    """It works nothing out until asked. `read` gives another file's text first, by its path.
+
+    `earlier` has the units of another version of the file, as a `CheckCache` keeps them.
+    """
 
     def __init__(
         self,
@@ -34,16 +38,21 @@ class FixedFile:
         style: Style,
         view: IndexView | None,
         read: Callable[[str], tuple[str, object] | None],
+        earlier: Mapping[object, Unit],
     ) -> None:
-        self.read = read
+        self.read, self._earlier = read, earlier
         self.module, self.source, self.style, self.view = module, module.source, style, view
         self.uses = NameUses(module)
-        self._scopes: dict[Unit, list[Scope]] = {}
+        self._scopes: dict[ast.AST, list[Scope]] = {}
 
     @cached_property
     def model(self) -> SemanticModel:
-        lines = self.source.lines
-        units = [Unit(piece, lines) for piece in pieces_of(self.module.tree, lines)]
+        """For what a function can know of the others. Their nodes may be another version's."""
+        (top, *rest), lines = self._pieces, self.source.lines
+        units = [
+            Unit(top, lines),
+            *(self._earlier.get((it.key, 1)) or Unit(it, lines) for it in rest),
+        ]
 
         def own() -> IndexedModule:
             alone = SemanticModel(units, Thresholds(), frozenset())
@@ -54,11 +63,21 @@ class FixedFile:
     def scope_of(self, path: Sequence[ast.AST]) -> Scope:
         """That of the innermost function among a node and its ancestors."""
         model, nodes = self.model, set(path)
-        unit = next(it for it in reversed(model.units) if it.tree.root in nodes)
-        if unit not in self._scopes:
-            outermost = Scope(unit.tree, Recorded(model), model.thresholds, unit.owner)
-            self._scopes[unit] = with_nested(outermost)
-        return next(it for it in reversed(self._scopes[unit]) if it.tree.root in nodes)
+        piece = next(it for it in reversed(self._pieces) if it.node in nodes)
+        if piece.node not in self._scopes:
+            tree = Unit(piece, self.source.lines).tree
+            outermost = Scope(tree, Recorded(model), model.thresholds, piece.owner)
+            self._scopes[piece.node] = with_nested(outermost)
+        return next(it for it in reversed(self._scopes[piece.node]) if it.tree.root in nodes)
+
+    def functions_with(self, text: str) -> Iterator[Tree]:
+        """Those whose code has some text."""
+        pieces = (it for it in self._pieces[1:] if any(text in str(line) for line in it.key))
+        return (Unit(it, self.source.lines).tree for it in pieces)
+
+    @cached_property
+    def _pieces(self) -> list[UnitText]:
+        return pieces_of(self.module.tree, self.source.lines)
 
     def names_near(self, scope: Scope) -> set[str]:
         """Those that a new variable must not have."""

@@ -52,7 +52,7 @@ def _written(site: FixSite, node: ast.Constant) -> str:
 
 def _places(site: FixSite, value: object) -> Iterator[tuple[ast.AST | None, ast.Constant]]:
     """Each with its parent."""
-    for tree in (unit.tree for unit in site.file.model.units[1:]):
+    for tree in site.file.functions_with(_clue(value)):
         for node in tree.all(ast.Constant):
             parent = tree.parent(node)
             if (
@@ -93,3 +93,8 @@ def _name_for(value: object) -> str:
     ]
     kind = ["url"] if "://" in value else []
     return "_".join([*list(dict.fromkeys(words))[:_MAX_WORDS], *kind]).upper() if words else ""
+
+
+def _clue(value: object) -> str:
+    """A word of a text, by which most functions can be passed over."""
+    return next(iter(re.findall(r"[A-Za-z]{3}", value) if isinstance(value, str) else ()), "")
