@@ -1,9 +1,10 @@
 """The time from asking for code actions to getting a checked fix, over LSP.
 
-python -m bench.fix_latency FOLDER... [--findings N]
+python -m bench.fix_latency FOLDER... [--findings N] [--by-hand]
 
 It opens each file of 800 to 1,200 lines in its project, and asks at up to N findings. The text is
-changed before each, so that no answer is remembered. No file is written.
+changed before each, so that no answer is remembered. No file is written. It asks as the light bulb
+does, or --by-hand, which also works out the refactorings of the function around the finding.
 """
 
 import argparse
@@ -25,7 +26,7 @@ def processor_time(editor):
     return sum(sum(it.cpu_times()[:2]) for it in (server, *server.children()))
 
 
-def waits(editor, scored, most):
+def waits(editor, scored, most, trigger):
     """For each answer that holds a fix: whether it is the file's first, and its two times."""
     text, findings = scored.path.read_text("utf-8"), scored.report.findings
     uri, is_first = editor.open(scored.path.as_uri(), text), True
@@ -33,7 +34,8 @@ def waits(editor, scored, most):
         editor.change(uri, edit("\n", text.count("\n"), 0))
         editor.settled(uri)
         time.sleep(0.2)
-        place, context = span(finding.line - 1, finding.column - 1), {"diagnostics": []}
+        place = span(finding.line - 1, finding.column - 1)
+        context = {"diagnostics": [], "triggerKind": trigger}
         used, asked = processor_time(editor), time.perf_counter()
         actions = editor.about("codeAction", uri, range=place, context=context)
         waited, used = time.perf_counter() - asked, processor_time(editor) - used
@@ -48,12 +50,17 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folders", nargs="+", metavar="FOLDER", type=Path)
     parser.add_argument("--findings", type=int, default=12)
+    parser.add_argument("--by-hand", dest="trigger", action="store_const", const=1, default=2)
     options = parser.parse_args()
     found = []
     for folder in map(Path.resolve, options.folders):
         long = [it for it in score_paths([folder]) if it.lines in LINES and it.path.suffix == ".py"]
         with Editor(folder) as editor:
-            found += [it for scored in long for it in waits(editor, scored, options.findings)]
+            found += [
+                it
+                for scored in long
+                for it in waits(editor, scored, options.findings, options.trigger)
+            ]
     for name, wanted in {"all": (0, 1), "a file's first": (1,), "later": (0,)}.items():
         waited, used = zip(*(it[1:] for it in found if it[0] in wanted), strict=True)
         slow = statistics.quantiles(waited, n=10, method="inclusive")[-1]
