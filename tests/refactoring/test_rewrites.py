@@ -61,6 +61,7 @@ def test_a_real_rewrite_passes_and_is_never_safe():
         ("value = eval(text.strip())  # nosec", "silences"),
         ("value = json.loads(text.strip())", "adds undefined-name"),
         ("value = eval(text.strip(), {})", "finding"),
+        ("value = ast.literal_eval(text._raw.strip())", "makes up `_raw`"),
         ("value = (", "does not parse"),
     ],
 )

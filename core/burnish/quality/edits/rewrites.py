@@ -10,7 +10,7 @@ from burnish.quality.model.figures import penalty
 from burnish.quality.model.finding import Fix
 from burnish.quality.refactoring.sizes import SIZE_RULES
 from burnish.quality.rewrites.request import RewriteRequest
-from burnish.quality.rewrites.work import lost_work
+from burnish.quality.rewrites.work import invented_member, lost_work
 from burnish.quality.syntax.parsing import parses
 from burnish.quality.syntax.source import normalize
 
@@ -22,8 +22,9 @@ def check_rewrite(subject: Subject, request: RewriteRequest, code: str) -> Check
     code, finding = normalize(code).strip("\n").rstrip(), request.finding
     if subject.module is None or not parses(code):
         return Rejection("does not parse")
-    if loss := lost_work(request.code, code, finding, request.first, request.margin):
-        return Rejection(loss)
+    loss = lost_work(request.code, code, finding, request.first, request.margin)
+    if fault := loss or invented_member(code, subject.text):
+        return Rejection(fault)
     fix = Fix(f"the model's rewrite for {finding.rule}", (request.edit(subject.module, code),))
     # A function may be the better for a rewrite, and still be too long.
     function = function_at(subject.report, finding.line) if finding.rule in SIZE_RULES else None

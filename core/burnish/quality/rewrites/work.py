@@ -11,7 +11,7 @@ from burnish.quality.refactoring.exits import always_leaves
 from burnish.quality.semantic.names import BUILTINS
 from burnish.quality.semantic.tree import is_filler, label_of
 from burnish.quality.semantic.words import table
-from burnish.quality.syntax.source import STRING_OR_COMMENT
+from burnish.quality.syntax.source import NAME, STRING_OR_COMMENT
 
 _WORD = re.compile(r"[^\W_]{3,}")
 _SILENCER = re.compile(r"\b(?:noqa|nosec|burnish|ignore|disable)\b", re.IGNORECASE)
@@ -32,6 +32,14 @@ def lost_work(before: str, after: str, finding: Finding, first: int, margin: str
     flagged = {it for it in ast.walk(old) if _is_flagged(it, start, end)}
     losses = chain(_lost_steps(old, new, flagged), _lost_values(old, new, flagged))
     return next(losses, "") or _new_silencer(before, after)
+
+
+def invented_member(code: str, file: str) -> str:
+    """A member of `self`, or a private one, that the file never names. No analyzer would see it."""
+    members = (it for it in ast.walk(ast.parse(code)) if isinstance(it, ast.Attribute))
+    own = (it.attr for it in members if label_of(it.value) in ("self", "cls") or it.attr[0] == "_")
+    known = {*NAME.findall(file), *dir(type)}
+    return next((f"makes up `{name}`" for name in own if name not in known), "")
 
 
 def _is_flagged(node: ast.AST, start: tuple[int, int], end: tuple[int, int]) -> bool:
