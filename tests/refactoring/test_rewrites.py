@@ -59,9 +59,10 @@ def test_a_real_rewrite_passes_and_is_never_safe():
         (CALL, "no longer sets `value`"),
         (f"if False:\n    value = {CALL}", "cannot run"),
         ("value = eval(text.strip())  # nosec", "silences"),
-        ("value = json.loads(text.strip())", "adds undefined-name"),
+        ("value = other.literal_eval(text.strip())", "adds undefined-name"),
         ("value = eval(text.strip(), {})", "finding"),
         ("value = ast.literal_eval(text._raw.strip())", "makes up `_raw`"),
+        ("value = os.getenv(text.strip())", "drops the call of `eval`"),
         ("value = (", "does not parse"),
     ],
 )

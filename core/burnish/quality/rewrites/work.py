@@ -8,6 +8,7 @@ from itertools import chain
 
 from burnish.quality.model.finding import Finding
 from burnish.quality.refactoring.exits import always_leaves
+from burnish.quality.rules.catalogue import all_rules
 from burnish.quality.semantic.names import BUILTINS
 from burnish.quality.semantic.tree import is_filler, label_of
 from burnish.quality.semantic.words import table
@@ -30,7 +31,11 @@ def lost_work(before: str, after: str, finding: Finding, first: int, margin: str
     start = (finding.line - first + 1, finding.column - 1 - len(margin))
     end = (finding.end_line - first + 1, finding.end_column - 1 - len(margin))
     flagged = {it for it in ast.walk(old) if _is_flagged(it, start, end)}
-    losses = chain(_lost_steps(old, new, flagged), _lost_values(old, new, flagged))
+    losses = chain(
+        _lost_steps(old, new, flagged),
+        _swapped_calls(old, new, finding),
+        _lost_values(old, new, flagged),
+    )
     return next(losses, "") or _new_silencer(before, after)
 
 
@@ -72,6 +77,15 @@ def _lost_steps(old: ast.Module, new: ast.Module, flagged: set[ast.AST]) -> Iter
     yield from (f"no longer sets `{name}`" for name in sorted(_stores(old, flagged) - stores))
     if len(stores) < len(_stores(old, set())):
         yield "drops an assignment"
+
+
+def _swapped_calls(old: ast.Module, new: ast.Module, finding: Finding) -> Iterator[str]:
+    """A call may give way to its own variant, as `bulk_create`, or to one that the rule advises."""
+    was, now = _calls(old, set()), _calls(new, set())
+    advice = set(NAME.findall(f"{all_rules()[finding.rule].good} {finding.message}"))
+    for name in was - now:
+        if not any(name in other or other in advice for other in now - was):
+            yield f"drops the call of `{name}`"
 
 
 def _lost_values(old: ast.Module, new: ast.Module, flagged: set[ast.AST]) -> Iterator[str]:
