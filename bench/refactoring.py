@@ -1,6 +1,6 @@
 """How far refactorings raise the worst functions of real applications, and how soon they come.
 
-    python -m bench.refactoring FOLDER... [--count 20] [--fixes] [--pairs FILE --key FILE] [--seed 0]
+    python -m bench.refactoring FOLDER... [--count 20] [--fixes] [--pairs FILE --key FILE]
 
 The best checked refactoring of each function is applied until there is none. No file is changed.
 `--pairs` gets each function before and after, in a random order that only `--key` tells.
@@ -64,13 +64,14 @@ def first_fix(subject, function):
 def refactored(subject, function, kinds, seconds, *, fixes):
     rank = [it for it in subject.report.functions if it.name == function.name].index(function)
     while True:
-        started = time.perf_counter()
+        started, used = time.perf_counter(), time.process_time()
         edits = (fixes and first_fix(subject, function)) or checked_refactorings(
             subject, function.line
         )
         if not edits:
             return subject, function
-        seconds.append((time.perf_counter() - started, subject.text.count("\n")))
+        spent = (time.perf_counter() - started, time.process_time() - used)
+        seconds.append((*spent, subject.text.count("\n")))
         best = min(edits, key=lambda it: it.after.report.penalty)
         kinds[best.proposal.kind] += 1
         subject = best.after
@@ -128,10 +129,9 @@ def main():
         print(f"Mean score, {label}: {statistics.mean(column):.1f}")
     print("Applied:", dict(kinds))
     if seconds:
-        times, sizes = (statistics.median(it) for it in zip(*seconds, strict=True))
-        print(
-            f"Time to offer: median {times * 1000:.0f} ms, in files of a median {sizes:.0f} lines"
-        )
+        times, own, sizes = (statistics.median(it) for it in zip(*seconds, strict=True))
+        print(f"Time to offer: median {times * 1000:.0f} ms", end=", ")
+        print(f"{own * 1000:.0f} ms of this process's CPU, in files of a median {sizes:.0f} lines")
     if asked.pairs:
         write_pairs(pairs, asked)
 

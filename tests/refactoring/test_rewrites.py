@@ -101,3 +101,10 @@ def test_every_rule_gives_a_prompt_that_ends_where_the_rewrite_starts():
     for rule in all_rules().values():
         prompt = replace(request, finding=replace(request.finding, rule=rule.id)).prompt
         assert prompt.endswith(f"{request.code}\n\n# After: fixed. {rule.why}\n")
+
+
+def test_making_one_copy_differ_is_no_rewrite():
+    subject = Subject(all_rules()["duplicate-code"].bad)
+    [finding] = subject.report.findings
+    request = requests_for(subject.module, finding)[0]
+    assert "copies" in check_rewrite(subject, request, f"{request.code}.copy()").reason

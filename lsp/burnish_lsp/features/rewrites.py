@@ -9,7 +9,7 @@ from lsprotocol import types
 from burnish.errors import BurnishError
 from burnish.quality.edits.proposal import CheckedEdit, Rejection
 from burnish.quality.edits.refactorings import function_at
-from burnish.quality.edits.rewrites import best_rewrite, check_rewrite
+from burnish.quality.edits.rewrites import best_rewrite, check_rewrite, is_rewritable
 from burnish.quality.edits.subject import Subject
 from burnish.quality.model.finding import Finding, worst_first
 from burnish.quality.rewrites.request import (
@@ -51,7 +51,7 @@ class Rewrites:
         if view.report.error or self._why_not(document):
             return []
         actions = []
-        for rule, finding in {it.rule: it for it in findings}.items():
+        for rule, finding in {it.rule: it for it in findings if is_rewritable(it)}.items():
             title = f"Burnish: improve {rule} with the model"
             line = view.module.localised(finding)[1].line - 1
             command = types.Command(title, IMPROVE, arguments=[document.uri, line, rule])
@@ -85,8 +85,10 @@ class Rewrites:
         found = [it for it in view.report.findings if it.line <= line <= it.end_line]
         if not (found or rule) and (function := function_at(view.report, line)):
             found = view.findings_by_function()[function.line]
-        if not (found := [it for it in found if rule in ("", it.rule)]):
-            raise BurnishError("there is no finding here. Put the cursor on one.")
+        if not (found := [it for it in found if rule in ("", it.rule) and is_rewritable(it)]):
+            raise BurnishError(
+                "there is no finding here that a rewrite could fix. Put the cursor on one."
+            )
         return view, worst_first(found)[0]
 
     async def _results(self, view: View, uri: str, finding: Finding) -> _Results:

@@ -7,14 +7,20 @@ from burnish.quality.edits.proposal import CheckedEdit, Proposal, Rejection
 from burnish.quality.edits.refactorings import function_at
 from burnish.quality.edits.subject import Subject
 from burnish.quality.model.figures import penalty
-from burnish.quality.model.finding import Fix
+from burnish.quality.model.finding import Finding, Fix
 from burnish.quality.refactoring.sizes import SIZE_RULES
 from burnish.quality.rewrites.request import RewriteRequest
 from burnish.quality.rewrites.work import invented_member, lost_work
+from burnish.quality.rules.maintainability.duplication import BLOCK
 from burnish.quality.syntax.parsing import parses
 from burnish.quality.syntax.source import normalize
 
 REWRITE = "rewrite"
+
+
+def is_rewritable(finding: Finding) -> bool:
+    """Any change to one copy of a repeated block ends that finding, and mends nothing."""
+    return finding.rule != BLOCK.id
 
 
 def check_rewrite(subject: Subject, request: RewriteRequest, code: str) -> CheckedEdit | Rejection:
@@ -22,6 +28,8 @@ def check_rewrite(subject: Subject, request: RewriteRequest, code: str) -> Check
     code, finding = normalize(code).strip("\n").rstrip(), request.finding
     if subject.module is None or not parses(code):
         return Rejection("does not parse")
+    if not is_rewritable(finding):
+        return Rejection("only makes the copies differ")
     loss = lost_work(request.code, code, finding, request.first, request.margin)
     if fault := loss or invented_member(code, subject.text):
         return Rejection(fault)

@@ -48,12 +48,14 @@ def invented_member(code: str, file: str) -> str:
 
 
 def _is_flagged(node: ast.AST, start: tuple[int, int], end: tuple[int, int]) -> bool:
-    """A call that the finding is on or in, or a constant or an attribute within the finding."""
+    """A call or an attribute that the finding is on, or a constant at its edge."""
     if not isinstance(node, ast.Call | ast.Constant | ast.Attribute):
         return False
     first, last = (node.lineno, node.col_offset), (node.end_lineno or 0, node.end_col_offset or 0)
     if isinstance(node, ast.Call):
         return first == start or (first <= start and end <= last and _is_innermost(node, start))
+    if isinstance(node, ast.Attribute):
+        return first <= start and last == end
     return start <= first and last <= end and (first == start or last == end)
 
 
