@@ -8,10 +8,11 @@ from itertools import chain
 
 from burnish.quality.model.finding import Finding
 from burnish.quality.refactoring.exits import always_leaves
+from burnish.quality.rules.catalogue import all_rules
 from burnish.quality.semantic.names import BUILTINS
 from burnish.quality.semantic.tree import is_filler, label_of
 from burnish.quality.semantic.words import table
-from burnish.quality.syntax.source import STRING_OR_COMMENT
+from burnish.quality.syntax.source import NAME, STRING_OR_COMMENT
 
 _WORD = re.compile(r"[^\W_]{3,}")
 _SILENCER = re.compile(r"\b(?:noqa|nosec|burnish|ignore|disable)\b", re.IGNORECASE)
@@ -30,17 +31,31 @@ def lost_work(before: str, after: str, finding: Finding, first: int, margin: str
     start = (finding.line - first + 1, finding.column - 1 - len(margin))
     end = (finding.end_line - first + 1, finding.end_column - 1 - len(margin))
     flagged = {it for it in ast.walk(old) if _is_flagged(it, start, end)}
-    losses = chain(_lost_steps(old, new, flagged), _lost_values(old, new, flagged))
+    losses = chain(
+        _lost_steps(old, new, flagged),
+        _swapped_calls(old, new, finding),
+        _lost_values(old, new, flagged),
+    )
     return next(losses, "") or _new_silencer(before, after)
 
 
+def invented_member(code: str, file: str) -> str:
+    """A member of `self`, or a private one, that the file never names. No analyzer would see it."""
+    members = (it for it in ast.walk(ast.parse(code)) if isinstance(it, ast.Attribute))
+    own = (it.attr for it in members if label_of(it.value) in ("self", "cls") or it.attr[0] == "_")
+    known = {*NAME.findall(file), *dir(type)}
+    return next((f"makes up `{name}`" for name in own if name not in known), "")
+
+
 def _is_flagged(node: ast.AST, start: tuple[int, int], end: tuple[int, int]) -> bool:
-    """A call that the finding is on or in, or a constant or an attribute within the finding."""
+    """A call or an attribute that the finding is on, or a constant at its edge."""
     if not isinstance(node, ast.Call | ast.Constant | ast.Attribute):
         return False
     first, last = (node.lineno, node.col_offset), (node.end_lineno or 0, node.end_col_offset or 0)
     if isinstance(node, ast.Call):
         return first == start or (first <= start and end <= last and _is_innermost(node, start))
+    if isinstance(node, ast.Attribute):
+        return first <= start and last == end
     return start <= first and last <= end and (first == start or last == end)
 
 
@@ -64,6 +79,15 @@ def _lost_steps(old: ast.Module, new: ast.Module, flagged: set[ast.AST]) -> Iter
     yield from (f"no longer sets `{name}`" for name in sorted(_stores(old, flagged) - stores))
     if len(stores) < len(_stores(old, set())):
         yield "drops an assignment"
+
+
+def _swapped_calls(old: ast.Module, new: ast.Module, finding: Finding) -> Iterator[str]:
+    """A call may give way to its own variant, as `bulk_create`, or to one that the rule advises."""
+    was, now = _calls(old, set()), _calls(new, set())
+    advice = set(NAME.findall(f"{all_rules()[finding.rule].good} {finding.message}"))
+    for name in was - now:
+        if not any(name in other or other in advice for other in now - was):
+            yield f"drops the call of `{name}`"
 
 
 def _lost_values(old: ast.Module, new: ast.Module, flagged: set[ast.AST]) -> Iterator[str]:
