@@ -9,6 +9,8 @@ from lsprotocol import types
 from burnish_lsp import suggest
 from burnish_lsp.features.advisories import Advisories
 from burnish_lsp.features.scoring import Scoring
+from burnish_lsp.next_edit.feature import NextEdits
+from burnish_lsp.outcomes.edits import EditOutcomes
 from burnish_lsp.overview.changes import ChangeWatcher
 from burnish_lsp.overview.request import Overview
 from burnish_lsp.transport.server import BurnishServer
@@ -24,10 +26,13 @@ class Session:
 
     def __init__(self) -> None:
         self.server = server = BurnishServer()
-        self._scoring = Scoring(server)
+        outcomes = EditOutcomes(server)
+        self._scoring = Scoring(server, outcomes)
         scores = self._scoring.scores
+        self._ghost = suggest.install(server, scores.index_of)
+        self._next_edits = NextEdits(server, scores, outcomes)
         # Suggestions first: at the end, their records are written before analyses are waited for.
-        listeners: list[Listener] = [suggest.install(server, scores.index_of), self._scoring]
+        listeners: list[Listener] = [self._ghost, outcomes, self._next_edits, self._scoring]
         self._sync = Sync(server, listeners, scores.touch, Advisories(server))
         self._changes = ChangeWatcher(server, scores.follow_surroundings, scores.follow_files)
         scores.on_surroundings = partial(self._changes.announce, "workspace")
@@ -54,7 +59,7 @@ class Session:
         server.positions.use(server.workspace.position_encoding or "utf-16")
         if not params.workspace_folders and (root := server.workspace.root_uri):
             server.workspace.add_folder(types.WorkspaceFolder(root, ""))
-        self._scoring.register()
+        self._scoring.register(self._ghost, self._next_edits.actions)
         self._apply(_section(params.initialization_options))
 
     def _did_change_configuration(self, params: types.DidChangeConfigurationParams) -> None:

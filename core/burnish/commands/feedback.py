@@ -66,6 +66,8 @@ def show(
             line = record.prefix.count("\n") + 1
             before, after = record.prefix.rpartition("\n")[2], record.suffix.partition("\n")[0]
             say(f"{local_time(record.time)}  {record.outcome}  {record.path}:{line}")
+            if record.edit:
+                say(f"  edit       {record.edit}")
             say(f"  at         {before.lstrip()[-60:]}|{after[:30]}")
             if record.suggestion:
                 say(f"  suggested  {record.suggestion}")

@@ -50,4 +50,8 @@ MIGRATIONS: dict[str, tuple[Action, ...]] = {
     ),
     # From here on an entry of `piece_paths` may be a list: a title, then the piece's files.
     "secrets_by_syntax": ("CREATE INDEX records_by_place ON records (path, cursor)", _mask_again),
+    "kinds_of_edit": (
+        "ALTER TABLE records ADD COLUMN edit TEXT",
+        "CREATE INDEX records_by_edit ON records (edit, time) WHERE edit IS NOT NULL",
+    ),
 }

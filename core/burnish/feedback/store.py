@@ -9,7 +9,7 @@ from typing import Self
 from burnish.errors import BurnishError
 from burnish.feedback.database import Database, NoRoomError
 from burnish.feedback.erasure import Erasure, RecordFilter, erase, has_records, select, shrink_to
-from burnish.feedback.record import Outcome, Record
+from burnish.feedback.record import NEXT_EDIT, Outcome, Record
 from burnish.feedback.rows import Batch, read_records
 from burnish.project.cache import drop_cache
 from burnish.registry.runs import drop_checkpoints, drop_personal_runs, is_training
@@ -135,9 +135,11 @@ class FeedbackStore:
         with self.database.transaction() as connection:
             found = connection.execute(
                 # A mark beyond any number given out is from a store that has been replaced.
-                """SELECT count(*) FROM records WHERE kept != '' AND (number > :mark
+                """SELECT count(*) FROM records WHERE kept != '' AND (edit IS NULL
+                OR outcome IN ('accepted', 'changed') AND edit NOT LIKE :next || '%')
+                AND (number > :mark
                 OR :mark > (SELECT seq FROM sqlite_sequence WHERE name = 'records'))""",
-                {"mark": mark},
+                {"mark": mark, "next": NEXT_EDIT},
             )
             return int(found.fetchone()[0])
 

@@ -1,18 +1,23 @@
 """Code actions: fix, fix all that is safe, suppress here, and turn the rule off."""
 
 import asyncio
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
+from functools import partial
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
 from burnish.project.magics import python_lines
 from burnish.prompt.context import with_lf
+from burnish.quality.edits.proposal import CheckedEdit
 from burnish.quality.linter.suppressions import suppress
-from burnish.quality.model.finding import Edit, Finding, names_at_stake, worst_first
+from burnish.quality.model.finding import Edit, Finding, worst_first
+from burnish_lsp.features.checked_edits import CheckedEdits
 from burnish_lsp.features.diagnostics import as_diagnostic
 from burnish_lsp.features.edits import workspace_edit
-from burnish_lsp.features.fix_all import Fixer
+from burnish_lsp.features.fix_all import all_fixed
+from burnish_lsp.features.refactorings import EXTRACT, REWRITE, Refactorings
+from burnish_lsp.features.rewrites import Rewrites
 from burnish_lsp.features.rule_switch import turn_off_command
 from burnish_lsp.scores.scoreboard import Scoreboard
 from burnish_lsp.scores.view import View
@@ -26,16 +31,30 @@ FIX_NOTEBOOK = f"notebook.{FIX_ALL}"
 FIX_ALL_TITLE = "Burnish: fix all that is safe to fix"
 MAX_FINDINGS = 10
 
+OtherActions = Callable[[types.CodeActionParams], Awaitable[list[types.CodeAction]]]
+
 
 class Actions:
     """Made during `initialize`."""
 
-    def __init__(self, server: BurnishServer, scores: Scoreboard) -> None:
+    def __init__(
+        self,
+        server: BurnishServer,
+        scores: Scoreboard,
+        edits: CheckedEdits,
+        rewrites: Rewrites,
+        first: OtherActions,
+    ) -> None:
+        self._first = first
         self._server = server
+        self._edits = edits
         self._scores = scores
+        self._rewrites = rewrites
+        self._refactorings = Refactorings(server, edits)
         lazily = server.client_can("text_document.code_action.resolve_support.properties")
         self._resolves = "edit" in (lazily or ())
-        options = types.CodeActionOptions([QUICK_FIX, FIX_ALL, FIX_NOTEBOOK], resolve_provider=True)
+        kinds = [QUICK_FIX, FIX_ALL, FIX_NOTEBOOK, EXTRACT, REWRITE]
+        options = types.CodeActionOptions(kinds, resolve_provider=True)
         server.on(types.TEXT_DOCUMENT_CODE_ACTION, self._actions, options)
         server.on(types.CODE_ACTION_RESOLVE, self._resolve)
 
@@ -52,37 +71,24 @@ class Actions:
         start, end = (place(document.lines, at) for at in (params.range.start, params.range.end))
         here = worst_first(view.drawn_between(document, start, end))[:MAX_FINDINGS]
         here = here if _wanted(QUICK_FIX, only) else []
-        unused: frozenset[str] = frozenset()
-        if names_at_stake(here):
-            unused = await asyncio.to_thread(self._fixer(view).unused, here)
-        kinds = self._kinds_of_fix_all(view, document, here, only)
+        fixes = await self._edits.for_findings(view, here)
+        kinds = _kinds_of_fix_all(view, document, fixes, only, is_lazy=self._resolves or bool(here))
         fix_all = await asyncio.gather(*(self._fix_all(view, document, kind) for kind in kinds))
-        return [*self._fixes(view, here, unused), *fix_all, *self._silencers(view, here)]
+        others = self._rewrites.actions(view, document, _unfixed(here, fixes), QUICK_FIX)
+        if by_hand:
+            others += await self._refactorings.actions(
+                view,
+                view.module.line_of(document.uri, start[0]),
+                fixes,
+                partial(_wanted, only=only),
+            )
+        first = await self._first(params)
+        return [*first, *self._fixes(view, fixes), *fix_all, *others, *self._silencers(view, here)]
 
-    def _kinds_of_fix_all(
-        self, view: View, document: Document, here: Sequence[Finding], only: Sequence[str] | None
-    ) -> Iterator[str]:
-        safe = [] if view.report.error else list(filter(_has_safe_fix, view.report.findings))
-        if len(safe) > 1 and any(map(_has_safe_fix, here)):
-            yield QUICK_FIX
-        is_here = any(view.module.localised(finding)[0] is document for finding in safe)
-        # Fixing all scores the file again, too much for a request that a cursor's move sends.
-        if is_here and _wanted(FIX_ALL, only) and (only or here or self._resolves):
-            yield FIX_ALL
-        if safe and view.module.is_notebook and only and all(only) and _wanted(FIX_NOTEBOOK, only):
-            yield FIX_NOTEBOOK
-
-    def _fixes(
-        self, view: View, findings: Sequence[Finding], unused: frozenset[str]
-    ) -> Iterator[types.CodeAction]:
-        for finding in findings:
-            document, local = view.module.localised(finding)
-            if fix := local.fix:
-                is_safe = fix.is_safe_given(unused)
-                title = fix.title if is_safe else f"{fix.title} (may change behaviour)"
-                action = self._quick_fix(view, finding, title)
-                action.edit = workspace_edit(self._server, [(document, fix.edits)])
-                action.is_preferred = is_safe
+    def _fixes(self, view: View, fixes: Sequence[CheckedEdit]) -> Iterator[types.CodeAction]:
+        # Two findings may lead to one refactoring.
+        for edit in {it.proposal.fix.edits: it for it in fixes}.values():
+            if action := self._edits.action(view, edit, QUICK_FIX):
                 yield action
 
     def _silencers(self, view: View, findings: Sequence[Finding]) -> Iterator[types.CodeAction]:
@@ -118,7 +124,7 @@ class Actions:
         return action
 
     async def _all_fixed(self, view: View, uri: str, kind: str | None) -> types.WorkspaceEdit:
-        changes = await asyncio.to_thread(self._fixer(view).changes)
+        changes = await self._edits.run(view, partial(all_fixed, view.module))
         changes = [change for change in changes if kind != FIX_ALL or change[0].uri == uri]
         now = self._server.documents.parts(view.module.uri)
         if any(document not in now for document, _ in changes):
@@ -126,9 +132,29 @@ class Actions:
             raise JsonRpcException("the text changed while it was being fixed", code)
         return workspace_edit(self._server, changes)
 
-    def _fixer(self, view: View) -> Fixer:
-        others = [it.text for it in self._server.documents if it.owner != view.module.uri]
-        return Fixer(view, self._server.roots, others)
+
+def _kinds_of_fix_all(
+    view: View,
+    document: Document,
+    here: Sequence[CheckedEdit],
+    only: Sequence[str] | None,
+    *,
+    is_lazy: bool,
+) -> Iterator[str]:
+    hoped = _maybe_fixable(view, only)
+    if len(hoped) > 1 and any(edit.safe for edit in here):
+        yield QUICK_FIX
+    is_here = any(view.module.localised(finding)[0] is document for finding in hoped)
+    if is_here and _wanted(FIX_ALL, only) and (only or is_lazy):
+        yield FIX_ALL
+    if hoped and view.module.is_notebook and only and all(only) and _wanted(FIX_NOTEBOOK, only):
+        yield FIX_NOTEBOOK
+
+
+def _maybe_fixable(view: View, only: Sequence[str] | None) -> list[Finding]:
+    """Fixing all scores the file again, too much for a request that a cursor's move sends."""
+    findings = [] if view.report.error else view.report.findings
+    return findings if only and QUICK_FIX not in only else list(filter(_has_safe_fix, findings))
 
 
 def _suppression(view: View, finding: Finding) -> tuple[Document, Edit | None]:
@@ -140,6 +166,11 @@ def _suppression(view: View, finding: Finding) -> tuple[Document, Edit | None]:
         is_magic = python_lines(with_lf(document.text))[comment.line - 1].magic
         return document, None if is_magic else comment
     return document, comment
+
+
+def _unfixed(findings: Sequence[Finding], fixes: Sequence[CheckedEdit]) -> list[Finding]:
+    eased = {(it.rule, it.line) for edit in fixes for it in edit.eased}
+    return [it for it in findings if (it.rule, it.line) not in eased]
 
 
 def _has_safe_fix(finding: Finding) -> bool:

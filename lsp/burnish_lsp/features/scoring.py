@@ -3,13 +3,17 @@
 from collections.abc import Callable
 from functools import partial
 
-from burnish_lsp.features.actions import Actions
+from burnish_lsp.features.actions import Actions, OtherActions
+from burnish_lsp.features.checked_edits import CheckedEdits
 from burnish_lsp.features.diagnostics import Diagnostics
 from burnish_lsp.features.hover import Hover
 from burnish_lsp.features.lenses import Lenses
+from burnish_lsp.features.rewrites import Rewrites
 from burnish_lsp.features.rule_switch import RuleSwitch
 from burnish_lsp.features.score_notice import send_score
+from burnish_lsp.outcomes.edits import EditOutcomes
 from burnish_lsp.scores.scoreboard import Scoreboard
+from burnish_lsp.suggest.ghost_text import GhostText
 from burnish_lsp.transport.documents import Document
 from burnish_lsp.transport.server import BurnishServer
 
@@ -17,17 +21,20 @@ from burnish_lsp.transport.server import BurnishServer
 class Scoring:
     """Opening and editing reach `scores.touch` once a module, not once a cell, so not here."""
 
-    def __init__(self, server: BurnishServer) -> None:
+    def __init__(self, server: BurnishServer, outcomes: EditOutcomes) -> None:
         self.scores = Scoreboard(server)
+        self.edits = CheckedEdits(server, self.scores, outcomes)
         self._server = server
         self._on_close: list[Callable[[str], None]] = []
 
-    def register(self) -> None:
+    def register(self, ghost: GhostText, other_actions: OtherActions) -> None:
         """Offer the features, now that the client has said what it can do."""
         server, scores = self._server, self.scores
         self._on_close = [Diagnostics(server, scores).closed, Lenses(server, scores).closed]
-        for feature in (Hover, Actions, RuleSwitch):
+        for feature in (Hover, RuleSwitch):
             feature(server, scores)
+        rewrites = Rewrites(server, scores, self.edits, ghost)
+        Actions(server, scores, self.edits, rewrites, other_actions)
         scores.subscribers.append(partial(send_score, server))
 
     def opened(self, _document: Document) -> None:
@@ -43,6 +50,7 @@ class Scoring:
 
     def closed(self, uri: str) -> None:
         """Clear what was shown."""
+        self.edits.forget()
         for forget in self._on_close:
             forget(uri)
 
@@ -52,4 +60,5 @@ class Scoring:
 
     def shutdown(self) -> None:
         """Stop all work."""
+        self.edits.close()
         self.scores.close()

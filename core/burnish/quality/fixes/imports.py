@@ -48,12 +48,20 @@ def unused_import_fix(fix: Fix, site: Site, facts: NameUses) -> Fix:
         or any(is_used_indirectly(other, facts) for other in removed)
     ):
         removed = [alias]
-        edit = _without(alias, statement.names, site.module.source)
+        edit = without_alias(alias, statement.names, site.module.source)
         fix = Fix(f"Remove unused import: `{bound_name(alias)}`", (edit,))
-    if not _is_plainly_placed(statement, site) or facts.reflects:
+    if (
+        not _is_inert(statement, removed)
+        or not _is_plainly_placed(statement, site)
+        or facts.reflects
+    ):
         return fix
     names = _names_at_stake(statement, removed, facts)
     return replace(fix, safe=True, names=tuple(sorted(names))) if names else fix
+
+
+def _is_inert(statement: _Import, removed: list[ast.alias]) -> bool:
+    return all(_module_of(statement, it) in _INERT for it in removed)
 
 
 def _names_at_stake(statement: _Import, removed: list[ast.alias], facts: NameUses) -> set[str]:
@@ -61,7 +69,7 @@ def _names_at_stake(statement: _Import, removed: list[ast.alias], facts: NameUse
     names = [bound_name(each) for each in removed]
     is_unread = not any(facts.reads[name] or name in facts.in_strings for name in names)
     modules = {_module_of(statement, each) for each in removed}
-    if not is_unread or not modules <= _INERT or any(facts.bindings[name] > 1 for name in names):
+    if not is_unread or any(facts.bindings[name] > 1 for name in names):
         return set()
     tops = {module.partition(".")[0] for module in modules}
     # `collections.abc` is an attribute of `collections` only once something has imported it.
@@ -111,7 +119,7 @@ def _is_plainly_placed(statement: ast.stmt, site: Site) -> bool:
     return not (is_string and first.lineno >= statement.lineno)
 
 
-def _without(alias: ast.alias, aliases: list[ast.alias], source: Source) -> Edit:
+def without_alias(alias: ast.alias, aliases: list[ast.alias], source: Source) -> Edit:
     """The edit that takes one of several items out of an import."""
 
     def start(item: ast.alias) -> tuple[int, int]:
