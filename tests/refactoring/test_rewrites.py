@@ -59,8 +59,10 @@ def test_a_real_rewrite_passes_and_is_never_safe():
         (CALL, "no longer sets `value`"),
         (f"if False:\n    value = {CALL}", "cannot run"),
         ("value = eval(text.strip())  # nosec", "silences"),
-        ("value = json.loads(text.strip())", "adds undefined-name"),
+        ("value = other.literal_eval(text.strip())", "adds undefined-name"),
         ("value = eval(text.strip(), {})", "finding"),
+        ("value = ast.literal_eval(text._raw.strip())", "makes up `_raw`"),
+        ("value = os.getenv(text.strip())", "drops the call of `eval`"),
         ("value = (", "does not parse"),
     ],
 )
@@ -99,3 +101,10 @@ def test_every_rule_gives_a_prompt_that_ends_where_the_rewrite_starts():
     for rule in all_rules().values():
         prompt = replace(request, finding=replace(request.finding, rule=rule.id)).prompt
         assert prompt.endswith(f"{request.code}\n\n# After: fixed. {rule.why}\n")
+
+
+def test_making_one_copy_differ_is_no_rewrite():
+    subject = Subject(all_rules()["duplicate-code"].bad)
+    [finding] = subject.report.findings
+    request = requests_for(subject.module, finding)[0]
+    assert "copies" in check_rewrite(subject, request, f"{request.code}.copy()").reason
