@@ -61,7 +61,7 @@ def test_it_reads_the_same_however_it_was_saved(saved):
 def test_a_damaged_one_has_a_score_or_a_cause_and_keeps_all_but_its_code(data):
     report = judge(content(data))[0].report
     assert (report.score is None) == bool(report.error)
-    [fixed] = fix(content(data))
+    [fixed] = fix(content(data), {}, False)
     if not isinstance(fixed, BurnishError):
         assert without_code(fixed) == without_code(data)
 
@@ -74,5 +74,5 @@ def test_each_finding_lies_in_its_cell_and_a_fix_breaks_nothing(cells):
     for _, cell, line, column in findings:
         lines = cells[cell - 1].replace("\r\n", "\n").replace("\r", "\n").split("\n")
         assert 1 <= column <= len(lines[line - 1]) + 1
-    [fixed] = fix(content(data))
+    [fixed] = fix(content(data), {}, False)
     assert fixed == data if error else found(fixed)[0] is None

@@ -1,5 +1,6 @@
 """Masking and erasing what is stored already, also in a database of schema 1."""
 
+import re
 import shutil
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
@@ -25,6 +26,7 @@ def schema_1():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(database, "MIGRATIONS", dict([next(iter(database.MIGRATIONS.items()))]))
         patch.setattr(rows, "redact", lambda record: record)
+        patch.setattr(rows, "_INSERT", re.sub(r", :?edit\b", "", rows._INSERT))
         yield
 
 

@@ -160,6 +160,7 @@ def test_a_completion_takes_the_safe_fixes_and_those_of_grave_findings_inside_it
     assert fixed("def f(x):\n    return ", "x is 'a'") is None
     assert fixed("def f(x):\n    return list(", "sorted(x))") is None
     assert fixed("def f(x):\n    return ", "eval(x)") is None
+    assert fixed("import yaml\ndef f(x):\n    return [1, ", "yaml.load(x)") is None
 
 
 scraps = st.lists(st.sampled_from(SCRAPS), max_size=8).map("".join)

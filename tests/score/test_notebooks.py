@@ -1,5 +1,4 @@
 import json
-from dataclasses import replace
 from pathlib import PurePath
 
 import pytest
@@ -93,7 +92,7 @@ def test_a_fix_changes_only_the_code(layout, newline):
 
     before = saved("%pwd\nimport os\nimport sys\nprint('é')", "import re", "%time sys.exit()")
     after = saved("%pwd\nimport sys\nprint('é')", "", "%time sys.exit()")
-    assert fix([replace(content(before), unused=frozenset({"os", "re"}))]) == [after.encode()]
+    assert fix([content(before)], {}, False) == [after.encode()]
 
 
 @pytest.mark.slow

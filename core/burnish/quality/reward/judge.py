@@ -1,10 +1,11 @@
 """The entries to the reward: for code that is being typed, and for finished code."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 
 from burnish.quality.fixes.applying import apply_edits, compatible_edits
-from burnish.quality.model.finding import GRAVE, Edit
+from burnish.quality.model.finding import GRAVE, Edit, Finding, Fix
 from burnish.quality.model.options import DEFAULT_OPTIONS, Options
 from burnish.quality.reward.added import Cursor, repair_around
 from burnish.quality.reward.effect import has_effect
@@ -100,7 +101,7 @@ def fix_completion(prefix: str, suffix: str, completion: str, verdict: Verdict) 
     def relative(line: int, column: int) -> tuple[int, int]:
         return line - first[0] + 1, column - first[1] + 1 if line == first[0] else column
 
-    fixes = (it.fix for it in verdict.added if it.fix and (it.fix.safe or it.severity in GRAVE))
+    fixes = _fixes(whole.text, verdict.added)
     edits = compatible_edits(fix for fix in fixes if all(map(inside, fix.edits)))
     moved = [
         Edit(
@@ -110,6 +111,19 @@ def fix_completion(prefix: str, suffix: str, completion: str, verdict: Verdict) 
     ]
     fixed = apply_edits(completion, moved)
     return fixed if fixed.strip() and fixed != completion else None
+
+
+def _fixes(text: str, findings: Sequence[Finding]) -> Iterator[Fix]:
+    # Only the guard asks for fixes, so a reward does not load them.
+    from burnish.quality.edits.rule_fixes import rule_fixes
+    from burnish.quality.edits.subject import Subject
+
+    subject = Subject(text)
+    for finding in findings:
+        if finding.severity in GRAVE and not finding.fix:
+            yield from (it.fix for it in islice(rule_fixes(subject, finding), 1))
+        elif finding.fix and (finding.fix.safe or finding.severity in GRAVE):
+            yield finding.fix
 
 
 def _inserted(completion: str) -> str:
