@@ -48,7 +48,8 @@ def one_at_a_time(folder, command, files, most):
                 trial.passes(originals, {path: recoded(originals[path], edit.after.text)})
             )
             if not passed[-1]:
-                where = f"{path.relative_to(folder)}:{(edit.proposal.finding or edit.proposal.function).line}"
+                line = (edit.proposal.finding or edit.proposal.function).line
+                where = f"{path.relative_to(folder)}:{line}"
                 print(f"  fails: {edit.proposal.kind} {where}", flush=True)
     return passed
 

@@ -9,8 +9,11 @@ import time
 import psutil
 import pytest
 
+from burnish.project.fixing import fix_parts
+from burnish.project.notebook import join_cells
 from burnish.project.ruff_style import style_for
 from burnish.project.trial import Trial
+from burnish.quality.edits.subject import EditContext, Subject
 from burnish.quality.model.style import Style
 from tests.score.project import BURNISH, burnish_score, notebook, write
 
@@ -130,3 +133,28 @@ class BookForm(ModelForm):
     fixed = (tmp_path / "shop/forms.py").read_text()
     assert "from shop.models import Book\n" in fixed
     assert fixed.endswith('fields = ["note", "title"]\n')
+
+
+def test_a_fix_that_ruff_is_told_is_unsafe_needs_the_flag(tmp_path):
+    write(tmp_path, {"ruff.toml": 'lint.extend-unsafe-fixes = ["F4"]', "a.py": "import os\n"})
+    assert burnish_score(tmp_path, "--diff").stdout == ""
+    assert "-import os" in burnish_score(tmp_path, "--diff", "--unsafe-fixes").stdout
+
+
+def test_a_file_that_changes_during_verify_is_named_and_its_old_text_kept(tmp_path, monkeypatch):
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    write(tmp_path, {"app.py": "import os\nA = 1\n"})
+    command = "grep -q import app.py || echo B = 2 >> app.py"
+    done = burnish_score(tmp_path, "--diff", "--verify", command)
+    assert (done.returncode, (tmp_path / "app.py").read_text()) == (2, "A = 1\nB = 2\n")
+    [copy] = tmp_path.glob("burnish-*/app.py")
+    assert copy.read_text() == "import os\nA = 1\n"
+    assert str(copy) in done.stderr
+
+
+def test_a_fix_does_not_hide_the_value_that_a_cell_shows():
+    cells = ["open('a').read()", "print(open('b').read())"]
+    subject = Subject(join_cells(cells).source, EditContext("study.ipynb"))
+    shown, printed = fix_parts(subject, cells, unsafe=True)
+    assert shown == "open('a', encoding='utf-8').read()"
+    assert printed.startswith("with open(")

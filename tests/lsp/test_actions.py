@@ -66,6 +66,16 @@ def test_fixing_all_gives_what_the_command_line_gives(editor, uri, text):
     assert actions(editor, uri, 0, 8, only=["source.organizeImports", "refactor"]) == []
 
 
+def test_fixing_all_makes_no_refactoring(editor, uri):
+    nested = "".join(f"{'    ' * depth}if {name}:\n" for depth, name in enumerate("abcdef", 1))
+    function = f"def show(a, b, c, d, e, f):\n{nested}{'    ' * 7}print(a)\n"
+    text = f"import os\n{function}"
+    assert function not in fix_source(text)
+    editor.open(uri, text)
+    (action,) = actions(editor, uri, 0, 0, only=["source.fixAll"])
+    assert applied(text, action["edit"]["changes"][uri]) == function
+
+
 @given(old=texts, new=texts)
 def test_line_edits_give_the_new_text(old, new):
     old, new = (text.lstrip("\ufeff") for text in (old, new))

@@ -48,13 +48,17 @@ def fix(contents: Sequence[Content], indexes: _Indexes, unsafe: bool) -> list[by
 
 
 def fix_parts(
-    subject: Subject, cells: list[str] | None = None, *, unsafe: bool = False
+    subject: Subject,
+    cells: list[str] | None = None,
+    *,
+    unsafe: bool = False,
+    refactor: bool = True,
 ) -> list[str]:
     """The text after all its fixes; or a notebook's `cells`, of which `subject` is the join."""
     parts = [subject.text] if cells is None else cells
     joined = None if cells is None else join_cells(cells)
     for _ in range(MAX_ROUNDS):
-        chosen = one_round(subject, partial(_is_wanted, subject, joined, unsafe))
+        chosen = one_round(subject, partial(_is_wanted, subject, joined, unsafe), refactor=refactor)
         if not chosen:
             break
         parts = _applied(parts, joined, (it.fix for it in chosen))

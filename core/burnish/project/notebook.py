@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 
 from burnish.project.magics import KERNEL, Line, python_lines
 from burnish.prompt.context import with_lf
+from burnish.quality.fixes.applying import apply_edits
 from burnish.quality.model.finding import Edit, Finding
 from burnish.quality.syntax.parsing import NotJudgedError, parse
 
@@ -50,7 +51,10 @@ class Joined:
         )
 
     def in_cells(self, edits: Iterable[Edit]) -> dict[int, list[Edit]] | None:
-        """Edits by their cells, counted there. None if one spans two, or a rewritten line."""
+        """Edits by their cells, counted there. None if one spans two, or a rewritten line.
+
+        None also if they move a cell's last expression into a block, where it shows no value.
+        """
         by_cell: dict[int, list[Edit]] = {}
         for edit in edits:
             takes_line_end = edit.end_column == 1 and edit.end_line > edit.line
@@ -66,7 +70,12 @@ class Joined:
             by_cell.setdefault(first.cell, []).append(
                 Edit(first.number, edit.column, *end, edit.text)
             )
-        return by_cell
+        return None if any(self._hides_value(*it) for it in by_cell.items()) else by_cell
+
+    def _hides_value(self, cell: int, edits: list[Edit]) -> bool:
+        lines = {it.number: it.original for it in reversed(self._origins) if it.cell == cell}
+        text = "\n".join(lines[number] for number in sorted(lines))
+        return _shows_value(text) and not _shows_value(apply_edits(text, edits))
 
     def _origin(self, line: int) -> _Origin:
         return self._origins[min(max(line, 1), len(self._origins)) - 1]
@@ -96,6 +105,16 @@ def join_cells(cells: Sequence[str]) -> Joined:
         origins += [_Origin(index, number, *pair) for number, pair in enumerate(pairs, 1)]
     origins = _with_futures_first(_with_kernel_names(origins, nodes))
     return Joined("".join(f"{origin.line.text}\n" for origin in origins), tuple(origins))
+
+
+def _shows_value(cell: str) -> bool:
+    tree = _parsed(_dedented(python_lines(cell)))
+    match tree.body if tree else []:
+        case [*_, ast.Expr(ast.Call(ast.Name("print" | "display")))]:
+            return False
+        case [*_, ast.Expr()]:
+            return True
+    return False
 
 
 def _dedented(lines: list[Line]) -> list[Line]:

@@ -53,6 +53,7 @@ class RuffFile:
     fixable: tuple[str, ...] | None
     extend_fixable: tuple[str, ...]
     unfixable: tuple[str, ...]
+    unsafe: tuple[str, ...]
     style: tuple[tuple[str, str | int], ...]
 
 
@@ -100,6 +101,7 @@ def parse_ruff_file(file: Path, data: bytes) -> RuffFile | None:
         _names(lint["fixable"]) if "fixable" in lint else None,
         _names(lint.get("extend-fixable")),
         _names(lint.get("unfixable")) + _names(lint.get("extend-unfixable")),
+        _names(lint.get("extend-unsafe-fixes")),
         tuple((key, flat[key]) for key in _OF_STYLE if isinstance(flat.get(key), str | int)),
     )
 

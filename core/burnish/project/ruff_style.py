@@ -29,6 +29,7 @@ def style_for(path: Path) -> Style:
         _QUOTES.get(str(said.get("quote-style") or said.get("inline-quotes"))),
         (int(target[1]), int(target[2])) if target else None,
         _unfixable(files),
+        _unsafe(files),
     )
 
 
@@ -42,6 +43,12 @@ def _requires_python(path: Path) -> object:
         if is_present(folder / ".git"):
             break
     return ""
+
+
+def _unsafe(files: tuple[RuffFile, ...]) -> frozenset[str]:
+    selectors = [name for file in files for name in file.unsafe]
+    rules = all_rules().values() if selectors else ()
+    return frozenset(it.id for it in rules for code in it.codes if precision(selectors, code))
 
 
 def _unfixable(files: tuple[RuffFile, ...]) -> frozenset[str]:

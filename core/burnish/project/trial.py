@@ -27,6 +27,7 @@ from burnish.system.files import rewrite
 MIN_SECONDS = 60
 SLOWER_BY = 10
 _LAST_LINES = 15
+_ADVICE = {127: "The shell cannot find it: check its spelling and your PATH."}
 
 
 class Trial:
@@ -51,9 +52,10 @@ class Trial:
         status, output = self._run()
         if status:
             last = "".join(f"\n  {line}" for line in output.splitlines()[-_LAST_LINES:])
+            advice = _ADVICE.get(status, "Make it pass, or leave out the failing tests.")
             raise BurnishError(
                 f"the command of --verify ends with status {status} before any edit, so nothing "
-                f"was fixed. Make it pass, or leave out the failing tests.{last}"
+                f"was fixed. {advice}{last}"
             )
         self._limit = max(MIN_SECONDS, SLOWER_BY * (time.monotonic() - started))
 
@@ -61,13 +63,15 @@ class Trial:
         """Whether the tests pass with some files edited, and the others as they first were."""
         for path in {*edited, *self._written}:
             now, data = self._written.get(path, originals[path]), edited.get(path, originals[path])
-            if path.read_bytes() != now:
-                raise BurnishError(f"{path} changed while the tests ran. Try again.")
+            _require_unchanged(path, now)
             if data != now:
                 self._tell([str(path), *(it.hex() for it in (originals[path], now, data))])
                 write_code(path, data)
                 self._written[path] = data
-        return self._run()[0] == 0
+        status, _ = self._run()
+        for path, data in self._written.items():
+            _require_unchanged(path, data)
+        return status == 0
 
     def _run(self) -> tuple[int, str]:
         self.runs += 1
@@ -99,6 +103,14 @@ class Trial:
             pipe.flush()
 
 
+def _require_unchanged(path: Path, data: bytes) -> None:
+    if not path.is_file() or path.read_bytes() != data:
+        raise BurnishError(
+            f"{path} changed while the tests ran, so the run stopped. "
+            "Try again, with a command that does not rewrite it."
+        )
+
+
 def write_code(path: Path, data: bytes) -> None:
     """Python trusts a compiled file while its source has the same size and the same second."""
     rewrite(path, data)
@@ -123,10 +135,18 @@ def keep() -> None:
     for name, versions in files.items():
         original, *ours = map(bytes.fromhex, versions)
         try:
-            if Path(name).read_bytes() in ours:
-                write_code(Path(name), original)
+            _put_back(Path(name), original, ours)
         except OSError as error:
             print(f"burnish: {name} keeps an untested edit: {error.strerror}.", file=sys.stderr)
+
+
+def _put_back(path: Path, original: bytes, ours: list[bytes]) -> None:
+    if path.is_file() and path.read_bytes() in ours:
+        write_code(path, original)
+        return
+    copy = Path(tempfile.mkdtemp(prefix="burnish-"), path.name)
+    copy.write_bytes(original)
+    print(f"burnish: {path} may keep an untested edit. Its old text is in {copy}.", file=sys.stderr)
 
 
 def _end(pid: int) -> None:

@@ -142,7 +142,7 @@ def _kinds_of_fix_all(
     is_lazy: bool,
 ) -> Iterator[str]:
     hoped = _maybe_fixable(view, only)
-    if len(hoped) > 1 and any(edit.safe for edit in here):
+    if len(hoped) > 1 and any(it.safe and not it.proposal.function for it in here):
         yield QUICK_FIX
     is_here = any(view.module.localised(finding)[0] is document for finding in hoped)
     if is_here and _wanted(FIX_ALL, only) and (only or is_lazy):

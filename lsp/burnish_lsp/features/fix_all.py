@@ -1,4 +1,4 @@
-"""All the safe fixes of a module, as `--fix` would make them."""
+"""All the safe fixes of a module, but no refactoring: a save must not reshape a function."""
 
 from burnish.project.fixing import fix_parts
 from burnish.quality.edits.subject import Subject
@@ -10,6 +10,7 @@ from burnish_lsp.transport.documents import Document
 
 def all_fixed(module: OpenModule, subject: Subject) -> list[tuple[Document, list[Edit]]]:
     """The edits for each part of the module. It blocks."""
-    texts = fix_parts(subject, [it.text for it in module.parts] if module.is_notebook else None)
+    cells = [it.text for it in module.parts] if module.is_notebook else None
+    texts = fix_parts(subject, cells, refactor=False)
     pairs = zip(module.parts, texts, strict=True)
     return [(part, list(edits_to(part, text))) for part, text in pairs]

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from burnish.quality.edits.check import check_edit
 from burnish.quality.edits.proposal import CheckedEdit, Proposal
 from burnish.quality.edits.rule_fixes import rule_fixes
-from burnish.quality.edits.sources import checked_edits
+from burnish.quality.edits.sources import SOURCES, checked_edits
 from burnish.quality.edits.subject import Subject
 from burnish.quality.fixes.applying import EditSet
 from burnish.quality.model.finding import Finding, worst_first
@@ -14,7 +14,9 @@ from burnish.quality.model.finding import Finding, worst_first
 MAX_CHARACTERS_CHECKED = 4_000_000
 
 
-def one_round(subject: Subject, is_wanted: Callable[[Proposal], bool]) -> list[Proposal]:
+def one_round(
+    subject: Subject, is_wanted: Callable[[Proposal], bool], *, refactor: bool = True
+) -> list[Proposal]:
     """Edits that do not touch, at most one for a finding, which pass the check together."""
     if subject.report.error:
         return []
@@ -28,8 +30,9 @@ def one_round(subject: Subject, is_wanted: Callable[[Proposal], bool]) -> list[P
     def is_worth_a_check(proposal: Proposal) -> bool:
         return is_wanted(proposal) and taken.fits(proposal.fix) and bool(next(checks, 0))
 
+    sources = SOURCES if refactor else (rule_fixes,)
     for finding in (it for it in findings if it not in done):
-        if edit := next(checked_edits(subject, finding, is_worth_a_check), None):
+        if edit := next(checked_edits(subject, finding, is_worth_a_check, sources), None):
             taken.add(edit.proposal.fix)
             chosen.append(edit.proposal)
             done.update(edit.eased)

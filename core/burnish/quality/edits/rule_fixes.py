@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterator
+from dataclasses import replace
 
 from burnish.quality.edits.proposal import Proposal
 from burnish.quality.edits.subject import Subject
@@ -47,5 +48,7 @@ def _written(file: FixedFile, finding: Finding, fixer: Fixer) -> Iterator[Propos
 
 
 def _proposed(file: FixedFile, finding: Finding, fix: Fix, name: str = "") -> Iterator[Proposal]:
+    if finding.rule in file.style.unsafe:
+        fix = replace(fix, safe=False)
     if fitted := wrapped(fix, file):
         yield Proposal(f"fix.{finding.rule}", fitted, finding, placeholder=name)

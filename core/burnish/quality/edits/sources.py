@@ -9,24 +9,30 @@ from burnish.quality.edits.rule_fixes import rule_fixes
 from burnish.quality.edits.subject import Subject
 from burnish.quality.model.finding import Finding
 
+EditSource = Callable[[Subject, Finding], Iterable[Proposal]]
 # Each proposes edits for one finding, the best first. Of each kind, the first to pass is offered.
 # Extractions have a placeholder and come last. Each takes long to write, so one ends the search.
-SOURCES: tuple[Callable[[Subject, Finding], Iterable[Proposal]], ...] = (rule_fixes, refactorings)
+SOURCES: tuple[EditSource, ...] = (rule_fixes, refactorings)
 
 
-def proposals(subject: Subject, finding: Finding) -> Iterator[Proposal]:
+def proposals(
+    subject: Subject, finding: Finding, sources: Iterable[EditSource] = SOURCES
+) -> Iterator[Proposal]:
     """The edits for a finding, unchecked."""
     if finding.rule not in subject.context.style.unfixable:
-        for source in SOURCES:
+        for source in sources:
             yield from source(subject, finding)
 
 
 def checked_edits(
-    subject: Subject, finding: Finding, is_wanted: Callable[[Proposal], bool] = lambda _: True
+    subject: Subject,
+    finding: Finding,
+    is_wanted: Callable[[Proposal], bool] = lambda _: True,
+    sources: Iterable[EditSource] = SOURCES,
 ) -> Iterator[CheckedEdit]:
     """The edits that remove or lessen a finding of `subject.report`, and pass the check."""
     kinds: set[str] = set()
-    for proposal in proposals(subject, finding):
+    for proposal in proposals(subject, finding, sources):
         if proposal.placeholder and not is_wanted(proposal):
             return
         if proposal.kind in kinds or not is_wanted(proposal):

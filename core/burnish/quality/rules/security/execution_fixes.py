@@ -6,18 +6,14 @@ import shlex
 
 from burnish.quality.fixes.arguments import with_arguments, without_argument
 from burnish.quality.fixes.formats import Quoted, Slot, literals_of, slots_of, written
+from burnish.quality.fixes.fragments import fragments_of
 from burnish.quality.fixes.place import UnfixableError, need
 from burnish.quality.fixes.site import FixSite
 from burnish.quality.model.finding import Edit
 from burnish.quality.rules.fixer import Fixes, fixes
 from burnish.quality.rules.reliability.resources_fixes import PROGRAM_SECONDS
 from burnish.quality.rules.security.execution import CODE, SHELL
-from burnish.quality.semantic.calls import (
-    Call,
-    call_at,
-    method_on,
-    only_use,
-)
+from burnish.quality.semantic.calls import Call, call_at, method_on, only_use
 from burnish.quality.semantic.effects import SUBPROCESS
 from burnish.quality.semantic.templates import template_of
 from burnish.quality.semantic.tree import label_of, path_of
@@ -26,8 +22,20 @@ from burnish.quality.semantic.words import mentions, table
 
 _OF_A_SHELL = re.compile(r"[|&;<>*?$`~(){}\[\]\\\n#!%]")
 _BUILT_IN = table(
-    "cd source . export set unset exit exec eval alias ulimit umask type dir cls start copy del"
+    "cd source . export set unset exit exec eval alias ulimit umask type dir cls start copy del "
+    "time command builtin read wait trap hash history pushd popd"
 )
+# These fail in the ordinary course, as when nothing matches, and that must not become an error.
+_ANSWERS_BY_STATUS = table("grep egrep rg diff cmp test which pgrep pidof pkill killall ping")
+_QUOTED = re.compile(r"""('[^']*')|"[^"]*["]""")
+# Each runs an argument as code, so a list would only hide the finding.
+_RUNS_CODE = re.compile(
+    r"(?s)(?:^|[\s/])(?:(?:ssh|su|watch|adb|parallel|cmd|powershell|pwsh|osascript|sqlite3)\s"
+    r"|(?:(?:ba|z|da|k)?sh|python[\d.]*|perl|ruby|node|php|psql|mysql|mongo\w*)\s(?:.*\s)?"
+    r"(?:-\w*[cer]|--(?:eval|command|execute))\b"
+    r"""|(?:g?awk|sed)\s+(?:-\S+\s+)*(?:'[^']*|"[^"]*|[^\s'"]*)\0)"""
+)
+_READS_A_WAIT_STATUS = re.compile(r">> *8\b|\b256\b|\bos\.W[A-Z]+\(|waitstatus_to")
 _SLOT = "\0"
 
 
@@ -52,13 +60,19 @@ def _as_a_list(site: FixSite) -> Fixes:
         split and split.method == "split" and len(split.arguments) == (split.name == "shlex.split")
     )
     text = need(split.argument(0) or split.receiver) if split and is_split else command
-    edits = [site.replace(command, f"[{', '.join(_words(site, text))}]")]
+    words, title = _words(site, text), "Pass a list of arguments, with no shell"
+    edits = [site.replace(command, f"[{', '.join(words)}]")]
     if call.name not in SUBPROCESS:
+        if call.name == "os.popen" or isinstance(site.tree.parent(call.node), ast.Expr):
+            need(
+                not any(re.split(r"[/'\"]", it[:-1])[-1] in _ANSWERS_BY_STATUS for it in words[:2])
+            )
+            title += ", and raise if it fails"
         edits += _by_subprocess(site, call)
     elif "shell" in call.keywords:
         need("executable" not in call.keywords)
         edits.append(without_argument(site, call.node, "shell"))
-    yield site.fix("Pass a list of arguments, with no shell", *edits)
+    yield site.fix(title, *edits)
 
 
 def _words(site: FixSite, command: ast.expr) -> list[str]:
@@ -66,13 +80,23 @@ def _words(site: FixSite, command: ast.expr) -> list[str]:
     literals = literals_of(site, command)
     slots = slots_of(literals)
     text = "".join(it if isinstance(it, str) else _SLOT for each in literals for it in each.parts)
-    need(not _OF_A_SHELL.search(re.sub(r"'[^'\\]*'", "", text)))
+    live = _QUOTED.sub(lambda found: "" if found[1] else found[0], text)
+    need(not _OF_A_SHELL.search(live) and "\\" not in text and not _RUNS_CODE.search(text))
+    bare = _QUOTED.sub(lambda found: "q" * len(found[0]), text)
+    for slot, place in zip(slots, re.finditer(_SLOT, text), strict=True):
+        need(bare[place.start()] != _SLOT or _is_one_word(site, slot))
     try:
         words = need(shlex.split(text))
     except ValueError as error:
         raise UnfixableError from error
     need("=" not in words[0] and _SLOT not in words[0] and words[0] not in _BUILT_IN)
     return [_word(site, word, slots) for word in words]
+
+
+def _is_one_word(site: FixSite, slot: Slot) -> bool:
+    """Outside quotes, the shell splits and expands a value, and drops an empty one."""
+    fragments = fragments_of(site.scope, slot.node)
+    return all(re.fullmatch(r"[\w./:=,@+%{}-]+", it) for it in fragments)
 
 
 def _word(site: FixSite, word: str, slots: list[Slot]) -> str:
@@ -118,4 +142,5 @@ def _by_subprocess(site: FixSite, call: Call) -> list[Edit]:
     need(call.name == "os.system")
     if isinstance(site.tree.parent(call.node), ast.Expr):
         return by("run", "check=True", limit)
+    need(not _READS_A_WAIT_STATUS.search(site.file.source.text))
     return by("call", limit)
