@@ -12,6 +12,7 @@ from burnish.quality.model.options import Options, Thresholds
 from burnish.quality.refactoring.blocks import movable
 from burnish.quality.refactoring.catalogue import IN_PLACE
 from burnish.quality.refactoring.draft import Draft
+from burnish.quality.refactoring.jobs import jobs_of
 from burnish.quality.refactoring.naming import names_for
 from tests.edits.fixing import fix_source
 
@@ -114,6 +115,28 @@ def test_guard_clauses_keep_comments_strings_and_style(styled):
 
 def test_nothing_is_safe_where_a_builtin_may_be_another():
     assert not offered(SHIP + "\n\nlen = max\n")["guard"].safe
+
+
+def test_steps_that_do_not_help_alone_flatten_it_together():
+    text = """\
+def ship(boxes, log):
+    for box in boxes:
+        if box.full:
+            box.seal()
+            for item in box.items:
+                for part in item.parts:
+                    part.wrap()
+    for box in boxes:
+        for item in box.items:
+            if item.fragile:
+                if item.heavy:
+                    log(item)
+            item.count()
+"""
+    edits = offered(text, nesting=3)
+    assert edits.keys().isdisjoint(IN_PLACE)
+    assert "if not box.full:\n            continue" in edits["flatten"].after.text
+    assert "if item.fragile and item.heavy:" in edits["flatten"].after.text
 
 
 def test_a_block_becomes_a_method_that_is_named_from_its_comment():
@@ -271,8 +294,24 @@ def test_a_value_for_the_next_round_of_a_loop_is_returned():
         ("if a.size:  #\n    raise E\ng()", "_validate_size"),
         ("if a == 'zip':\n    b.unpack()  #\ng()", "_handle_zip"),
         ("for x in a.entries:\n    b.check(x)  #", "_process_entry"),
+        ("a.cover = b  #\na.save()  #", "_update_and_save_cover"),
+        ("for i in a:  #\n    Invite.objects.create(user=i)", "_create_invite"),
+        ("if a.method == 'POST':\n    g(b)  #\ng()", "_handle_post_request"),
         ("port = parse_int(a)  #\ng(port)", "_parse_port"),
     ],
 )
 def test_names(body, name):
     assert next(names_for(*block_of(body))) == name
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "a.notify()  #\ncontext = g(b)  #\ng(context)",
+        "a.title = 1  #\nb.send()  #",
+        "tags = []  #\nfor i in a:  #\n    tags.append(i)\ntags.append(b)\ng(tags)",
+        "g()\n# Add more margin\na.margin += 1  #\nb.draw(g(b.rating, b.stars, b.width))  #",
+    ],
+)
+def test_a_block_of_two_jobs_or_half_of_one_is_not_chosen(body):
+    assert not any(jobs_of(*block_of(body)))

@@ -10,6 +10,7 @@ from burnish.quality.model.options import Thresholds
 from burnish.quality.refactoring.blocks import Block, is_central, movable, yields
 from burnish.quality.refactoring.conditions import is_written_elif
 from burnish.quality.refactoring.draft import Draft, top_of
+from burnish.quality.refactoring.jobs import jobs_of
 from burnish.quality.refactoring.sizes import Size, Sizes
 from burnish.quality.refactoring.variables import Names, Variables, blocks_of
 from burnish.quality.semantic.tree import FUNCTIONS, is_filler
@@ -23,6 +24,7 @@ _ENOUGH = 6
 # What a reader pays for each, where taking out a whole limit's worth of paths or lines earns 1.
 _COSTS = {
     "call": 0.25,
+    "whole body": -0.1,
     "cut within a paragraph": 0.2,
     "further heading": 0.16,
     "further paragraph": 0.06,
@@ -31,7 +33,7 @@ _COSTS = {
     "second output": 0.2,
     "third output": 0.3,
     "input that comes back": 0.15,
-    "input made just before": 0.1,
+    "input made just before": 0.2,
     "output set in passing": 0.15,
     "function passed in": 0.3,
     "result to test": 0.2,
@@ -46,7 +48,7 @@ class _Run:
 
 
 def best_blocks(draft: Draft, limits: Thresholds, part: str, responses: Names) -> list[Block]:
-    """Best first. A block that is itself over a limit, or has a long signature, is left out."""
+    """Best first. Each does one job, is within the limits, and has a short signature."""
     if draft.tree.get(Variables).reads_its_frame:
         return []
     found: list[tuple[float, Block]] = []
@@ -54,7 +56,8 @@ def best_blocks(draft: Draft, limits: Thresholds, part: str, responses: Names) -
         if len(found) >= _ENOUGH and run.appeal <= found[_ENOUGH - 1][0]:
             break
         block = movable(draft.tree, run.statements, responses)
-        if block and (appeal := run.appeal - _cost(draft, block)) > 0:
+        appeal = run.appeal - _cost(draft, block) if block else 0
+        if block and appeal > 0 and any(jobs_of(draft, block)):
             insort(found, (appeal, block), key=lambda it: -it[0])
     return [block for _, block in found[:_ENOUGH]]
 
@@ -100,21 +103,16 @@ def _growing(
             yield block[:end], size
 
 
-def _starts_paragraph(draft: Draft, statement: ast.stmt) -> bool:
-    above = draft.source.lines[statement.lineno - 2]
-    return not above.strip() or top_of(draft.source, statement) < statement.lineno
-
-
 def _raggedness(draft: Draft, run: list[ast.stmt]) -> float:
     """How far a run is from being one of its author's own paragraphs."""
     block = draft.tree.block(run[0])
     after = next(draft.tree.following(run[-1]), None)
     cuts = [it for it in (run[0], after) if isinstance(it, ast.stmt) and it is not block[0]]
-    rough = sum(not _starts_paragraph(draft, it) for it in cuts)
+    rough = sum(not draft.starts_paragraph(it) for it in cuts)
     if len(run) == len(block) and block is not draft.function.body:
-        return 0.0
+        return _COSTS["whole body"]
     headings = sum(top_of(draft.source, it) < it.lineno for it in run[1:])
-    paragraphs = sum(_starts_paragraph(draft, it) for it in run[1:])
+    paragraphs = sum(draft.starts_paragraph(it) for it in run[1:])
     return (
         _COSTS["cut within a paragraph"] * rough
         + _COSTS["further heading"] * headings

@@ -154,6 +154,10 @@ class Draft:
         found = STRING_OR_COMMENT.finditer(self.source.text)
         return {self.source.position(it.start())[0]: it[0] for it in found if it[0][0] == "#"}
 
+    def starts_paragraph(self, statement: ast.stmt) -> bool:
+        above = self.source.lines[statement.lineno - 2]
+        return not above.strip() or top_of(self.source, statement) < statement.lineno
+
     def comments_in(self, first: int, last: int) -> list[str]:
         return [text for line, text in self.comments.items() if first <= line <= last]
 

@@ -40,15 +40,15 @@ class Extraction:
     def _extent(self) -> tuple[int, int]:
         """A comment that heads the block alone stays above the call, which it also describes."""
         draft, run = self.draft, self.block.run
-        tops = [top_of(draft.source, it) for it in run]
-        is_one_of_many = any(top < it.lineno for top, it in zip(tops[1:], run[1:], strict=True))
-        is_heading = run[0].lineno - tops[0] == 1 and ":" not in draft.comments.get(tops[0], ":")
+        top = top_of(draft.source, run[0])
+        may_head_less = any(map(draft.starts_paragraph, run[1:])) or run == draft.tree.block(run[0])
+        is_heading = run[0].lineno - top == 1 and ":" not in draft.comments.get(top, ":")
         margin = draft.margin(run[0])
         if run[-1] is draft.tree.block(run[-1])[-1]:
             last = bottom_of(draft.source, run[-1], margin)
         else:
             last = bottom_of(draft.source, run[-1], margin + draft.indent[:1])
-        return run[0].lineno if is_heading and not is_one_of_many else tops[0], last
+        return run[0].lineno if is_heading and not may_head_less else top, last
 
     @cached_property
     def _arguments(self) -> list[str]:
