@@ -1,5 +1,6 @@
 """Places in the project where lines like those above the cursor stand, with what follows them."""
 
+import heapq
 import math
 import re
 import sys
@@ -42,13 +43,8 @@ def like_code(
     names = {it: _names_in(it, neighbours) for it in _nearest(file, project, neighbours)}
     weights = _weights(context.prefix, names)
     overlap = {it: sum(weights[name] for name in weights.keys() & names[it]) for it in names}
-    searched = sorted(overlap, key=lambda it: -overlap[it])[:_FILES_SEARCHED]
-    own, line = context.prefix + context.suffix, context.prefix.count("\n")
-    matches = [
-        it
-        for it in _matches(own[:MAX_CHARACTERS], None, weights)
-        if not line - _IN_SIGHT < it.line <= line + _LINES_BEFORE
-    ]
+    searched = heapq.nlargest(_FILES_SEARCHED, overlap, key=overlap.__getitem__)
+    matches = _matches_out_of_sight(context, weights)
     matches += [match for it in searched for match in _matches(neighbours.text(it), it, weights)]
     taken: list[_Match] = []
     for match in sorted(matches, key=lambda it: -it.likeness):
@@ -63,8 +59,10 @@ def _nearest(file: Path, project: Project, neighbours: Neighbours) -> list[Path]
     folders = set(file.parents)
     with suppress(BurnishError):
         others = (it for it in project.modules().values() if it != file)
-        found = sorted(others, key=lambda it: (-len(folders.intersection(it.parents)), it))
-        return list(filter(neighbours.in_workspace, found[:MAX_FILES]))
+        found = heapq.nsmallest(
+            MAX_FILES, others, key=lambda it: (-len(folders.intersection(it.parents)), it)
+        )
+        return list(filter(neighbours.in_workspace, found))
     return []
 
 
@@ -92,6 +90,12 @@ def _weights(prefix: str, names: Mapping[Path, frozenset[str]]) -> dict[str, flo
     }
     total = sum(weights.values())
     return {name: weight / total for name, weight in weights.items()}
+
+
+def _matches_out_of_sight(context: Context, weights: Mapping[str, float]) -> list[_Match]:
+    own, line = context.prefix + context.suffix, context.prefix.count("\n")
+    found = _matches(own[:MAX_CHARACTERS], None, weights)
+    return [it for it in found if not line - _IN_SIGHT < it.line <= line + _LINES_BEFORE]
 
 
 def _matches(text: str, file: Path | None, weights: Mapping[str, float]) -> Iterator[_Match]:

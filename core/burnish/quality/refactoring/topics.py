@@ -15,8 +15,8 @@ VERBS = table(
     "add append apply assign attach build calc calculate cancel check clean clear close "
     "collect compare compute configure convert copy count create decode delete detect determine "
     "download emit encode ensure export extract fetch fill filter find fix format gather generate "
-    "get handle hide import init initialize insert install load make mark merge move normalize notify "
-    "open parse populate prepare print process publish read refresh register remove rename "
+    "get handle hide import init initialize insert install load make mark merge move normalize "
+    "notify open parse populate prepare print process publish read refresh register remove rename "
     "render replace reset resolve restore retrieve run save scan search select send set "
     "setup show skip sort split start stop store strip sync update upload validate verify write"
 )
