@@ -26,7 +26,7 @@ from burnish.quality.semantic.tree import label_of, path_of
 from burnish.quality.semantic.words import table, words_of
 
 _ARTICLES = table(
-    "a an the all any our its their this these some now first then also we let s only now"
+    "a an the all any our its their this these some now first then also we let s only"
 )
 _MAX_WORDS = 4
 _MAX_CHECKS = 2
@@ -77,13 +77,18 @@ def _from_comment(draft: Draft, block: Block) -> Words:
     if is_cut or has_more or block.ending == "return":
         return ()
     comment = next(iter(draft.comments_in(top_of(draft.source, run[0]), run[0].lineno)), "")
+    verbs, about = _order_in(comment)
+    return (*verbs, *about) if about and is_about(draft.tree, run, about) else ()
+
+
+def _order_in(comment: str) -> tuple[Words, Words]:
+    """The verbs and the object that a comment opens with, if it reads as one short order."""
     clause = re.split(r"[.,:;(]| - ", comment.lstrip("#: "))[0]
     words = [word for word in words_of(clause) if word not in _ARTICLES]
     length = 3 if words[1:2] in (["or"], ["and"]) else 1
     verbs, about = words[:length], tuple(takewhile(lambda it: it not in LINKS, words[length:]))
     is_order = {*verbs[::2]} <= VERBS and "and" not in words[length:]
-    fits = 0 < len(about) < _MAX_WORDS and is_about(draft.tree, run, about)
-    return (*verbs, *about) if is_order and fits else ()
+    return (tuple(verbs), about) if is_order and len(about) < _MAX_WORDS else ((), ())
 
 
 def _from_result(draft: Draft, block: Block, effects: Effects) -> Words:
@@ -123,22 +128,36 @@ def _from_action(draft: Draft, block: Block, effects: Effects) -> Words:
 
 def _from_change(draft: Draft, block: Block, effects: Effects) -> Words:
     """For a block that changes one object, and at most saves it."""
-    tree, run, owners = draft.tree, block.run, set(effects.changed)
-    saves = [it for it in effects.actions if label_of(it) == "save" and owner_of(it.func) in owners]
-    ends = [it for it in run if owners & {*effects_of(tree, [it]).changed}]
-    if len(owners) != 1 or saves != effects.actions or block.jumps or not is_slice(tree, run, ends):
+    run, owner = block.run, _only_changed(draft, block, effects)
+    if owner is None:
         return ()
-    [owner] = owners
     part = _changed_part(draft, run, owner) or _case(draft, run)
-    beside = owner in effects_of(tree, [it for it in tree.block(run[0]) if it not in run]).changed
-    if not part and (beside or any(top_of(draft.source, it) < it.lineno for it in run[1:])):
+    if not part and not _is_whole_change(draft, run, owner):
         return ()
-    calls = [it for it in found_in(tree, run, ast.Call) if owner_of(it.func) == owner]
-    is_added = any(path_of(it.func) == f"{owner}.append" for it in calls)
+    is_added = any(
+        path_of(it.func) == f"{owner}.append" for it in found_in(draft.tree, run, ast.Call)
+    )
     whole = noun_of(owner.rpartition(".")[2])
     noun = tuple(dict.fromkeys((*part, *whole) if is_added else (*whole, *part)))
-    verbs = ("update", "and", "save") if saves else ("add",) if is_added else ("update",)
+    verbs = ("update", "and", "save") if effects.actions else ("add",) if is_added else ("update",)
     return (*verbs, *noun[-_MAX_WORDS:]) if noun else ()
+
+
+def _only_changed(draft: Draft, block: Block, effects: Effects) -> str | None:
+    tree, run, owners = draft.tree, block.run, set(effects.changed)
+    only_saves = all(
+        label_of(it) == "save" and owner_of(it.func) in owners for it in effects.actions
+    )
+    ends = [it for it in run if owners & {*effects_of(tree, [it]).changed}]
+    is_one_job = len(owners) == 1 and only_saves and not block.jumps and is_slice(tree, run, ends)
+    return owners.pop() if is_one_job else None
+
+
+def _is_whole_change(draft: Draft, run: list[ast.stmt], owner: str) -> bool:
+    """Whether nothing beside the run changes `owner` too, and no comment divides the run."""
+    beside = [it for it in draft.tree.block(run[0]) if it not in run]
+    is_divided = any(top_of(draft.source, it) < it.lineno for it in run[1:])
+    return not is_divided and owner not in effects_of(draft.tree, beside).changed
 
 
 def _changed_part(draft: Draft, run: list[ast.stmt], owner: str) -> Words:

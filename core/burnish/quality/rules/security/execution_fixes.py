@@ -3,6 +3,7 @@
 import ast
 import re
 import shlex
+from collections.abc import Iterator
 
 from burnish.quality.fixes.arguments import with_arguments, without_argument
 from burnish.quality.fixes.formats import Quoted, Slot, literals_of, slots_of, written
@@ -80,8 +81,7 @@ def _words(site: FixSite, command: ast.expr) -> list[str]:
     literals = literals_of(site, command)
     slots = slots_of(literals)
     text = "".join(it if isinstance(it, str) else _SLOT for each in literals for it in each.parts)
-    live = _QUOTED.sub(lambda found: "" if found[1] else found[0], text)
-    need(not _OF_A_SHELL.search(live) and "\\" not in text and not _RUNS_CODE.search(text))
+    need(not _needs_a_shell(text) and not _RUNS_CODE.search(text))
     bare = _QUOTED.sub(lambda found: "q" * len(found[0]), text)
     for slot, place in zip(slots, re.finditer(_SLOT, text), strict=True):
         need(bare[place.start()] != _SLOT or _is_one_word(site, slot))
@@ -90,7 +90,13 @@ def _words(site: FixSite, command: ast.expr) -> list[str]:
     except ValueError as error:
         raise UnfixableError from error
     need("=" not in words[0] and _SLOT not in words[0] and words[0] not in _BUILT_IN)
-    return [_word(site, word, slots) for word in words]
+    remaining = iter(slots)
+    return [_word(site, word, remaining) for word in words]
+
+
+def _needs_a_shell(command: str) -> bool:
+    live = _QUOTED.sub(lambda found: "" if found[1] else found[0], command)
+    return bool(_OF_A_SHELL.search(live)) or "\\" in command
 
 
 def _is_one_word(site: FixSite, slot: Slot) -> bool:
@@ -99,13 +105,13 @@ def _is_one_word(site: FixSite, slot: Slot) -> bool:
     return all(re.fullmatch(r"[\w./:=,@+%{}-]+", it) for it in fragments)
 
 
-def _word(site: FixSite, word: str, slots: list[Slot]) -> str:
+def _word(site: FixSite, word: str, slots: Iterator[Slot]) -> str:
     first, *rest = word.split(_SLOT)
     if not rest:
         return site.string(word)
     parts: list[str | Slot] = [first]
     for text in rest:
-        parts += [_unquoted(site, slots.pop(0)), text]
+        parts += [_unquoted(site, next(slots)), text]
     slot = parts[1]
     if word == _SLOT and isinstance(slot, Slot) and not slot.spec:
         is_text = type_of(site.scope, slot.node) in ("str", "path")
