@@ -10,6 +10,8 @@ const ASK_AFTER_MS = 15;
 
 export class NextEditMark implements vscode.Disposable {
   private shown: NextEdit | null = null;
+  /** A key took the mark away and it may come back, so Escape is still meant for it. */
+  private isSuspended = false;
   private asked = 0;
   private timer: NodeJS.Timeout | undefined;
   /** Tabs wait their turn, so that a quick second one is not taken for indentation. */
@@ -68,7 +70,7 @@ export class NextEditMark implements vscode.Disposable {
   private changed({ document, contentChanges, reason }: vscode.TextDocumentChangeEvent): void {
     if (document.languageId !== "python" || contentChanges.length === 0) return;
     if (isHistory(document.uri.toString()) || !setting("nextEdit.enabled")) return;
-    this.show(null);
+    this.show(null, this.isSuspended || this.shown !== null);
     // Undo and redo have a reason.
     if (reason) this.timer = setTimeout(() => this.dismiss(), ASK_AFTER_MS);
     else if (this.waiting === 0) this.timer = setTimeout(() => void this.ask(), ASK_AFTER_MS);
@@ -100,11 +102,12 @@ export class NextEditMark implements vscode.Disposable {
     await this.ask();
   }
 
-  private show(next: NextEdit | null): void {
+  private show(next: NextEdit | null, isSuspended = false): void {
     clearTimeout(this.timer);
     this.asked++;
-    if (!next && !this.shown) return;
+    if (!next && !this.shown && isSuspended === this.isSuspended) return;
     this.shown = next;
+    this.isSuspended = isSuspended;
     this.draw();
   }
 
@@ -116,7 +119,8 @@ export class NextEditMark implements vscode.Disposable {
   private draw(): void {
     const next = this.shown;
     const takesTab = this.takesTab();
-    void vscode.commands.executeCommand("setContext", "burnish.nextEditVisible", next !== null);
+    const takesEscape = next !== null || this.isSuspended;
+    void vscode.commands.executeCommand("setContext", "burnish.nextEditVisible", takesEscape);
     const key = takesTab || this.waiting > 0;
     void vscode.commands.executeCommand("setContext", "burnish.nextEditTakesTab", key);
     for (const editor of vscode.window.visibleTextEditors) {

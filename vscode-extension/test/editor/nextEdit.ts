@@ -5,7 +5,8 @@ import type { Session } from "./session";
 import type { Suite } from "./suite";
 import type { Workbench } from "./workbench";
 
-const PRICES = "def net(price):\n    return price * 0.8\n\n\nLOW = net(price=1)\n";
+/** The type error is drawn once the project is indexed. Until then, other files are not searched. */
+const PRICES = 'def net(price):\n    return price * 0.8\n\n\nLOW = net(price=1)\nTOP: int = "9"\n';
 const TILL = "from tariff import net\n\nHIGH = net(price=9)\n";
 const ALERTS = "import logging\n\nlogging.warn(1)\nlogging.warn(2)\nlogging.warn(3)\n";
 const STOCK = "def count(shelf):\n    size = len(shelf)\n    return size + size\n";
@@ -38,7 +39,7 @@ export function testNextEdit(test: Suite): void {
   test("follows a rename with Tab, into a file that is not open", async (code, session) => {
     session.configure({ "burnish.suggestions.enabled": false });
     await code.open("tariff.py", 1, 14);
-    await code.statusShows("score", /Burnish \d/);
+    await code.squiggles.first().waitFor();
     await code.statusShows("model", /off/i);
     await code.page.keyboard.type("_eur");
     await notes(code, /Tab: price → price_eur · line 2/);
@@ -60,8 +61,8 @@ export function testNextEdit(test: Suite): void {
     await eventually(async () => assert.match(await code.text(), /vat=vat/));
     await notes(code, /checkout\.py:3/);
     await code.page.keyboard.type("2");
+    await eventually(async () => assert.match(await code.text(), /net\(price_eur=1, vat=2\)/));
     await notes(code, /checkout\.py:3/);
-    assert.match(await code.text(), /net\(price_eur=1, vat=2\)/);
     await code.press("Escape");
     await notes(code, /^$/);
   });
