@@ -145,6 +145,22 @@ def test_a_block_becomes_a_method_that_is_named_from_its_comment():
     assert edit.proposal.placeholder == "_count_late_orders"
 
 
+def test_a_new_parameter_has_the_type_without_its_metadata():
+    text = REPORT.replace("limit: int", "limit: Annotated[int, 1]")
+    edit = offered(f"from typing import Annotated\n{text}", 3, complexity=5)["extract"]
+    assert "def _count_late_orders(self, orders: list, limit: int):" in edit.after.text
+
+
+def test_a_block_whose_names_are_all_taken_stays():
+    taken = ""
+    for _ in range(20):
+        if (edit := offered(REPORT + taken, 2, complexity=5).get("extract")) is None:
+            break
+        taken += f"{edit.proposal.placeholder} = 1\n"
+    assert edit is None
+    assert "_2" not in taken
+
+
 @pytest.mark.parametrize(
     ("change", "expected"),
     [
@@ -309,6 +325,8 @@ def test_names(body, name):
     [
         "a.notify()  #\ncontext = g(b)  #\ng(context)",
         "a.title = 1  #\nb.send()  #",
+        "if a.pin:  #\n    m = g()\n    b[1] = m\nif a.email:  #\n    m = g(a.email, a.to, a.cc)\n"
+        "    b[2] = g(m, a.email, a.to, a.cc)\n    b.send(m, a.email, a.to, a.cc)",
         "tags = []  #\nfor i in a:  #\n    tags.append(i)\ntags.append(b)\ng(tags)",
         "g()\n# Add more margin\na.margin += 1  #\nb.draw(g(b.rating, b.stars, b.width))  #",
     ],

@@ -16,12 +16,12 @@ from burnish.quality.refactoring.extraction import Extraction
 from burnish.quality.refactoring.guards import guard_clauses
 from burnish.quality.refactoring.home import home_for, responses_of
 from burnish.quality.refactoring.merging import merged_conditions
-from burnish.quality.refactoring.naming import names_for
+from burnish.quality.refactoring.naming import free_name, names_for
 from burnish.quality.refactoring.sizes import Sizes
 from burnish.quality.refactoring.variables import Variables
 from burnish.quality.semantic.tree import Function
 from burnish.quality.syntax.parsing import ParsedModule, parse_module
-from burnish.quality.syntax.source import NAME, Source
+from burnish.quality.syntax.source import Source
 
 Transform = Callable[[Draft], Iterator[Splice]]
 
@@ -152,10 +152,11 @@ def _extracted(target: Target, draft: Draft, block: Block | None) -> Refactoring
     """
     now, names, before = target, list[str](), target.penalty(draft)
     while block and len(names) < _MAX_BLOCKS:
-        if (home := home_for(now.module, now.function, draft, block)) is None:
+        home = home_for(now.module, now.function, draft, block)
+        name = free_name(now.module.source.text, names_for(draft, block))
+        if home is None or name is None:
             return None
-        taken = set(NAME.findall(now.module.source.text))
-        names.append(next(it for it in names_for(draft, block) if it not in taken))
+        names.append(name)
         try:
             now = now.after(Extraction(draft, block, home, names[-1]).splices())
         except SyntaxError:

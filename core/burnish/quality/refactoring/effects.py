@@ -69,7 +69,7 @@ def is_slice(
         names = variables.within[statement]
         gives = names.writes | (_touched(tree, [statement]) & own)
         if statement in ends or gives & needed:
-            needed |= names.reads
+            needed |= variables.needed([statement])
         elif not _follows_up(tree, run[:at], statement):
             return False
     return True

@@ -10,6 +10,7 @@ from burnish.quality.refactoring.draft import Draft, Splice, bottom_of, top_of
 from burnish.quality.refactoring.exits import always_leaves
 from burnish.quality.refactoring.home import Home
 from burnish.quality.refactoring.variables import Variables
+from burnish.quality.semantic.tree import label_of
 from burnish.quality.syntax.source import NAME
 
 _RESULTS = ("result", "outcome", "early_result")
@@ -78,6 +79,10 @@ class Extraction:
         return "" if {"None", "Optional"} & {*NAME.findall(text)} else text
 
     def _annotation(self, node: ast.expr | None) -> str:
+        match node:
+            # The rest is meant for a framework, which never sees the new function.
+            case ast.Subscript(outer, ast.Tuple([bare, *_])) if label_of(outer) == "Annotated":
+                node = bare
         function, text = self.draft.function, self.draft.text(node) if node else ""
         signature = [*ast.walk(function.args), *(ast.walk(function.returns or function.args))]
         near = {it.id for it in signature if isinstance(it, ast.Name)}

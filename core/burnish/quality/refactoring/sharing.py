@@ -13,12 +13,11 @@ from burnish.quality.refactoring.copies import Copy, likeness
 from burnish.quality.refactoring.draft import spliced
 from burnish.quality.refactoring.extraction import Extraction
 from burnish.quality.refactoring.home import Home, home_for, responses_of
-from burnish.quality.refactoring.naming import names_for
+from burnish.quality.refactoring.naming import free_name, names_for
 from burnish.quality.refactoring.parameters import generalised
 from burnish.quality.refactoring.repeats import groups_near
 from burnish.quality.refactoring.variables import Variables
 from burnish.quality.semantic.tree import is_filler
-from burnish.quality.syntax.source import NAME
 
 _MAX_HOLES = 3
 _MAX_TRIED = 40
@@ -108,10 +107,10 @@ def _home(target: Target, calls: list[tuple[Copy, Block]]) -> Home | None:
 
 def _written(
     target: Target, calls: list[tuple[Copy, Block]], holes: set[int], home: Home
-) -> Refactoring:
+) -> Refactoring | None:
     (own, block), source = calls[0], target.module.source
-    taken = set(NAME.findall(source.text))
-    name = next(it for it in names_for(own.draft, block, is_shared=True) if it not in taken)
+    if (name := free_name(source.text, names_for(own.draft, block, is_shared=True))) is None:
+        return None
     arguments = _distinct([it for it, _ in calls], holes)
     general = generalised(own, block, list(arguments.values()))
     splices = [Extraction(*general, home, name).definition()]
