@@ -25,6 +25,7 @@ def loose(**options): ...
     "shop/models.py": """
 from django.db import models
 import requests
+import shop._compiled
 class Check(models.Model):
     name = models.CharField()
     def ping(self): ...
@@ -67,6 +68,8 @@ def ruled_out(line, above=TOP, **options):
         ("pack(cart, ¦colour=1)", "size"),
         ("x = ¦timedelta(days=1)", "td"),
         ("x = ¦nothing.at_all", "thing"),
+        ("from shop.¦basket import Basket", "cart"),
+        ("¦import shop.orders", "models"),
     ],
 )
 def test_a_name_that_cannot_exist_is_ruled_out(line, instead):
@@ -85,6 +88,8 @@ def test_a_name_that_cannot_exist_is_ruled_out(line, instead):
         "x = ¦[row.id for row in thing]",
         'x = ¦"cart.price()"  # nothing()',
         "def ¦helper():",
+        "from shop.¦_compiled import anything",
+        "from django.¦anything import cart",
         "x = ¦json.dumps(Decimal(1))",
         "x = cart.not_written_yet(¦1)",
     ],
@@ -93,14 +98,34 @@ def test_what_may_exist_is_left_alone(line):
     assert ruled_out(line) is None
 
 
+@pytest.mark.parametrize(
+    ("line", "instead"),
+    [
+        ("from shop.cart import ¦Basket", "Cart"),
+        ("¦from shop.cart import Cart as C, unpack", "pack"),
+        ("from shop.cart import (\n    Cart,\n    ¦Basket,", "GiftCart"),
+        ("from shop import ¦basket", "cart"),
+        ("from shop.cart import ¦Cart as Basket, Decimal, pack", None),
+        ("from shop.cart import (Cart)\nx = ¦thing", None),
+        ("from shop import ¦cart, _compiled", None),
+        ("from cart import ¦Basket", None),
+    ],
+)
+def test_an_import_takes_only_what_its_module_has(line, instead):
+    found = ruled_out(line, "import os\n")
+    assert instead in found.allowed if instead else found is None
+
+
 def test_a_variable_that_may_hold_something_else_is_not_known():
     assert ruled_out("x = cart.¦price", TOP + "cart = thing\n    ") is None
     assert ruled_out("x = ¦nothing()", "from shop.cart import *\n") is None
 
 
 def test_no_name_comes_from_an_excluded_file():
-    _, known = place(TOP + "¦\n", may_use=lambda name: name != "shop/cart.py")
-    assert not any(word in str(known) for word in ("total", "'size'", "Decimal"))
+    for above in (TOP, ""):
+        _, known = place(above + "¦\n", may_use=lambda name: name != "shop/cart.py")
+        assert not any(word in str(known) for word in ("total", "'size'", "Decimal", "GiftCart"))
+        assert known.names.submodules == {}
 
 
 @pytest.mark.parametrize(

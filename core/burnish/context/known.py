@@ -1,11 +1,13 @@
 """What the index is sure of at a cursor: members, keywords, and what could be imported."""
 
+import re
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from itertools import islice
+from itertools import filterfalse, islice
 
+from burnish.context.imports import exports, submodules
 from burnish.context.receivers import variables_at
 from burnish.index import api
 from burnish.index.lookup import DEPTH, Definition, ancestors, module_at, subclasses, value_of
@@ -20,6 +22,8 @@ MAX_MEMBERS = 500
 MAX_NAMES = 2000
 
 _STANDARD = {name: f"import {name}" for name in sys.stdlib_module_names if name[0] != "_"}
+# The exports of all modules are many, so they are sent only for the top of a file.
+_DEFINITION = re.compile(r"^(?:async def|def|class) ", re.MULTILINE)
 _NO_NAME = "no name"
 _BY_KEYWORD = frozenset({"either", "keyword"})
 
@@ -40,11 +44,15 @@ def known_at(context: Context, index: Index, path: str, may_use: Callable[[str],
         return Known()
     variables = _with_attributes_of_self(index, path, context)
     variables = {k: it for k, it in variables.items() if may_use(value_of(index, path, it).path)}
-    usable = [module for name, module in index.modules.items() if may_use(name)]
+    excluded = frozenset(filterfalse(may_use, index.modules))
+    usable = [module for name, module in index.modules.items() if name not in excluded]
     assigned = tuple(frozenset().union(*(module.assigned for module in usable)))
     imported = Counter(dotted for module in usable for dotted in module.imports)
     imports = _STANDARD | _statements(imported, frozenset(index.modules[path].imports))
     names = Names(keywords=dict(_keywords(index, path, variables)), importable=tuple(imports))
+    if len(index.modules) <= MAX_NAMES:
+        exported = {} if _DEFINITION.search(context.prefix) else index.ask(exports, excluded)
+        names = replace(names, submodules=index.ask(submodules, excluded), exports=exported)
     if len(assigned) <= MAX_NAMES:
         members, methods = _receivers(index, path, variables, may_use)
         names = replace(names, members=members, methods=methods, assigned=assigned)

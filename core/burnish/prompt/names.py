@@ -19,6 +19,8 @@ _DEFINED = re.compile(r"\b(?:def|class)[ \t]+(\w+)|\b(\w++)[ \t]*(?::|=(?!=))")
 _ATTRIBUTE_SET = re.compile(r"\.(\w++)[ \t]*=(?!=)")
 _CHAIN = re.compile(r"(?<![\w.])[\w.]+\Z")
 _DECLARING = re.compile(r"\b(?:def|class)[ \t]+\Z|^[ \t]*(?:from|import)\b")
+_PACKAGE = re.compile(r"[ \t]*(?:from|import)[ \t]+([\w.]+)\.")
+_FROM = re.compile(r"^from ([\w.]+) import (?:(?:[\w ,]*,)? *|\((?:[\w\s,]*,)?\s*)\Z", re.MULTILINE)
 _STAR = re.compile(r"\bimport[ \t]+\*")
 _NEAR = 200
 
@@ -29,7 +31,8 @@ class Names:
 
     A receiver has no attribute but its `members`, or no method but its `methods`, and a callee
     takes only its `keywords`. Other files set the attributes in `assigned` on some object or other.
-    What is `importable` lacks only its import.
+    What is `importable` lacks only its import. An import can take only the `submodules` of a
+    package, and the `exports` of a module.
     """
 
     members: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
@@ -37,6 +40,8 @@ class Names:
     keywords: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     assigned: tuple[str, ...] = ()
     importable: tuple[str, ...] = ()
+    submodules: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    exports: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -104,8 +109,13 @@ def _allowed(
 ) -> Iterable[str] | None:
     """None where any name may stand. Most can be told from a new variable only by what follows."""
     line = above[above.rfind("\n") + 1 :]
-    if _DECLARING.search(line) or word.startswith("__"):
+    if word.startswith("__"):
         return None
+    if names.exports and (found := _FROM.search(above[-10 * _NEAR :])):
+        return (*names.exports[found[1]], *names.assigned) if found[1] in names.exports else None
+    if _DECLARING.search(line):
+        package = _PACKAGE.fullmatch(line)
+        return names.submodules.get(package[1]) if package else None
     if line.endswith("."):
         return _members(names, context, line, follower)
     if re.match(r"=(?!=)", follower) and above.rstrip().endswith(("(", ",")):
