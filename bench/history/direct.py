@@ -5,14 +5,14 @@ from dataclasses import asdict, replace
 from bench.history.typist import type_hunk
 from burnish.context.excerpts import Neighbours
 from burnish.context.known import known_at
-from burnish.context.pieces import KINDS, choose_pieces
+from burnish.context.pieces import choose_pieces
 from burnish.project.privacy import Exclusions
 from burnish.prompt.calibration import DEFAULT_CONFIDENCE, Observation, fit_curve
 from burnish.prompt.context import Context
 from burnish_lsp.outcomes.calibration import MAX_OBSERVATIONS, PRIOR
 from burnish_server.suggest.suggester import Question, Suggester
 
-PARTS = (*KINDS, "names")
+PARTS = ("edits", "names")
 
 
 class Questions:
@@ -26,8 +26,7 @@ class Questions:
         )
         first = Context(self._path, hunk.before, hunk.after)
         neighbours = Neighbours(Exclusions((), [live.project.root]), {})
-        kinds = tuple(it for it in KINDS if it not in without)
-        excerpts = choose_pieces(first, hunk.path, neighbours, kinds)
+        excerpts = () if "edits" in without else choose_pieces(first, hunk.path, neighbours)
         self._first = replace(first, pieces=tuple(piece for piece, _ in excerpts))
 
     def at(self, offset):

@@ -7,6 +7,7 @@ import sys
 from dataclasses import astuple, dataclass, replace
 from pathlib import Path
 
+from burnish.context.excerpts import Neighbours
 from burnish.context.pieces import choose_pieces
 from burnish.errors import BurnishError
 from burnish.project.privacy import Exclusions
@@ -83,10 +84,10 @@ class Judge:
         return found
 
     def _prompts(self, stretch):
-        windows, privacy = Windows(self.engine), Exclusions((), [self.root])
+        windows, neighbours = Windows(self.engine), Neighbours(Exclusions((), [self.root]), {})
         for pause in stretch.pauses:
             context = Context(stretch.name, stretch.text[:pause], "")
-            excerpts = choose_pieces(context, self.root / stretch.name, [], privacy)
+            excerpts = choose_pieces(context, self.root / stretch.name, neighbours)
             pieces = tuple(piece for piece, _ in excerpts)
             prompt = windows.prompt_for(replace(context, pieces=pieces), stretch.name)
             if habit := stretch.habits.get(pause):

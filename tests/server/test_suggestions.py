@@ -64,6 +64,12 @@ def test_a_wrong_guess_is_steered_to_a_name_that_exists(server):
     assert (free[:10], steered[:3]) == ("timedelta(", "td(")
 
 
+def test_the_word_before_a_steered_name_is_still_offered(server):
+    source = "from shop.models import Order\nfrom shop.forms import OrderForm\nfrom shop.http ¦\n"
+    names = {"exports": {"shop.http": ["Zq", "Xj"]}}
+    assert texts(server.suggest(source, threshold=0.7, names=names)) == ["import"]
+
+
 def test_a_place_that_was_read_ahead_costs_no_reading(server):
     lines = "".join(f"name_{n} = {n}\n" for n in range(12))
     server.post("/burnish/prepare", path="a.py", prefix=f"{lines}x = ", suffix="y")

@@ -11,9 +11,9 @@ TOTAL = "def total(orders):\n    for order in orders:\n        amount += order.p
 LOOP = "def weight(orders):\n    for order in orders:\n        "
 
 
-def chosen(root, prefix, suffix="", *, kind, buffers=None, globs=()):
+def chosen(root, prefix, suffix="", *, buffers=None, globs=()):
     neighbours = Neighbours(Exclusions(globs, [root]), buffers or {})
-    found = choose_pieces(Context("main.py", prefix, suffix), root / "main.py", neighbours, (kind,))
+    found = choose_pieces(Context("main.py", prefix, suffix), root / "main.py", neighbours)
     return [(piece.text, file and file.name) for piece, file in found]
 
 
@@ -25,38 +25,29 @@ def commit(root, **files):
         subprocess.run(["git", "-C", root, *who, *command], check=True, capture_output=True)
 
 
-def test_like_code_is_found_in_files_that_are_not_open_and_below_the_cursor(tmp_path):
-    commit(tmp_path, sums=TOTAL, other="def unrelated(thing):\n    return thing\n")
-    assert chosen(tmp_path, LOOP, kind="like") == [(TOTAL.strip(), "sums.py")]
-    assert chosen(tmp_path, LOOP, kind="like", buffers={tmp_path / "sums.py": "pass"}) == []
-    below = chosen(tmp_path, LOOP, "\n" * 9 + TOTAL, kind="like", globs=("sums.py",))
-    assert below == [(TOTAL.strip(), None)]
-
-
 @pytest.mark.parametrize("line_end", ["\n", "\r\n"])
 def test_the_lines_that_are_being_replaced_come_before_other_edits(tmp_path, line_end):
     commit(tmp_path, main=TOTAL.replace("\n", line_end), rates="A = 1\n", same="B = 1\n")
     (tmp_path / "rates.py").write_text("A = 1\nSAVED = 2\n")
     prefix = TOTAL.partition("amount")[0]
     replaced = ("        amount += order.price", None)
-    assert chosen(tmp_path, prefix, "\n", kind="edits") == [replaced, ("SAVED = 2", "rates.py")]
+    assert chosen(tmp_path, prefix, "\n") == [replaced, ("SAVED = 2", "rates.py")]
     buffers = {tmp_path / "same.py": "B = 1\nUNSAVED = 3\n"}
-    assert chosen(tmp_path, TOTAL, kind="edits", buffers=buffers) == [
+    assert chosen(tmp_path, TOTAL, buffers=buffers) == [
         ("UNSAVED = 3", "same.py"),
         ("SAVED = 2", "rates.py"),
     ]
 
 
-@pytest.mark.parametrize("kind", ["edits", "like"])
-def test_no_piece_comes_from_a_file_that_is_left_out_or_holds_a_secret(tmp_path, kind):
+def test_no_piece_comes_from_a_file_that_is_left_out_or_holds_a_secret(tmp_path):
     (tmp_path / ".gitignore").write_text("ignored.py\n")
     commit(tmp_path, main='password = "hunter2-Xk29"\n')
     for name in ("ignored", "excluded"):
         (tmp_path / f"{name}.py").write_text(TOTAL)
     (tmp_path / "keys.py").write_text(TOTAL + 'password = "hunter2-Xk29"\n')
     buffers = {tmp_path / "ignored.py": TOTAL}
-    assert chosen(tmp_path, LOOP, kind=kind, globs=("excluded.py",), buffers=buffers) == []
-    assert chosen(tmp_path, LOOP, kind=kind) == [(TOTAL.strip(), "excluded.py")]
+    assert chosen(tmp_path, LOOP, globs=("excluded.py",), buffers=buffers) == []
+    assert chosen(tmp_path, LOOP) == [(TOTAL.strip(), "excluded.py")]
 
 
 def test_no_piece_comes_from_outside_the_workspace(tmp_path):
@@ -64,4 +55,4 @@ def test_no_piece_comes_from_outside_the_workspace(tmp_path):
     inside = tmp_path / "inside"
     inside.mkdir()
     (tmp_path / "new.py").write_text(TOTAL)
-    assert chosen(inside, LOOP, kind="like") == chosen(inside, LOOP, kind="edits") == []
+    assert chosen(inside, LOOP) == []

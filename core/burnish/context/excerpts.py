@@ -33,10 +33,10 @@ class Neighbours:
         """Empty for a file that the model may not read."""
         if not (self.in_workspace(file) and may_record(file, self.exclusions)):
             return ""
-        return with_lf(self.buffers[file]) if file in self.buffers else saved_text(file)
+        return with_lf(self.buffers[file]) if file in self.buffers else _saved_text(file)
 
 
-def saved_text(file: Path) -> str:
+def _saved_text(file: Path) -> str:
     """Empty for a file that is too large, or cannot be read."""
     try:
         text = parse_source(read_bytes(file), file).code

@@ -76,13 +76,14 @@ def _choose(
     constraints: Sequence[Constraint],
     scores: Scores,
 ) -> tuple[int, Choice]:
-    if constraints:
-        scores = _steered(vocabulary, sample, constraints, scores)
-    token, probability = next_token(sample, chance, scores)
+    steered = _steered(vocabulary, sample, constraints, scores) if constraints else scores
+    token, probability = next_token(sample, chance, steered)
     piece, word_ends = vocabulary.piece(token), probability
     if sample.text and (kind := _kind(piece)) != _WORD:
         alike = _endings(vocabulary)[kind]
-        word_ends = max(probability, float(np.exp(scores[alike]).sum()))
+        # A word is no less sure because the name after it is steered.
+        views = (scores, steered) if constraints else (scores,)
+        word_ends = max(probability, *(float(np.exp(it[alike]).sum()) for it in views))
     return token, Choice(token, piece, probability, word_ends)
 
 

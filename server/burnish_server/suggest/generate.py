@@ -93,9 +93,11 @@ def _write(
     broken = None
     for choice in written:
         text = sample.text_with(choice.piece or b"\n")
-        if names and (broken := violation(names, context, text, len(sample.text))):
+        broken = violation(names, context, text, len(sample.text)) if names else None
+        if broken is None or broken.start >= len(sample.text):
+            _add(steps, _finished_word(sample, choice, probability), threshold)
+        if broken:
             break
-        _add(steps, _finished_word(sample, choice, probability), threshold)
         probability *= choice.probability
         if not sample.has_whole_line:
             confidence = probability

@@ -22,18 +22,12 @@ const PAIRS =
   "def first(pair):\n    return pair.strip().split(',')[0]\n\n\ndef second(pair):\n    return\n";
 
 export function prepareSuggestions(session: Session): void {
-  // Each is a project of its own, so that no like code from other tests sways the model.
-  for (const [name, text] of Object.entries({
-    accept: ADD,
-    reject: ADD,
-    word: PAIRS,
-    hint: `${USERS}def get_orders(url):\n    return \n`,
-    parts: "def show(items):\n    for i,\n",
-    needs: "def to_json(data):\n    return js\n",
-  })) {
-    session.write(`project/${name}/setup.py`, "");
-    session.write(`project/${name}/${name}.py`, text);
-  }
+  session.write("project/accept.py", ADD);
+  session.write("project/reject.py", ADD);
+  session.write("project/word.py", PAIRS);
+  session.write("project/hint.py", `${USERS}def get_orders(url):\n    return \n`);
+  session.write("project/parts.py", "def show(items):\n    for i,\n");
+  session.write("project/needs.py", "def to_json(data):\n    return js\n");
   session.write("project/quiet.py", ADD);
   const enable = { type: "object", default: { "*": true } };
   session.addExtension(
