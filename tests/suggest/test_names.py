@@ -25,7 +25,7 @@ def loose(**options): ...
     "shop/models.py": """
 from django.db import models
 import requests
-import shop._compiled
+import shop.compiled
 class Check(models.Model):
     name = models.CharField()
     def ping(self): ...
@@ -44,9 +44,9 @@ def run(cart: Cart, client: Client, thing):
     """
 
 
-def place(source, may_use=lambda _: True):
+def place(source, may_use=lambda _: True, others=None):
     context = Context("shop/main.py", *source.split("¦"))
-    files = PROJECT | {context.path: context.prefix.rpartition("\n")[0]}
+    files = PROJECT | (others or {}) | {context.path: context.prefix.rpartition("\n")[0]}
     index = Index({name: index_text(text) for name, text in files.items()})
     return context, known_at(context, index, context.path, may_use)
 
@@ -88,7 +88,7 @@ def test_a_name_that_cannot_exist_is_ruled_out(line, instead):
         "x = ¦[row.id for row in thing]",
         'x = ¦"cart.price()"  # nothing()',
         "def ¦helper():",
-        "from shop.¦_compiled import anything",
+        "from shop.¦compiled import anything",
         "from django.¦anything import cart",
         "x = ¦json.dumps(Decimal(1))",
         "x = cart.not_written_yet(¦1)",
@@ -107,13 +107,45 @@ def test_what_may_exist_is_left_alone(line):
         ("from shop import ¦basket", "cart"),
         ("from shop.cart import ¦Cart as Basket, Decimal, pack", None),
         ("from shop.cart import (Cart)\nx = ¦thing", None),
-        ("from shop import ¦cart, _compiled", None),
+        ("from shop import ¦cart, compiled", None),
         ("from cart import ¦Basket", None),
     ],
 )
 def test_an_import_takes_only_what_its_module_has(line, instead):
     found = ruled_out(line, "import os\n")
     assert instead in found.allowed if instead else found is None
+
+
+@pytest.mark.parametrize(
+    ("others", "source"),
+    [
+        ({"app/email/__init__.py": "A = 1"}, "from email.¦message import Message"),
+        ({"tests/redis/__init__.py": "A = 1"}, "from redis import ¦Redis"),
+        ({"old/shop/__init__.py": "", "old/shop/cart.py": "B = 1"}, "from shop.cart import ¦Cart"),
+        ({"shop/__init__.py": "__getattr__ = lazy()"}, "from shop import ¦anything"),
+        ({"shop/__init__.py": "__path__ = extended()"}, "import shop.¦plugin"),
+        ({"shop/big.py": "".join(f"A{n}=1\n" for n in range(20_001))}, "from shop.big import ¦B"),
+        ({}, "from shop.¦_version import VERSION"),
+        ({}, "from shop.cart import ¦NotYet\nNotYet()"),
+    ],
+)
+def test_an_import_that_may_be_right_is_left_alone(others, source):
+    typed, rest = source.split("¦")
+    text, _, below = rest.partition("\n")
+    context, known = place(f"{typed}¦\n{below}", others=others)
+    assert violation(known.names, context, f"{text}\n", 0) is None
+
+
+def test_a_name_in_a_bracketed_import_needs_no_import():
+    context, known = place("from datetime import (  # (few)\n    date,\n    ¦\n)\n")
+    assert missing_imports(context, "time,", known.imports) == ()
+
+
+def test_no_name_is_inherited_from_an_excluded_file():
+    source = "from shop.cart import Cart\nclass Mine(Cart):\n"
+    source += "    def add(self):\n        x = 1\n        ¦"
+    assert "owner" in str(place(source)[1].names)
+    assert "owner" not in str(place(source, lambda name: name != "shop/cart.py")[1].names)
 
 
 def test_a_variable_that_may_hold_something_else_is_not_known():

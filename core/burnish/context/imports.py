@@ -1,49 +1,75 @@
 """What an import can name in each of the project's packages and modules, by their dotted names."""
 
 from collections import defaultdict
-from pathlib import PurePosixPath
+from posixpath import basename, dirname, join, relpath
 
+from burnish.index.modules import INIT, stem_of
 from burnish.index.project import Index
 
-_INIT = "__init__"
+# With more, none are given, so that a request stays small.
+MAX_NAMES = 20_000
 
 _Table = dict[str, tuple[str, ...]]
 
 
-def submodules(index: Index, excluded: frozenset[str]) -> _Table:
+def packages_for(index: Index, importer: str) -> frozenset[str]:
+    """The folders that a file's imports surely mean. One elsewhere may have a library's name."""
+    tops = (index.layout.top_level(basename(it), importer) for it in index.layout.folders)
+    return frozenset(
+        top
+        for top in filter(None, tops)
+        if join(top, INIT) in index.modules
+        and (dirname(top) in ("", "src") or importer.startswith(f"{dirname(top)}/"))
+    )
+
+
+def submodules(index: Index, tops: frozenset[str], excluded: frozenset[str]) -> _Table:
     """A compiled or generated module counts once some file imports it."""
-    children: dict[str, set[str]] = defaultdict(set)
-    packages, withheld = set[str](), set[str]()
-    for path, parts in index.ask(_dotted).items():
-        if parts[-1] == _INIT:
-            packages.add(".".join(parts[:-1]))
-        if path in excluded:
-            withheld.update(".".join(parts[:at]) for at in range(len(parts)))
-            continue
-        for dotted in (parts, *(it.split(".") for it in index.modules[path].imports)):
-            for at in range(1, len(dotted)):
-                children[".".join(dotted[:at])].add(dotted[at])
-    return {it: tuple(sorted(children[it] - {_INIT})) for it in packages - withheld - {""}}
+    names = index.ask(_dotted, tops)
+    usable = [it for it in index.modules if it not in excluded]
+    known = {dotted for it in usable for dotted in (names.get(it, ""), *index.modules[it].imports)}
+    children = _children(known)
+    withheld = [f"{names[it]}." for it in excluded if it in names]
+    closed = (
+        name
+        for path, name in names.items()
+        if basename(path) == INIT and "__path__" not in index.modules[path].names
+    )
+    listed = (name for name in closed if not any(it.startswith(f"{name}.") for it in withheld))
+    return _table({name: children[name] for name in listed})
 
 
-def exports(index: Index, excluded: frozenset[str]) -> _Table:
-    """For modules in packages. A lone one may have the name of a library."""
-    found, children = _Table(), index.ask(submodules, excluded)
-    for path, (*package, last) in index.ask(_dotted).items():
-        module, name = index.modules[path], ".".join(package if last == _INIT else [*package, last])
-        is_listed = name in children if last == _INIT else package and path not in excluded
-        if is_listed and module.complete and not module.stars:
-            names = {*module.names, *module.functions, *module.classes, *children.get(name, ())}
-            found[name] = tuple(sorted(filter(str.isidentifier, names)))
+def exports(index: Index, tops: frozenset[str], excluded: frozenset[str]) -> _Table:
+    """Of the modules that make no names at run time."""
+    found, children = dict[str, set[str]](), index.ask(submodules, tops, excluded)
+    for path, name in index.ask(_dotted, tops).items():
+        module = index.modules[path]
+        is_listed = name in children if basename(path) == INIT else path not in excluded
+        is_closed = module.complete and not module.stars and "__getattr__" not in module.names
+        if is_listed and is_closed:
+            own = (*module.names, *module.functions, *module.classes)
+            found[name] = {*own, *children.get(name, ())}
+    return _table(found)
+
+
+def _children(names: set[str]) -> dict[str, set[str]]:
+    found: dict[str, set[str]] = defaultdict(set)
+    for parts in (it.split(".") for it in names):
+        for at in range(1, len(parts)):
+            found[".".join(parts[:at])].add(parts[at])
     return found
 
 
-def _dotted(index: Index) -> dict[str, list[str]]:
-    """The parts of each path, from the outermost package above it."""
-    files = list(map(PurePosixPath, index.modules))
-    packages = {it.parent for it in files if it.stem == _INIT and it.parent.name}
-    tops = (next((it for it in reversed(f.parents) if it in packages), f) for f in files)
+def _table(names: dict[str, set[str]]) -> _Table:
+    table = {key: tuple(sorted(filter(str.isidentifier, it))) for key, it in names.items()}
+    return table if sum(map(len, table.values())) <= MAX_NAMES else {}
+
+
+def _dotted(index: Index, tops: frozenset[str]) -> dict[str, str]:
+    """The name of each module in those packages."""
     return {
-        str(file): list(file.with_suffix("").parts[len(top.parts) - 1 :])
-        for file, top in zip(files, tops, strict=True)
+        path: relpath(f"/{stem_of(path)}", f"/{dirname(top)}").replace("/", ".")
+        for top in tops
+        for path in index.modules
+        if path.startswith(f"{top}/")
     }

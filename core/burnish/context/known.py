@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import filterfalse, islice
 
-from burnish.context.imports import exports, submodules
+from burnish.context.imports import exports, packages_for, submodules
 from burnish.context.receivers import variables_at
 from burnish.index import api
 from burnish.index.lookup import DEPTH, Definition, ancestors, module_at, subclasses, value_of
@@ -42,19 +42,18 @@ def known_at(context: Context, index: Index, path: str, may_use: Callable[[str],
     """`path` is the file's in the index. No name comes from a file that fails `may_use`."""
     if path not in index.modules:
         return Known()
-    variables = _with_attributes_of_self(index, path, context)
-    variables = {k: it for k, it in variables.items() if may_use(value_of(index, path, it).path)}
+    variables = _variables(index, path, context, may_use)
     excluded = frozenset(filterfalse(may_use, index.modules))
     usable = [module for name, module in index.modules.items() if name not in excluded]
     assigned = tuple(frozenset().union(*(module.assigned for module in usable)))
     imported = Counter(dotted for module in usable for dotted in module.imports)
     imports = _STANDARD | _statements(imported, frozenset(index.modules[path].imports))
     names = Names(keywords=dict(_keywords(index, path, variables)), importable=tuple(imports))
-    if len(index.modules) <= MAX_NAMES:
-        exported = {} if _DEFINITION.search(context.prefix) else index.ask(exports, excluded)
-        names = replace(names, submodules=index.ask(submodules, excluded), exports=exported)
+    tops = index.ask(packages_for, path)
+    exported = {} if _DEFINITION.search(context.prefix) else index.ask(exports, tops, excluded)
+    names = replace(names, submodules=index.ask(submodules, tops, excluded), exports=exported)
     if len(assigned) <= MAX_NAMES:
-        members, methods = _receivers(index, path, variables, may_use)
+        members, methods = _receivers(index, path, variables)
         names = replace(names, members=members, methods=methods, assigned=assigned)
     return Known(names, imports)
 
@@ -68,9 +67,7 @@ def _keywords(
             yield written, tuple(it.name for it in found.parameters if it.kind in _BY_KEYWORD)
 
 
-def _receivers(
-    index: Index, path: str, variables: Mapping[str, str], may_use: Callable[[str], bool]
-) -> tuple[_Table, _Table]:
+def _receivers(index: Index, path: str, variables: Mapping[str, str]) -> tuple[_Table, _Table]:
     """Those whose members are all known, and those of which only the methods are."""
     members: _Table = {}
     methods: _Table = {}
@@ -78,15 +75,23 @@ def _receivers(
     for written, name in islice(closed, MAX_RECEIVERS):
         owners = _owners(index, value_of(index, path, name))
         listed = {member for owner in owners for member in _listed(index, owner)}
-        if len(listed) <= MAX_MEMBERS and all(may_use(owner.path) for owner in owners):
+        if len(listed) <= MAX_MEMBERS:
             table = members if _is_closed(index, path, name, is_called=False) else methods
             table[written] = tuple(sorted(listed))
     return members, methods
 
 
-def _with_attributes_of_self(index: Index, path: str, context: Context) -> dict[str, str]:
+def _variables(
+    index: Index, path: str, context: Context, may_use: Callable[[str], bool]
+) -> dict[str, str]:
+    """With the attributes of `self`. None is, or inherits from, what fails `may_use`."""
+
+    def is_usable(name: str) -> bool:
+        value = value_of(index, path, name)
+        return all(may_use(it.path) for it in (value, *_owners(index, value)))
+
     found = variables_at(context, index.modules[path])
-    if (own := found.get("self", "")).startswith(LOCAL):
+    if (own := found.get("self", "")).startswith(LOCAL) and is_usable(own):
         names = (
             it
             for owner in _owners(index, value_of(index, path, own))
@@ -94,7 +99,7 @@ def _with_attributes_of_self(index: Index, path: str, context: Context) -> dict[
         )
         found |= {f"self.{name}": f"{own}.{name}" for name in names}
     # A function's own variables are the likeliest, and come last.
-    return dict(reversed(found.items()))
+    return {written: name for written, name in reversed(found.items()) if is_usable(name)}
 
 
 def _is_closed(index: Index, path: str, name: str, *, is_called: bool) -> bool:

@@ -21,6 +21,7 @@ _CHAIN = re.compile(r"(?<![\w.])[\w.]+\Z")
 _DECLARING = re.compile(r"\b(?:def|class)[ \t]+\Z|^[ \t]*(?:from|import)\b")
 _PACKAGE = re.compile(r"[ \t]*(?:from|import)[ \t]+([\w.]+)\.")
 _FROM = re.compile(r"^from ([\w.]+) import (?:(?:[\w ,]*,)? *|\((?:[\w\s,]*,)?\s*)\Z", re.MULTILINE)
+_IN_IMPORT = re.compile(r"^[ \t]*from [\w. ]+\bimport[ \t]*\((?:[^)#]|#.*)*+\Z", re.MULTILINE)
 _STAR = re.compile(r"\bimport[ \t]+\*")
 _NEAR = 200
 
@@ -88,6 +89,8 @@ def violation(names: Names, context: Context, text: str, since: int) -> Constrai
 
 def unbound(context: Context, text: str) -> list[str]:
     """The names that a suggestion uses, and that the file has nowhere."""
+    if _IN_IMPORT.search(context.prefix):
+        return []
     head, _, before = context.prefix.rpartition("\n")
     bound = _bare_words(head) | _bare_words(context.suffix) | _ALWAYS
     line = before + text
@@ -112,10 +115,10 @@ def _allowed(
     if word.startswith("__"):
         return None
     if names.exports and (found := _FROM.search(above[-10 * _NEAR :])):
-        return (*names.exports[found[1]], *names.assigned) if found[1] in names.exports else None
+        return _imported(names.exports.get(found[1]), context, word)
     if _DECLARING.search(line):
         package = _PACKAGE.fullmatch(line)
-        return names.submodules.get(package[1]) if package else None
+        return _imported(package and names.submodules.get(package[1]), context, word)
     if line.endswith("."):
         return _members(names, context, line, follower)
     if re.match(r"=(?!=)", follower) and above.rstrip().endswith(("(", ",")):
@@ -126,6 +129,11 @@ def _allowed(
     if follower.startswith("(") or (follower.startswith(".") and open_bracket(above) is None):
         return _scope(names, context, above)
     return None
+
+
+def _imported(known: tuple[str, ...] | None, context: Context, word: str) -> Iterable[str] | None:
+    """Generated modules are mostly private, and a name that is used below may be yet to write."""
+    return None if known is None or word[0] == "_" else _bare_words(context.suffix).union(known)
 
 
 def _members(names: Names, context: Context, line: str, follower: str) -> Iterable[str] | None:
