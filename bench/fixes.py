@@ -74,8 +74,8 @@ def compare(given, python):
     return bool(before) and not lost
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
+def compare_all(compare, description):
+    parser = argparse.ArgumentParser(description=description)
     parser.add_argument("folders", nargs="+", metavar="FOLDER")
     parser.add_argument("--python", default=sys.executable)
     options = parser.parse_args()
@@ -84,4 +84,4 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    compare_all(compare, __doc__)

@@ -6,15 +6,13 @@ It runs their code, so name only trusted ones. Each is copied first. The limits 
 most functions are refactored, by every kind, safe or not, and with no check.
 """
 
-import argparse
 import shutil
-import sys
 import tempfile
 from collections import Counter
 from itertools import chain
 from pathlib import Path
 
-from bench.fixes import outcomes
+from bench.fixes import compare_all, outcomes
 from burnish.quality.fixes.applying import apply_edits
 from burnish.quality.model.naming import is_test_file
 from burnish.quality.model.options import Thresholds
@@ -77,14 +75,5 @@ def compare(given, python):
     return bool(before) and not lost
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folders", nargs="+", metavar="FOLDER")
-    parser.add_argument("--python", default=sys.executable)
-    options = parser.parse_args()
-    results = [compare(given, options.python) for given in options.folders]
-    sys.exit(0 if all(results) else 1)
-
-
 if __name__ == "__main__":
-    main()
+    compare_all(compare, __doc__)

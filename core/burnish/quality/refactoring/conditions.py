@@ -5,17 +5,10 @@ import re
 from dataclasses import dataclass
 
 from burnish.quality.refactoring.draft import Draft
+from burnish.quality.semantic.conditions import OPPOSITES
 from burnish.quality.semantic.tree import path_of
 from burnish.quality.syntax.parsing import parses
 
-_OPPOSITES: dict[type[ast.cmpop], str] = {
-    ast.Is: "is not",
-    ast.IsNot: "is",
-    ast.In: "not in",
-    ast.NotIn: "in",
-    ast.Eq: "!=",
-    ast.NotEq: "==",
-}
 # Only for whole numbers: NaN is neither less nor more, and sets are ordered only in part.
 _OPPOSITE_ORDERS: dict[type[ast.cmpop], str] = {
     ast.Lt: ">=",
@@ -81,7 +74,7 @@ def _word_of(node: ast.expr) -> str:
 def _turned(draft: Draft, test: ast.Compare) -> Condition | None:
     kind, right = type(test.ops[0]), test.comparators[0]
     are_counts = _is_count(test.left) and _is_count(right)
-    operator = (_OPPOSITES | _OPPOSITE_ORDERS if are_counts else _OPPOSITES).get(kind)
+    operator = (OPPOSITES | _OPPOSITE_ORDERS if are_counts else OPPOSITES).get(kind)
     if operator is None or len(test.ops) > 1:
         return None
     (start, end), text = draft.offsets(test), draft.source.text

@@ -5,6 +5,14 @@ from collections.abc import Iterator
 
 from burnish.quality.semantic.tree import Tree, label_of, path_of
 
+OPPOSITES: dict[type[ast.cmpop], str] = {
+    ast.Is: "is not",
+    ast.IsNot: "is",
+    ast.In: "not in",
+    ast.NotIn: "in",
+    ast.Eq: "!=",
+    ast.NotEq: "==",
+}
 TRIES = (ast.Try, ast.TryStar)
 WITHS = (ast.With, ast.AsyncWith)
 BROAD = frozenset({"Exception", "BaseException"})

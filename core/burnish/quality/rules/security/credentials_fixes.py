@@ -24,21 +24,13 @@ from burnish.quality.semantic.calls import (
     calls_in,
     taker_of,
 )
-from burnish.quality.semantic.conditions import tries_around
+from burnish.quality.semantic.conditions import OPPOSITES, tries_around
 from burnish.quality.semantic.names import is_optional, text_of
 from burnish.quality.semantic.secrets import secret_kind, secret_label
 from burnish.quality.semantic.tree import label_of, path_of
 from burnish.quality.semantic.types import type_of
 from burnish.quality.semantic.words import words_of
 
-_OPPOSITE = {
-    ast.Is: "is not",
-    ast.IsNot: "is",
-    ast.In: "not in",
-    ast.NotIn: "in",
-    ast.Eq: "!=",
-    ast.NotEq: "==",
-}
 _REDACTED = "[redacted]"
 
 
@@ -178,8 +170,8 @@ def _negated(site: FixSite, test: ast.expr) -> str:
         match test:
             case ast.UnaryOp(ast.Not(), inner):
                 return site.text(inner)
-            case ast.Compare(left, [operator], [right]) if type(operator) in _OPPOSITE:
-                return f"{site.operand(left)} {_OPPOSITE[type(operator)]} {site.operand(right)}"
+            case ast.Compare(left, [operator], [right]) if type(operator) in OPPOSITES:
+                return f"{site.operand(left)} {OPPOSITES[type(operator)]} {site.operand(right)}"
         return f"not {site.operand(test)}"
     return f"not ({site.text(test)})"
 
