@@ -3,7 +3,7 @@
 An adapter is a folder that appears whole, by one rename, and never changes. `active.json` holds
 each base model's history of choices and is replaced whole. So a kill leaves the old or the new.
 
-An adapter that comes with Burnish stays in the package. Its model's history begins with it.
+An adapter that comes with Burnish stays in the package, and is served only if it is chosen.
 """
 
 import builtins
@@ -13,15 +13,21 @@ import re
 import secrets
 import shutil
 import time
-from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
 
 from filelock import BaseFileLock, FileLock
 
 from burnish.errors import BurnishError
-from burnish.registry.activations import Activation, append_changes, read_changes
+from burnish.registry.activations import (
+    Activation,
+    append_changes,
+    by_project,
+    read_changes,
+    standing,
+)
 from burnish.registry.model_choice import current_model
 from burnish.registry.shipped import PREFIX, shipped_folders
 from burnish.system.atomic import write_atomically
@@ -68,7 +74,7 @@ class Adapter:
 
     @property
     def gguf(self) -> Path:
-        """What the engine loads. A shipped adapter's is made when its model is first used."""
+        """What the engine loads. A shipped adapter's is made when it is first used."""
         if self.is_shipped:
             # A later Burnish may bring other weights under the same id.
             return home_folder("models") / f"{self.id}-{self.created:.0f}.gguf"
@@ -155,35 +161,60 @@ class Registry:
         return next((_read_adapter(folder) for folder in folders if folder.name == id_), None)
 
     def chosen(self, base: str) -> str | None:
-        """The id of the adapter that this model is to be served with, whole or not."""
-        return self._choices(base)[-1]
+        """The id of the adapter that was last chosen for this model, anywhere, whole or not."""
+        return self.choices(base)[-1].adapter
 
     def active(self, base: str) -> Adapter | None:
-        """The adapter that this model is served with. None if it was deleted by hand."""
+        """The adapter that was last chosen for this model. None if it was deleted by hand."""
         return self.find(self.chosen(base))
 
-    def activate(self, base: str, id_: str | None) -> None:
-        """Serve the model with this adapter, or bare. A damaged history is begun anew."""
+    def served(self, base: str) -> dict[str | None, str | None]:
+        """The id for each project that has its own, and under None that for everywhere else.
+
+        An earlier choice of an adapter that is gone is passed over, as by a rollback.
+        """
+        *earlier, last = self.choices(base)
+        known = self._known()
+        return by_project([*(it for it in earlier if it.adapter in known), last])
+
+    def active_in(self, base: str, project: str) -> Adapter | None:
+        """The adapter that this model is served with in a project, named by `project_key`."""
+        served = self.served(base)
+        return self.find(served.get(project, served[None]))
+
+    def projects_of(self, adapter: Adapter) -> builtins.list[str] | None:
+        """Where an adapter is served. None is wherever no other one is."""
+        served = self.served(adapter.base)
+        if served[None] == adapter.id:
+            return None
+        return sorted(it for it, id_ in served.items() if it is not None and id_ == adapter.id)
+
+    def activate(self, base: str, id_: str | None, projects: Sequence[str] | None = None) -> None:
+        """Serve the model with this adapter, or bare, in some projects or else everywhere.
+
+        A damaged history is begun anew.
+        """
         if id_ is not None and (made_for := self.get(id_).base) != base:
             raise BurnishError(
                 f"adapter {id_} fits {made_for}, not {base}. "
                 "`burnish adapters list` shows each adapter's model."
             )
         with self._lock():
+            scope = None if projects is None else tuple(sorted(set(projects)))
+            change = Activation(time.time(), base, id_, rollback=False, projects=scope)
             try:
-                is_served = self.chosen(base) == id_
+                stack = self.choices(base)
+                is_served = by_project(stack) == by_project([*stack, change])
             except BurnishError:
                 set_aside(self.history_file)
                 is_served = False
             if not is_served:
-                append_changes(
-                    self.history_file, [Activation(time.time(), base, id_, rollback=False)]
-                )
+                append_changes(self.history_file, [change])
 
     def earlier(self, base: str) -> builtins.list[str | None]:
         """The choices that one rollback after another would bring back. None is the bare model."""
-        known = {None, *(adapter.id for adapter in self.list())}
-        return [id_ for id_ in reversed(self._choices(base)[:-1]) if id_ in known]
+        known = self._known()
+        return [it.adapter for it in reversed(self.choices(base)[:-1]) if it.adapter in known]
 
     def rollback(self, base: str, leaving: str | None = None) -> Adapter | None:
         """Go back to the choice before the present one, skipping adapters that are gone.
@@ -197,17 +228,17 @@ class Registry:
                     f"not {leaving}. `burnish adapters list` shows them."
                 )
             steps = []
-            for id_ in reversed(self._choices(base)[:-1]):
-                steps.append(Activation(time.time(), base, id_, rollback=True))
-                if id_ is None or self.find(id_):
+            for choice in reversed(self.choices(base)[:-1]):
+                steps.append(replace(choice, time=time.time(), rollback=True))
+                if choice.adapter in self._known():
                     append_changes(self.history_file, steps)
-                    return self.find(id_)
+                    return self.find(choice.adapter)
         raise BurnishError(
             f"{base} has no earlier adapter to go back to. `burnish adapters use ID` picks one."
         )
 
     def remove(self, id_: str) -> None:
-        """Delete an adapter that is not being served."""
+        """Delete an adapter that is served nowhere."""
         with self._lock():
             adapter = self.get(id_)
             if adapter.is_shipped:
@@ -218,6 +249,8 @@ class Registry:
                 raise BurnishError(
                     f"adapter {id_} is active. Run `burnish adapters rollback` first."
                 )
+            if id_ in self.served(adapter.base).values():
+                raise still_served(id_, self.projects_of(adapter))
             shutil.rmtree(adapter.folder.rename(self.folder / f".removed-{id_}"))
 
     def changes(self) -> builtins.list[Activation]:
@@ -233,19 +266,32 @@ class Registry:
                 found[adapter.id] = adapter
         return [*found.values()]
 
-    def _choices(self, base: str) -> builtins.list[str | None]:
+    def choices(self, base: str) -> builtins.list[Activation]:
+        """The choices that were not rolled back, oldest first. The first is the bare model."""
         shipped = shipped_for(base)
-        stack: list[str | None] = [None, shipped.id] if shipped else [None]
-        for change in self.changes():
-            if change.base == base:
-                stack = (stack[:-1] or [None]) if change.rollback else [*stack, change.adapter]
-        return stack
+        return standing(self.changes(), base, shipped.id if shipped else None)
+
+    def _known(self) -> set[str | None]:
+        whole = filter(None, map(_read_adapter, [*shipped_folders(), *self._folders()]))
+        return {None, *(adapter.id for adapter in whole)}
 
     def _folders(self) -> builtins.list[Path]:
         return [f for f in self.folder.iterdir() if f.is_dir() and not f.name.startswith(".")]
 
     def _lock(self) -> BaseFileLock:
         return FileLock(self.folder / ".lock", mode=0o600)
+
+
+def still_served(id_: str, projects: Sequence[str] | None) -> BurnishError:
+    """Why an adapter that is not the latest choice cannot be removed."""
+    if projects is None or "" in projects:
+        return BurnishError(
+            f"adapter {id_} is still served. `burnish adapters use ID`, or `use none`, replaces it."
+        )
+    return BurnishError(
+        f"adapter {id_} is still served in {', '.join(projects)}. "
+        "`burnish adapters use none --project FOLDER` turns it off there."
+    )
 
 
 def new_id(kind: Kind) -> str:
