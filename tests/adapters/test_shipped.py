@@ -18,6 +18,7 @@ from burnish_trainer.recipe import load_recipe
 from burnish_trainer.run.pipeline import TrainingRequest, train
 from burnish_trainer.run.promotion import against_baseline
 from burnish_trainer.shipping import MAX_BYTES, ship
+from tests.serving import until
 from tests.store.samples import burnish
 from tests.trainer.places import store_records
 
@@ -35,7 +36,7 @@ def shipped(model, prepared, few_problems, move_to, tmp_path, monkeypatch):
     adapter.gguf.unlink(missing_ok=True)
 
 
-def test_it_is_served_from_the_first_moment_and_keeps_its_figures(shipped, steerable, start_server):
+def test_it_is_converted_and_served_only_once_it_is_chosen(shipped, steerable, start_server):
     assert sorted(file.name for file in shipped.folder.iterdir()) == [
         "adapter.json",
         "adapter_config.json",
@@ -44,18 +45,21 @@ def test_it_is_served_from_the_first_moment_and_keeps_its_figures(shipped, steer
     ]
     assert {w.dtype.name for w in load_file(shipped.folder / WEIGHTS).values()} == {"float16"}
     assert shipped.gate["correctness"]["after"] == 1
-    assert not shipped.gguf.exists()
     server = start_server(steerable)
-    # An editor announces only an adapter that differs from that of the first ready status.
-    assert server.status()["adapter"] == shipped.id == "shipped-steerable"
+    assert (server.status()["adapter"], shipped.gguf.exists()) == (None, False)
+    Registry().activate(shipped.base, shipped.id)
+    until(lambda: server.status()["adapter"] == shipped.id == "shipped-steerable")
     assert [s["text"] for s in server.suggest("def f():\n    return ¦\n")["suggestions"]] == ["[]"]
 
 
-def test_turning_it_off_sticks_even_before_a_model_is_chosen(shipped, prepared, monkeypatch):
+def test_it_can_be_chosen_and_turned_off_even_before_a_model_is_chosen(
+    shipped, prepared, monkeypatch
+):
     registry, base = Registry(), shipped.base
     monkeypatch.delenv("BURNISH_MODEL")
     [listed] = json.loads(burnish("adapters", "list", "--json").stdout)
-    assert (listed["id"], listed["active"]) == (shipped.id, True)
+    assert (listed["id"], listed["active"]) == (shipped.id, False)
+    burnish("adapters", "use", shipped.id)
     assert "use none" in burnish("adapters", "remove", shipped.id, status=2).stderr
     burnish("adapters", "use", "none")
     resolve_model(base)
@@ -70,6 +74,7 @@ def test_turning_it_off_sticks_even_before_a_model_is_chosen(shipped, prepared, 
 
 
 def test_its_gguf_is_made_again_if_it_is_damaged_or_of_an_earlier_release(shipped):
+    Registry().activate(shipped.base, shipped.id)
     resolve_model()
     whole = shipped.gguf.read_bytes()
     shipped.gguf.write_bytes(whole[:-1] + b"?")
@@ -80,7 +85,8 @@ def test_its_gguf_is_made_again_if_it_is_damaged_or_of_an_earlier_release(shippe
     assert not shipped_for(shipped.base).gguf.exists()
 
 
-def test_a_quality_adapter_must_beat_it_and_a_personal_run_goes_on_from_it(shipped, tmp_path):
+def test_once_chosen_a_quality_adapter_must_beat_it_and_a_run_goes_on_from_it(shipped, tmp_path):
+    Registry().activate(shipped.base, shipped.id)
     assert against_baseline(shipped.base, KINDS["quality"], lambda baseline: baseline) == shipped
     store_records(range(50), kept="[]")
     (tmp_path / "one.toml").write_text("samples = 2\ngroups = 1\nrehearse = 0.0")
@@ -94,6 +100,7 @@ def test_a_quality_adapter_must_beat_it_and_a_personal_run_goes_on_from_it(shipp
 
 
 def test_eval_sets_the_users_newest_adapter_against_it(shipped, prepared):
+    Registry().activate(shipped.base, shipped.id)
     with candidates_named([]) as found:
         assert [it.name for it in found] == ["base", shipped.id]
     refused = prepared()
@@ -120,6 +127,7 @@ def test_only_a_small_and_better_quality_adapter_is_shipped(
 @pytest.mark.model
 def test_the_packaged_adapter_is_small_and_changes_what_the_real_model_expects(smollm, monkeypatch):
     monkeypatch.delenv("BURNISH_SHIPPED_ADAPTERS")
+    Registry().activate(smollm.name, "shipped-smollm2-135m")
     adapter = Registry().active(resolve_model(smollm.name).name)
     assert adapter.is_shipped
     assert adapter.gate["quality"]["low"] > 0

@@ -75,7 +75,7 @@ def test_the_shipped_adapter_is_that_of_the_editors_model(start, tmp_path, monke
     choose_model("qwen2.5-coder-7b")
     editor = start(tmp_path, settings={"model": "smollm2-135m"})
     listed = editor.request(OVERVIEW, {})["adapters"]
-    assert [(it["id"], it["active"]) for it in listed] == [("shipped-smollm2-135m", True)]
+    assert [(it["id"], it["active"]) for it in listed] == [("shipped-smollm2-135m", False)]
 
 
 def test_a_stalled_overview_holds_up_neither_diagnostics_nor_the_exit(start, tmp_path, uri):
@@ -124,10 +124,33 @@ def test_a_rollback_names_its_target_and_is_made_once(start, tmp_path):
     for each in (first, second):
         Registry().activate(each.base, each.id)
     serving = start(tmp_path).request(OVERVIEW, {"part": "learning"})["serving"]
-    assert (serving["adapter"], serving["rollback"]) == (second.id, {"adapter": first.id})
+    assert (serving["adapter"], serving["rollback"]) == (
+        second.id,
+        {"adapter": first.id, "from": second.id, "projects": None},
+    )
     for status in (0, 2):
         burnish("adapters", "rollback", "--from", second.id, status=status)
     assert Registry().chosen(first.base) == first.id
+
+
+def test_the_active_adapter_is_that_of_the_open_project(start, tmp_path):
+    choose_model("smollm2-135m")
+    general, ours, theirs = (adapter(tmp_path) for _ in range(3))
+    here = str(tmp_path)
+    for each, projects in ((general, None), (ours, [here]), (theirs, ["/elsewhere"])):
+        Registry().activate(each.base, each.id, projects)
+    learning = start(tmp_path).request(OVERVIEW, {"part": "learning"})
+    assert [(it["active"], it["projects"]) for it in learning["adapters"]] == [
+        (False, ["/elsewhere"]),
+        (True, [here]),
+        (False, None),
+    ]
+    assert learning["serving"] == {
+        "model": ours.base,
+        "adapter": ours.id,
+        "projects": [here],
+        "rollback": {"adapter": general.id, "from": theirs.id, "projects": ["/elsewhere"]},
+    }
 
 
 def test_a_verdict_does_not_say_whether_its_adapter_is_active(tmp_path):

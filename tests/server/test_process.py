@@ -71,6 +71,42 @@ def test_adapters_are_swapped_live_and_a_bad_one_is_refused(start_server, tiny_q
     assert first_odds(server) == bare
 
 
+def test_each_project_gets_its_adapter_and_reading_ahead_swaps_none(
+    start_server, tiny_qwen, add_adapter, tmp_path
+):
+    files = {name: tmp_path / name / "a.py" for name in ("won", "other", "damaged")}
+    for file in files.values():
+        file.parent.mkdir()
+        file.write_text("x = ")
+    general, own, damaged = add_adapter(), add_adapter(threshold=1.0), add_adapter()
+    damaged.gguf.write_bytes(b"")
+    won = str(files["won"].parent)
+    Registry().activate(own.base, general.id)
+    Registry().activate(own.base, own.id, [won])
+    Registry().activate(own.base, damaged.id, [str(files["damaged"].parent)])
+    server = start_server(tiny_qwen)
+    assert (server.status()["adapter"], server.status()["projects"][won]) == (general.id, own.id)
+    odds = first_odds(server)
+
+    def ask(name, route="suggest"):
+        place = {"path": str(files[name]), "prefix": "import os\n\nx = ", "threshold": 0}
+        return server.post(f"/burnish/{route}", **place)
+
+    first = ask("won")
+    assert (first["adapter"], first["suggestions"]) == (own.id, []), "its threshold holds"
+    for _ in range(3):
+        ask("other", "prepare")
+        assert ask("won")["tokens_read"] == 0 < first["tokens_read"]
+    assert ask("damaged")["adapter"] == general.id
+    assert f"Still serving {general.id}" in server.log
+    assert ask("won")["adapter"] == own.id
+    assert first_odds(server) == odds
+    assert (ask("other")["adapter"], ask("other")["tokens_read"]) == (general.id, 0)
+    command = [*BURNISH, "complete", "--json", "a.py:1:5"]
+    env = os.environ | {"BURNISH_MODEL": own.base}
+    assert json.loads(subprocess.check_output(command, cwd=won, env=env))["adapter"] == own.id
+
+
 def test_streams_that_are_left_end_quietly(start_server, tiny_qwen):
     server = start_server(tiny_qwen)
     body = {"prompt": "a", "max_tokens": 200, "temperature": 0, "n": 16, "stream": True}

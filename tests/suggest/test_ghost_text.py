@@ -10,6 +10,7 @@ from contextlib import suppress
 import psutil
 import pytest
 
+from burnish.feedback.store import FeedbackStore
 from burnish.registry.adapters import Registry
 from burnish.registry.server_file import running_server
 from tests.lsp.client import Editor, ResponseError, edit, position, span
@@ -349,13 +350,26 @@ def test_the_server_leaves_the_projects_folder_and_relative_paths_hold(
         editor.until(lambda: editor.received("burnish/status")[-1]["model"] == str(second))
 
 
-def test_a_new_adapter_is_announced_with_its_gain(tiny_qwen, add_adapter):
-    with Editor(settings=ON | {"model": str(tiny_qwen)}) as editor:
-        editor.open("untitled:a", "")
+def test_a_new_adapter_is_announced_and_recorded_in_its_project_alone(
+    tiny_qwen, add_adapter, tmp_path
+):
+    files = [tmp_path / name / "a.py" for name in ("won", "other")]
+    with Editor(root=files[0].parent, settings=ON | {"model": str(tiny_qwen)}) as editor:
+        for file in files:
+            file.parent.mkdir(exist_ok=True)
+            file.write_text(ADD)
+            editor.open(file.as_uri(), ADD)
         wait_for(editor, "ready")
         adapter = add_adapter(gate={"sentence": "It saved more."})
-        Registry().activate(str(tiny_qwen), adapter.id)
+        Registry().activate(str(tiny_qwen), adapter.id, [str(files[0].parent)])
         editor.until(lambda: any(f"{adapter.id}. It saved more." in m for m in messages(editor)))
+        for file, id_ in zip(files, (adapter.id, None), strict=True):
+            items(editor, file.as_uri(), 1, 11)
+            assert wait_for(editor, "ready")["adapter"] == id_
+            editor.change(file.as_uri(), edit("a + b", 1, 11))
+    with FeedbackStore() as store:
+        recorded = {record.path: record.adapter for record in store.records()}
+    assert recorded == {str(files[0]): adapter.id, str(files[1]): None}
 
 
 def test_a_model_that_fails_is_told_once_and_scores_go_on(tiny_qwen):

@@ -81,6 +81,7 @@ export function activate(context: vscode.ExtensionContext): void {
     excludeFiles,
     includeFiles: () => includeFiles(activeFile),
     train: () => training.train("--recipe", "personal"),
+    trainOnHistory: () => training.trainOnHistory(),
     trainQuality: () => training.train("--recipe", "quality"),
     resumeTraining: () => training.train("--resume"),
     cancelTraining: () => training.cancel(),

@@ -27,3 +27,8 @@ export function counted(count: number, noun: string): string {
 export function clockTime(milliseconds: number): string {
   return new Date(milliseconds).toLocaleTimeString(undefined, { timeStyle: "short" });
 }
+
+/** Projects, as they follow "in". */
+export function projectsInWords(projects: string[]): string {
+  return projects.map((project) => project || "files of no project").join(", ");
+}

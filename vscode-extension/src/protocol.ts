@@ -21,7 +21,10 @@ export interface ModelStatus {
   detail: string | null;
   progress: number | null;
   model: string | null;
+  /** That of the file that the user is in. */
   adapter: string | null;
+  /** The adapter of each project that has its own. */
+  projects?: Record<string, string | null> | null;
   device: string | null;
   limits: string | null;
   remote: boolean;
@@ -100,7 +103,10 @@ export interface Adapter {
   id: string;
   base: string;
   created: number;
+  /** Whether an open project gets it. */
   active: boolean;
+  /** Where it is served. Null is wherever no other one is. */
+  projects: string[] | null;
   gate: { promoted?: boolean } | null;
   verdict: string | null;
 }
@@ -109,6 +115,8 @@ export interface Schedule {
   enabled: boolean;
   /** Whether any process is training, the schedule's included. */
   training: boolean;
+  newRecords: number;
+  recordsNeeded: number;
   waitingFor: string[];
   last: { time: number; outcome: "promoted" | "refused" | "failed"; summary: string } | null;
 }
@@ -120,7 +128,10 @@ export interface Learning {
   serving: {
     model: string;
     adapter: string | null;
-    rollback: { adapter: string | null } | null;
+    /** The projects that a choice in this window is for. Null is all. */
+    projects: string[] | null;
+    /** A rollback takes back the choice of `from`, and its `projects` then get `adapter`. */
+    rollback: { adapter: string | null; from: string | null; projects: string[] | null } | null;
   } | null;
   unfinished: { id: string; kind: string; step: number } | null;
   paused: boolean | null;

@@ -1,9 +1,10 @@
 /** What the status bar, the progress bar and the charts make of the server's figures. */
 import assert from "node:assert/strict";
 import { it } from "node:test";
-import { trainingProgress } from "../src/actions/trainingProgress";
+import { trainingProgress, verdictOf } from "../src/actions/trainingProgress";
+import { isDayOne } from "../src/page/dayOne";
 import { pointsOf } from "../src/page/history";
-import type { FileScore, ModelStatus } from "../src/protocol";
+import type { FileScore, ModelStatus, Schedule } from "../src/protocol";
 import { modelLabel, scoreLabel } from "../src/status/labels";
 
 const FILE: FileScore = {
@@ -68,6 +69,35 @@ it("reads training's progress, and passes over other lines", () => {
   for (const line of ["UserWarning: x", "", "null", "3", '{"loss": 1}']) {
     assert.equal(trainingProgress(line), undefined);
   }
+});
+
+it("names the stage of mining, and parts a verdict from its figures", () => {
+  assert.equal(trainingProgress('{"stage": "mining"}')?.message, "Mining");
+  assert.deepEqual(verdictOf("It is better.\r\n12% more saved.\r\n"), {
+    sentence: "It is better.",
+    figures: "12% more saved.",
+  });
+  assert.deepEqual(verdictOf("It is better.\n"), { sentence: "It is better.", figures: "" });
+});
+
+it("leads with the project's history until there are records enough, or a verdict", () => {
+  const fresh = { enabled: false, training: false, waitingFor: [], last: null };
+  const leads = (changes: Partial<Schedule>, training = false) => {
+    const schedule = { ...fresh, newRecords: 0, recordsNeeded: 200, ...changes };
+    return isDayOne({ schedule, unfinished: null }, training);
+  };
+  const after = (outcome: "failed" | "refused") =>
+    leads({ last: { time: 1, outcome, summary: "" } });
+  assert.deepEqual([leads({}), leads({ newRecords: 5 }), after("failed")], [true, true, true]);
+  assert.deepEqual(
+    [leads({ newRecords: 200 }), leads({}, true), after("refused")],
+    [false, false, false],
+  );
+});
+
+it("says which projects have an adapter of their own", () => {
+  const { tooltip } = model({ projects: { "/shop": "personal-1", "": null } });
+  assert.match(tooltip, /In \/shop: personal-1\nIn files of no project: no adapter/);
 });
 
 it("adds up a day's rows, keeps gaps, and marks each change of adapter", () => {

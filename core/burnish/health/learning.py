@@ -8,6 +8,7 @@ from burnish.feedback.store import FeedbackStore
 from burnish.health.part import Part
 from burnish.registry.adapters import Registry
 from burnish.registry.model_choice import current_model
+from burnish.registry.scope import projects_in_words
 from burnish.schedule.status import schedule_status
 from burnish.system.home import home_folder
 
@@ -44,17 +45,21 @@ def store() -> Part:
 
 
 def adapters() -> Part:
-    """Whether the adapter that was chosen is whole."""
+    """Whether the adapters that were chosen are whole."""
     registry, base = Registry(), current_model()
-    chosen = registry.chosen(base) if base else None
-    active = registry.find(chosen)
-    if chosen and active is None:
-        return Part("failed", f"{chosen} is missing or damaged", "`burnish adapters rollback`")
-    if active and not active.is_shipped:  # its GGUF is made, or made again, when the model loads
-        active.verify()
+    served = registry.served(base) if base else {None: None}
+    for id_ in filter(None, dict.fromkeys(served.values())):
+        if (adapter := registry.find(id_)) is None:
+            return Part("failed", f"{id_} is missing or damaged", "`burnish adapters rollback`")
+        if not adapter.is_shipped:  # its GGUF is made, or made again, when the model loads
+            adapter.verify()
     if damaged := registry.damaged():
         return Part("warning", f"{damaged[0]} is not a whole adapter", "Delete that folder.")
-    return Part("ok", f"{len(registry.list())} kept; active: {active.id if active else 'none'}")
+    active = "; ".join(
+        (id_ or "none") + ("" if where is None else f" in {projects_in_words([where])}")
+        for where, id_ in served.items()
+    )
+    return Part("ok", f"{len(registry.list())} kept; active: {active}")
 
 
 def schedule() -> Part:

@@ -43,7 +43,7 @@ def append_changes(file: Path, changes: Iterable[Activation]) -> None:
 def standing(changes: Iterable[Activation], base: str, shipped: str | None) -> list[Activation]:
     """A model's choices that were not rolled back, oldest first, beginning with the bare model.
 
-    Earlier releases put the `shipped` adapter next, unrecorded. A rollback to it counts as a choice.
+    Earlier releases put the `shipped` adapter next, unrecorded. A rollback to it is a choice.
     """
     stack = [Activation(0.0, base, None, rollback=False)]
     for change in changes:
@@ -65,6 +65,18 @@ def by_project(stack: Iterable[Activation]) -> dict[str | None, str | None]:
         else:
             chosen |= dict.fromkeys(choice.projects, choice.adapter)
     return {where: id_ for where, id_ in chosen.items() if where is None or id_ != chosen[None]}
+
+
+def choice_in(project: str | None, served: dict[str | None, str | None]) -> str | None:
+    """What `by_project` gives to a project."""
+    return served[project if project in served else None]
+
+
+def projects_with(id_: str, served: dict[str | None, str | None]) -> list[str] | None:
+    """Those to which `by_project` gives an adapter. None if it is that of all others."""
+    if served[None] == id_:
+        return None
+    return sorted(where for where, its in served.items() if where is not None and its == id_)
 
 
 def _activation(entry: Any) -> Activation:

@@ -25,10 +25,13 @@ from burnish.registry.activations import (
     Activation,
     append_changes,
     by_project,
+    choice_in,
+    projects_with,
     read_changes,
     standing,
 )
 from burnish.registry.model_choice import current_model
+from burnish.registry.scope import projects_in_words
 from burnish.registry.shipped import PREFIX, shipped_folders
 from burnish.system.atomic import write_atomically
 from burnish.system.digests import sha256_of
@@ -179,15 +182,12 @@ class Registry:
 
     def active_in(self, base: str, project: str) -> Adapter | None:
         """The adapter that this model is served with in a project, named by `project_key`."""
-        served = self.served(base)
-        return self.find(served.get(project, served[None]))
+        return self.find(choice_in(project, self.served(base)))
 
-    def projects_of(self, adapter: Adapter) -> builtins.list[str] | None:
-        """Where an adapter is served. None is wherever no other one is."""
-        served = self.served(adapter.base)
-        if served[None] == adapter.id:
-            return None
-        return sorted(it for it, id_ in served.items() if it is not None and id_ == adapter.id)
+    def places(self, adapters: Sequence[Adapter]) -> dict[str, builtins.list[str] | None]:
+        """The projects in which each is served, by id. None is wherever no other one is."""
+        served = {base: self.served(base) for base in {adapter.base for adapter in adapters}}
+        return {it.id: projects_with(it.id, served[it.base]) for it in adapters}
 
     def activate(self, base: str, id_: str | None, projects: Sequence[str] | None = None) -> None:
         """Serve the model with this adapter, or bare, in some projects or else everywhere.
@@ -211,10 +211,10 @@ class Registry:
             if not is_served:
                 append_changes(self.history_file, [change])
 
-    def earlier(self, base: str) -> builtins.list[str | None]:
-        """The choices that one rollback after another would bring back. None is the bare model."""
+    def after_rollback(self, base: str) -> dict[str | None, str | None]:
+        """What `served` would be after a rollback. Empty if there is nothing to go back to."""
         known = self._known()
-        return [it.adapter for it in reversed(self.choices(base)[:-1]) if it.adapter in known]
+        return by_project(it for it in self.choices(base)[:-1] if it.adapter in known)
 
     def rollback(self, base: str, leaving: str | None = None) -> Adapter | None:
         """Go back to the choice before the present one, skipping adapters that are gone.
@@ -249,9 +249,18 @@ class Registry:
                 raise BurnishError(
                     f"adapter {id_} is active. Run `burnish adapters rollback` first."
                 )
-            if id_ in self.served(adapter.base).values():
-                raise still_served(id_, self.projects_of(adapter))
+            _refuse_if_served(id_, self.served(adapter.base))
             shutil.rmtree(adapter.folder.rename(self.folder / f".removed-{id_}"))
+
+    def withdraw(self, adapter: Adapter) -> None:
+        """Roll back while it is the latest choice, unless it would then still be served."""
+        stack = self.choices(adapter.base)
+        known = self._known()
+        while stack[-1].adapter == adapter.id or stack[-1].adapter not in known:
+            stack.pop()
+        _refuse_if_served(adapter.id, by_project(it for it in stack if it.adapter in known))
+        while self.chosen(adapter.base) == adapter.id:
+            self.rollback(adapter.base)
 
     def changes(self) -> builtins.list[Activation]:
         """Every activation and rollback, oldest first."""
@@ -282,18 +291,6 @@ class Registry:
         return FileLock(self.folder / ".lock", mode=0o600)
 
 
-def still_served(id_: str, projects: Sequence[str] | None) -> BurnishError:
-    """Why an adapter that is not the latest choice cannot be removed."""
-    if projects is None or "" in projects:
-        return BurnishError(
-            f"adapter {id_} is still served. `burnish adapters use ID`, or `use none`, replaces it."
-        )
-    return BurnishError(
-        f"adapter {id_} is still served in {', '.join(projects)}. "
-        "`burnish adapters use none --project FOLDER` turns it off there."
-    )
-
-
 def new_id(kind: Kind) -> str:
     """An id for an adapter that is about to be added."""
     return f"{kind}-{time.strftime('%Y%m%d')}-{secrets.token_hex(3)}"
@@ -317,6 +314,19 @@ def shipped_for(base: str) -> Adapter | None:
 def write_checksum(gguf: Path) -> None:
     """Note a GGUF's digest beside it, for `Adapter.verify`."""
     write_atomically(gguf.with_suffix(_CHECKSUM), sha256_of(gguf))
+
+
+def _refuse_if_served(id_: str, served: dict[str | None, str | None]) -> None:
+    if (projects := projects_with(id_, served)) is None:
+        raise BurnishError(
+            f"adapter {id_} is served wherever no other is. "
+            "`burnish adapters use ID`, or `use none`, replaces it."
+        )
+    if projects:
+        raise BurnishError(
+            f"adapter {id_} is served in {projects_in_words(projects)}. "
+            "`burnish adapters use none --project FOLDER` turns it off there."
+        )
 
 
 def _shipped() -> list[Adapter]:

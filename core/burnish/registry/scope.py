@@ -6,8 +6,6 @@ from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
 
-from burnish.project.roots import project_of
-
 NO_PROJECT = ""
 # So long can it take for `git init`, or a new pyproject.toml, to be noticed.
 _REMEMBERED_SECONDS = 60
@@ -20,6 +18,8 @@ def project_key(path: str) -> str:
     """
     if not Path(path).is_absolute():
         return NO_PROJECT
+    from burnish.project.roots import project_of  # slow to import, for those that only list
+
     try:
         folder = _real(Path(path)).parent
         project = project_of(folder)

@@ -16,9 +16,11 @@ from burnish.project.content import is_notebook
 from burnish.project.figures import summarize
 from burnish.project.scored import Scored, cell_of
 from burnish.project.scoring import score_paths
+from burnish.registry.activations import choice_in
 from burnish.registry.adapters import Registry
 from burnish.registry.model_choice import current_model
 from burnish.registry.runs import unfinished_run_state
+from burnish.registry.scope import NO_PROJECT, folder_key
 from burnish.reports.summary import worst_files, worst_functions
 from burnish.schedule.status import schedule_status
 from burnish.system.priority import give_way
@@ -49,10 +51,11 @@ def overview(part: str, roots: Sequence[Path]) -> dict[str, Any]:
         if problems:  # A mean that leaves a folder out would pass for a gain.
             answer["workspace"] |= {"score": None, "dimensions": None, "tests": None}
     if part in ("all", "learning"):
+        projects = list(dict.fromkeys(map(folder_key, roots))) or [NO_PROJECT]
         answer |= {
             "daily": attempt(lambda: [_in_camel_case(asdict(day)) for day in daily()], []),
-            "adapters": attempt(_adapters, []),
-            "serving": attempt(_serving, None),
+            "adapters": attempt(partial(_adapters, projects), []),
+            "serving": attempt(partial(_serving, projects), None),
             "unfinished": attempt(_unfinished, None),
             "paused": attempt(_paused, None),
             "schedule": attempt(lambda: _in_camel_case(asdict(schedule_status())), None),
@@ -115,26 +118,40 @@ def _named(path: Path, roots: Sequence[Path]) -> dict[str, Any]:
     return {"uri": path.absolute().as_uri(), "path": shown.as_posix()}
 
 
-def _adapters() -> list[dict[str, Any]]:
+def _adapters(projects: Sequence[str]) -> list[dict[str, Any]]:
+    """One is `active` if any of the open projects gets it."""
     registry = Registry()
     adapters = sorted(registry.list(), key=lambda adapter: -adapter.created)
-    active = {base: registry.active(base) for base in {adapter.base for adapter in adapters}}
+    bases = {adapter.base for adapter in adapters}
+    active = {choice_in(it, served) for served in map(registry.served, bases) for it in projects}
+    places = registry.places(adapters)
     shown = ("id", "base", "kind", "created", "parent", "gate", "verdict")
     return [
         {name: getattr(adapter, name) for name in shown}
-        | {"active": active[adapter.base] == adapter}
+        | {"active": adapter.id in active, "projects": places[adapter.id]}
         for adapter in adapters
     ]
 
 
-def _serving() -> dict[str, Any] | None:
-    """The model in use, its adapter, and the one that a rollback would bring back."""
+def _serving(projects: Sequence[str]) -> dict[str, Any] | None:
+    """The model in use, its adapter in the open projects, and what a rollback would do.
+
+    Once any project has its own adapter, a choice in the editor is for the open `projects` alone.
+    """
     if (base := current_model()) is None:
         return None
     registry = Registry()
-    earlier = registry.earlier(base)
-    rollback = {"adapter": earlier[0]} if earlier else None
-    return {"model": base, "adapter": registry.chosen(base), "rollback": rollback}
+    served, earlier = registry.served(base), registry.after_rollback(base)
+    last, rollback = registry.choices(base)[-1], None
+    if earlier:
+        target = choice_in(last.projects[0] if last.projects else None, earlier)
+        rollback = {"adapter": target, "from": last.adapter, "projects": last.projects}
+    return {
+        "model": base,
+        "adapter": next(filter(None, (choice_in(it, served) for it in projects)), None),
+        "projects": projects if len(served) > 1 else None,
+        "rollback": rollback,
+    }
 
 
 def _unfinished() -> dict[str, Any] | None:

@@ -13,6 +13,7 @@ from burnish_lsp.suggest.link import Json
 from burnish_lsp.suggest.model_state import ModelState
 from burnish_lsp.suggest.offer import Offer
 from burnish_lsp.suggest.places import IndexOf, path_of
+from burnish_lsp.suggest.served import project_for
 from burnish_lsp.suggest.suggestions import Silence, Suggestions
 from burnish_lsp.transport.documents import Document
 from burnish_lsp.transport.server import BurnishServer
@@ -82,8 +83,9 @@ class GhostText:
             raise BurnishError(reason)
         if not (self._model.link and self._model.status["model"]):
             raise BurnishError(self._suggestions.why_not_ready())
+        project = project_for(self._model.status, document.path if document else None)
         with self._model.thinking():
-            return await self._model.link.post(route, body)
+            return await self._model.link.post(route, body | {"project": project})
 
     def _follow_settings(self) -> bool:
         enabled = self._server.settings.suggestions_enabled

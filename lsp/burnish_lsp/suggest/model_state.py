@@ -5,6 +5,7 @@ import logging
 import os
 from collections.abc import Coroutine, Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Any
 
 from lsprotocol import types
@@ -13,13 +14,14 @@ from burnish.errors import BurnishError
 from burnish.extras import missing_modules
 from burnish.registry.model_choice import requested_model
 from burnish_lsp.suggest.link import Json, Link, Target
+from burnish_lsp.suggest.served import adapter_for
 from burnish_lsp.transport.server import BurnishServer
 
 log = logging.getLogger(__name__)
 
 _THINKING_AFTER = 0.25
 _BLANK: Json = {"state": "off", "detail": ""} | dict.fromkeys(
-    ("progress", "model", "adapter", "device", "limits")
+    ("progress", "model", "adapter", "projects", "device", "limits")
 )
 
 
@@ -33,6 +35,7 @@ class ModelState:
         self._shown: Json = {}
         self._last_ready = _BLANK
         self._named = self._setting = ""
+        self._visited: list[Path | None] = []
         self._told: set[str] = set()
         self._settled = asyncio.Event()
         self._tasks: set[asyncio.Task[None]] = set()
@@ -42,6 +45,13 @@ class ModelState:
     def is_ready(self) -> bool:
         """Whether there is a model to ask. The last one serves on while another downloads."""
         return bool(self.link and self.status["model"] and self.status["state"] != "failed")
+
+    def visit(self, file: Path | None) -> None:
+        """The user is in this file, so the status names its adapter."""
+        if self._visited != [file]:
+            self._visited = [file]
+            if self.status["projects"]:
+                self.show()
 
     def connect(self) -> None:
         """Use the server and the model that the settings name."""
@@ -86,6 +96,7 @@ class ModelState:
     def show(self, state: str | None = None) -> None:
         """Send the status if it has changed."""
         status = self.status | {"state": state or self.status["state"]}
+        status["adapter"] = adapter_for(self.status, self._present_file())
         snoozed_until = self.snoozed_until if self._server.settings.suggestions_enabled else None
         if snoozed_until:
             status |= {"state": "off", "detail": "Suggestions are snoozed."}
@@ -137,8 +148,8 @@ class ModelState:
 
     def _tell_of_new_adapter(self) -> None:
         before, self._last_ready = self._last_ready, self.status
-        adapter = self.status["adapter"]
-        if adapter and before["model"] == self.status["model"] and before["adapter"] != adapter:
+        earlier, adapter = (adapter_for(it, self._present_file()) for it in (before, self.status))
+        if adapter and before["model"] == self.status["model"] and earlier != adapter:
             from burnish.registry.adapters import Registry  # slow to import, and seldom needed
 
             verdict = ""
@@ -146,6 +157,10 @@ class ModelState:
                 verdict = Registry().get(adapter).verdict or ""
             message = f"Suggestions now come from the adapter {adapter}. {verdict}"
             self._server.tell(message.strip(), types.MessageType.Info)
+
+    def _present_file(self) -> Path | None:
+        in_roots = (root / "file.py" for root in self._server.roots)
+        return self._visited[0] if self._visited else next(in_roots, None)
 
     def _named_model(self) -> str:
         named = self._server.settings.model.strip() or os.environ.get("BURNISH_MODEL")

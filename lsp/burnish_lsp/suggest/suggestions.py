@@ -21,6 +21,7 @@ from burnish_lsp.suggest.link import Json
 from burnish_lsp.suggest.model_state import ModelState
 from burnish_lsp.suggest.offer import Offer, next_place, rest_of
 from burnish_lsp.suggest.places import IndexOf, Places
+from burnish_lsp.suggest.served import adapter_for, project_for
 from burnish_lsp.transport.documents import Document
 from burnish_lsp.transport.server import BurnishServer
 
@@ -57,6 +58,7 @@ class Suggestions:
     ) -> list[Offer]:
         """The offers for a position, each starting with `lead`. Raises `Silence` for none."""
         context = self.places.context(document, position)
+        self._model.visit(document.path)
         self._end_request(document.uri)
         self._stop_resting()
         rest = None if by_hand else self._rest(document, context)
@@ -89,6 +91,7 @@ class Suggestions:
     def moved(self, document: Document, position: types.Position) -> None:
         """The cursor is here. Read ahead if it stays, unless this is just the effect of typing."""
         context = self.places.context(document, position)
+        self._model.visit(document.path)
         if self._offer and not context.prefix.startswith(self._offer.context.prefix):
             self.recorder.left(self._offered_in[0])
             self._offer = None
@@ -134,7 +137,8 @@ class Suggestions:
         return f"The model is not ready. {status['detail'] or 'Open a Python file to start it.'}"
 
     def _rest(self, document: Document, context: Context) -> Offer | None:
-        source = (document.uri, self._model.status["model"], self._model.status["adapter"])
+        status = self._model.status
+        source = (document.uri, status["model"], adapter_for(status, document.path))
         rest = rest_of(self._offer, context) if self._offer and source == self._offered_in else None
         if rest is None:
             self._offer = None
@@ -161,9 +165,11 @@ class Suggestions:
 
     async def _body(self, document: Document, context: Context, *, in_haste: bool) -> Json:
         confidence = self._server.settings.suggestions_confidence
-        threshold = self._calibration.threshold(_writer(self._model.status), confidence)
         body = await self.places.body(document, context, in_haste=in_haste)
-        return body | {"threshold": threshold}
+        status = self._model.status
+        writer = _writer(status | {"adapter": adapter_for(status, document.path)})
+        threshold = self._calibration.threshold(writer, confidence)
+        return body | {"threshold": threshold, "project": project_for(status, document.path)}
 
     def _check_prediction(self, text: str) -> None:
         if (made := self._prediction) and (is_right := made.verdict(text)) is not None:

@@ -28,7 +28,8 @@ def complete(
     """Print the text to insert at a cursor."""
     from burnish.context.on_disk import from_disk
     from burnish.project.settings import settings_for
-    from burnish_server.service.once import ask_by_hand
+    from burnish.registry.scope import project_key
+    from burnish_server.service.once import CursorOnDisk, ask_by_hand
 
     if not (match := _CURSOR.fullmatch(cursor)):
         raise BurnishError(f"'{cursor}' is no cursor. Write FILE:LINE:COLUMN, as in app.py:12:5.")
@@ -37,7 +38,9 @@ def complete(
     prefix, suffix = _cut(path, with_lf(text), int(match[2]), int(match[3]))
     settings = settings_for(path)
     place, known = from_disk(path, Context(settings.name_of(path), prefix, suffix))
-    answer = ask_by_hand(place, settings.options_for(path), known.names, threads, context)
+    project = project_key(str(path.absolute()))
+    asked = CursorOnDisk(place, settings.options_for(path), known.names, project)
+    answer = ask_by_hand(asked, threads, context)
     line_end = found[0] if (found := re.search(r"\r\n?|\n", text)) else "\n"
     suggestions = [s | {"text": s["text"].replace("\n", line_end)} for s in answer["suggestions"]]
     best = suggestions[0] if suggestions else {"text": "", "hint": answer["silence"]}

@@ -6,7 +6,7 @@ from datetime import date
 from pathlib import Path
 
 from burnish.errors import BurnishError
-from burnish.registry.adapters import Registry
+from burnish.registry.adapters import Registry, shipped_for
 from burnish.registry.endpoint_name import EndpointName, is_endpoint, parse_endpoint
 from burnish.registry.model_catalogue import CATALOGUE, FALLBACK, model_for, too_large_to_train
 from burnish.registry.model_choice import AUTO, read_choice, requested_model, write_choice
@@ -39,7 +39,8 @@ def resolve_model(name: str | None = None, reporter: Reporter | None = None) -> 
         # Once made, the choice stays: the user's adapters fit no other base.
         name = read_choice().auto or _choose(reporter)
     model = Model(name, gguf_file(name, reporter))
-    convert_shipped(name, model.gguf, reporter)
+    if _serves_shipped(name):
+        convert_shipped(name, model.gguf, reporter)
     return model
 
 
@@ -81,6 +82,13 @@ def offer_quality_run(name: str, reporter: Reporter) -> None:
             f"{name} has no adapter yet. `burnish train --recipe quality`, or Train for quality "
             "in the Burnish view, tunes it toward cleaner code, and needs no feedback from you."
         )
+
+
+def _serves_shipped(base: str) -> bool:
+    with suppress(BurnishError):  # whoever serves the model tells of a damaged history
+        if shipped := shipped_for(base):
+            return shipped.id in Registry().served(base).values()
+    return False
 
 
 def _choose(reporter: Reporter) -> str:

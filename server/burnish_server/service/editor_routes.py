@@ -15,6 +15,7 @@ from burnish.prompt.context import Context, Piece, with_lf
 from burnish.prompt.names import Names
 from burnish.quality.model.options import Options
 from burnish.registry.model_choice import choose_model
+from burnish.registry.scope import recent_project_key
 from burnish_server.service.exchange import Body, event_line, host_of, on_model, read_body
 from burnish_server.service.presence import Presence
 from burnish_server.service.refusal import Refusal
@@ -33,8 +34,16 @@ _IMAGINED = "fetch the next suggestion"
 _READ_ON = "read a longer window"
 
 
-class PlaceBody(Body):
+class FileBody(Body):
     path: Annotated[str, Field(max_length=MAX_PATH)] = ""
+    project: Annotated[str, Field(max_length=MAX_PATH)] | None = None
+
+    def project_key(self) -> str:
+        """The project that is named, or else that of the path."""
+        return recent_project_key(self.path) if self.project is None else self.project
+
+
+class PlaceBody(FileBody):
     prefix: str
     suffix: str = ""
     pieces: Annotated[tuple[Piece, ...], Field(max_length=MAX_PIECES, fail_fast=True)] = ()
@@ -64,7 +73,7 @@ class PrepareBody(PlaceBody):
     imagined: bool = False
 
 
-class RewriteBody(Body):
+class RewriteBody(FileBody):
     prompt: Annotated[str, Field(min_length=1, max_length=_MAX_REWRITE_TEXT)]
     code: Annotated[str, Field(min_length=1, max_length=_MAX_REWRITE_TEXT)]
     lines: tuple[int, int]
@@ -82,8 +91,9 @@ async def suggest(request: Request) -> Response:
     host.worker.drop_chore(_IMAGINED)
     host.worker.drop_chore(_READ_ON)
     question = replace(body.question(), by_hand=body.by_hand, guard=body.guard)
-    answer = await on_model(request, lambda suggester: host.answer(suggester, question))
-    host.when_idle(_READ_ON, lambda s: s.read_on(question), _PAUSE_SECONDS)
+    project = body.project_key()
+    answer = await on_model(request, lambda suggester: host.answer(suggester, question), project)
+    host.when_idle(_READ_ON, lambda s: s.read_on(question), project, delay=_PAUSE_SECONDS)
     return JSONResponse(answer)
 
 
@@ -92,9 +102,12 @@ async def prepare(request: Request) -> Response:
     body, host = await read_body(request, PrepareBody), host_of(request)
     if host.model:
         question, name = body.question(), _IMAGINED if body.imagined else "read ahead"
-        host.when_idle(name, lambda s: s.prepare(question, imagined=body.imagined))
-        if not body.imagined:
-            host.when_idle(_READ_ON, lambda s: s.read_on(question), _PAUSE_SECONDS)
+        project, is_real = body.project_key(), not body.imagined
+        host.when_idle(
+            name, lambda s: s.prepare(question, imagined=body.imagined), project, may_swap=is_real
+        )
+        if is_real:
+            host.when_idle(_READ_ON, lambda s: s.read_on(question), project, delay=_PAUSE_SECONDS)
     return JSONResponse({}, 202)
 
 
@@ -104,6 +117,7 @@ async def rewrite(request: Request) -> Response:
     texts = await on_model(
         request,
         lambda it: rewrites(it.model, body.prompt, body.code, range(*body.lines), body.count),
+        body.project_key(),
     )
     return JSONResponse({"rewrites": texts})
 

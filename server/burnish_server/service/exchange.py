@@ -13,6 +13,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import StreamingResponse
 
 from burnish.errors import BurnishError
+from burnish.registry.scope import NO_PROJECT
 from burnish_server.inference.engine import Cancelled
 from burnish_server.service.host import ModelHost
 from burnish_server.service.refusal import Refusal
@@ -80,10 +81,12 @@ def _is_a_key(part: int | str) -> bool:
     return isinstance(part, int) or (part.isidentifier() and part not in ("str", "int"))
 
 
-async def on_model(request: Request, work: Callable[[Suggester], T]) -> T:
+async def on_model(
+    request: Request, work: Callable[[Suggester], T], project: str = NO_PROJECT
+) -> T:
     """Run work on the model's thread, and give it up if the client goes away."""
     host = host_of(request)
-    job = _submit(host, work)
+    job = _submit(host, work, project)
     result = asyncio.wrap_future(job.result)
     leaving: asyncio.Future[Any] = asyncio.ensure_future(request.receive())
     try:
@@ -150,7 +153,7 @@ async def _events(
         for event in work(suggester):
             loop.call_soon_threadsafe(queue.put_nowait, event)
 
-    job = _submit(host, produce)
+    job = _submit(host, produce, NO_PROJECT)
     job.result.add_done_callback(lambda _: loop.call_soon_threadsafe(queue.put_nowait, None))
     try:
         while (event := await queue.get()) is not None:
@@ -160,10 +163,10 @@ async def _events(
         host.worker.cancel(job)
 
 
-def _submit(host: ModelHost, work: Callable[[Suggester], T]) -> Job[T]:
+def _submit(host: ModelHost, work: Callable[[Suggester], T], project: str) -> Job[T]:
     if host.model is None:
         raise Refusal(503, "the model is not loaded yet. Wait until /health answers 200.")
     try:
-        return host.submit(work)
+        return host.submit(work, project)
     except QueueFull:
         raise Refusal(429, f"{MAX_WAITING} requests are waiting already. Try again.") from None

@@ -8,8 +8,8 @@ from dataclasses import asdict, dataclass
 from typing import Any, TypeVar
 
 from burnish.errors import BurnishError
-from burnish.registry.adapters import Adapter, Registry
 from burnish.registry.endpoint_name import EndpointName
+from burnish.registry.scope import NO_PROJECT
 from burnish_server.endpoint.model import Endpoint
 from burnish_server.inference.crashes import EngineError
 from burnish_server.inference.device import device_of
@@ -17,6 +17,7 @@ from burnish_server.inference.engine import Engine
 from burnish_server.inference.model import LoadedModel
 from burnish_server.inference.tuning import Tuning, tuned, with_overrides
 from burnish_server.models.choice import Model, offer_quality_run, resolve_served
+from burnish_server.service.adapters import ServedAdapters
 from burnish_server.service.status import StatusBoard
 from burnish_server.service.worker import Job, Worker
 from burnish_server.suggest.limits import limits_of
@@ -44,31 +45,51 @@ class ModelHost:
         self.board = StatusBoard()
         self.worker = Worker()
         self.model: Model | EndpointName | None = None
-        self.adapter: Adapter | None = None
         self.tuning: dict[str, int] = {}
         self.on_crash: Callable[[EngineError], None] = lambda _error: None
         self._options = options
         self._suggester: Suggester | None = None
-        self._refused: str | None = None
+        self._adapters: ServedAdapters | None = None
         self._changing = threading.Lock()
 
-    def submit(self, work: Callable[[Suggester], T]) -> Job[T]:
-        """Queue a request, loading the model again if it was unloaded."""
-        job = self.worker.submit(lambda: self._serve(work))
+    def submit(self, work: Callable[[Suggester], T], project: str = NO_PROJECT) -> Job[T]:
+        """Queue a request for a project's adapter, loading the model again if it was unloaded."""
+
+        def request(suggester: Suggester) -> T:
+            if self._adapters:
+                self._adapters.use(suggester, project)
+            return work(suggester)
+
+        job = self.worker.submit(lambda: self._serve(request))
         self._put_off_unloading()
         return job
 
-    def when_idle(self, name: str, work: Callable[[Suggester], None], delay: float = 0.0) -> None:
-        """Queue a chore."""
-        self.worker.when_idle(name, lambda: self._serve(work), delay)
+    def when_idle(
+        self,
+        name: str,
+        work: Callable[[Suggester], None],
+        project: str,
+        *,
+        delay: float = 0.0,
+        may_swap: bool = False,
+    ) -> None:
+        """Queue a chore. It is dropped if another adapter than its project's has to stay."""
+
+        def chore(suggester: Suggester) -> None:
+            adapters = self._adapters
+            if not adapters or adapters.use_in_background(suggester, project, may_swap=may_swap):
+                work(suggester)
+
+        self.worker.when_idle(name, lambda: self._serve(chore), delay)
         self._put_off_unloading()
 
     def answer(self, suggester: Suggester, question: Question) -> dict[str, Any]:
         """On the worker: the suggestions, with the model and adapter that made them."""
         read_before = suggester.model.tokens_read
+        adapter = self._adapters.held if self._adapters else None
         return suggester.answer(question).as_json() | {
             "model": self.model and self.model.name,
-            "adapter": self.adapter and self.adapter.id,
+            "adapter": adapter and adapter.id,
             "tokens_read": suggester.model.tokens_read - read_before,
         }
 
@@ -90,8 +111,8 @@ class ModelHost:
         return done
 
     def follow_registry(self) -> None:
-        """Serve the adapter that the registry now names."""
-        self.worker.submit(self._swap_adapter, always=True)
+        """Serve the adapters that the registry now names."""
+        self.worker.submit(self._follow_registry, always=True)
 
     def _serve(self, work: Callable[[Suggester], T]) -> T:
         try:
@@ -132,12 +153,14 @@ class ModelHost:
         tuning = engine.tuning
         sizes = {"budget": tuning.budget, "max_budget": tuning.max_budget, "draft": tuning.draft}
         self.tuning = asdict(tuning.options) | sizes
-        last_good = self.adapter if model == self.model else None
-        self.model, self.adapter, self._refused = model, None, None
-        if last_good:
-            with suppress(BurnishError):
-                self._use(suggester, last_good)
-        self._swap_adapter()
+        if not isinstance(model, Model):
+            self._adapters = None
+        elif self._adapters and model == self.model:
+            self._adapters.held = None
+        else:
+            self._adapters = ServedAdapters(model, self.board)
+        self.model = model
+        self._follow_registry()
         self._announce()
         self._put_off_unloading()
         return suggester
@@ -147,32 +170,11 @@ class ModelHost:
             tuned(model), threads=self._options.threads, budget=self._options.context
         )
 
-    def _swap_adapter(self) -> None:
-        if not isinstance(self.model, Model):
-            return
-        try:
-            active = _chosen_adapter(self.model.name)
-            if active != self.adapter:
-                self._use(self._loaded(), active)
-                self.board.update(adapter=active and active.id)
-            self._refused = None
-        except BurnishError as error:
-            if str(error) != self._refused:
-                serving = self.adapter.id if self.adapter else "the base model"
-                self.board.notice(f"Still serving {serving}: {error}")
-            self._refused = str(error)
-
-    def _use(self, suggester: Suggester, adapter: Adapter | None) -> None:
-        if adapter and self.model and adapter.base != self.model.name:
-            raise BurnishError(
-                f"adapter {adapter.id} was made for {adapter.base}, not {self.model.name}. "
-                "Choose another with `burnish adapters use`."
-            )
-        if adapter:
-            adapter.verify()
-        suggester.engine.use_adapter(adapter.gguf if adapter else None)
-        suggester.min_threshold = (adapter.threshold if adapter else None) or 0.0
-        self.adapter = adapter
+    def _follow_registry(self) -> None:
+        if self._adapters:
+            # A model that cannot be loaded again has said so in the status.
+            with suppress(BurnishError):
+                self._adapters.follow_registry(self._loaded)
 
     def _loaded(self) -> Suggester:
         if self._suggester:
@@ -187,8 +189,9 @@ class ModelHost:
             raise
 
     def _announce(self) -> None:
-        name, adapter = self.model and self.model.name, self.adapter and self.adapter.id
-        self.board.update(state="ready", detail="", progress=None, model=name, adapter=adapter)
+        served = self._adapters.status() if self._adapters else {"adapter": None, "projects": {}}
+        name = self.model and self.model.name
+        self.board.update(state="ready", detail="", progress=None, model=name, **served)
 
     def _put_off_unloading(self) -> None:
         self.worker.when_idle("unload the model", self._rest, self._options.unload_after)
@@ -206,14 +209,3 @@ class ModelHost:
 
 def _where(model: Engine | Endpoint) -> str:
     return device_of(model.model) if isinstance(model, Engine) else f"at {model.name.url}"
-
-
-def _chosen_adapter(base: str) -> Adapter | None:
-    registry = Registry()
-    id_ = registry.chosen(base)
-    adapter = registry.find(id_)
-    if id_ and adapter is None:
-        raise BurnishError(
-            f"adapter {id_} is missing or damaged. `burnish adapters rollback` goes back past it."
-        )
-    return adapter

@@ -3,7 +3,7 @@
 import json
 import secrets
 from contextlib import closing, suppress
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from typing import Any
 
 import httpx
@@ -16,21 +16,29 @@ from burnish.registry.model_choice import current_model
 from burnish.registry.server_file import running_server
 
 
-def ask_by_hand(
-    context: Context, options: Options, names: Names, threads: int | None, budget: int | None
-) -> dict[str, Any]:
+@dataclass(frozen=True)
+class CursorOnDisk:
+    """A cursor, with its project's rule settings, names and `project_key`."""
+
+    context: Context
+    options: Options
+    names: Names
+    project: str
+
+
+def ask_by_hand(cursor: CursorOnDisk, threads: int | None, budget: int | None) -> dict[str, Any]:
     """The answer, as `/burnish/suggest` gives it. No process is left running."""
-    served = _from_server(context, options, names)
-    return served or _from_own_model(context, options, names, threads, budget)
+    return _from_server(cursor) or _from_own_model(cursor, threads, budget)
 
 
-def _from_server(context: Context, options: Options, names: Names) -> dict[str, Any] | None:
+def _from_server(cursor: CursorOnDisk) -> dict[str, Any] | None:
     if (address := running_server()) is None:
         return None
-    body = asdict(context) | {"by_hand": True, "options": options.as_json(), "names": vars(names)}
+    body = asdict(cursor.context) | {"by_hand": True, "project": cursor.project}
+    body |= {"options": cursor.options.as_json(), "names": vars(cursor.names)}
     # A window of its own, so that the answer does not depend on what was asked before.
     body["document"] = secrets.token_hex()
-    content = json.dumps(body, ensure_ascii=False).encode(errors="replace")
+    content = json.dumps(body, ensure_ascii=False).encode(errors="recursor")
     client = httpx.Client(base_url=address.url, headers=address.headers, trust_env=False)
     with client, suppress(httpx.HTTPError):
         if client.get("/burnish/status").raise_for_status().json()["model"] == current_model():
@@ -40,7 +48,7 @@ def _from_server(context: Context, options: Options, names: Names) -> dict[str, 
 
 
 def _from_own_model(
-    context: Context, options: Options, names: Names, threads: int | None, budget: int | None
+    cursor: CursorOnDisk, threads: int | None, budget: int | None
 ) -> dict[str, Any]:
     require_extra("serve")
     from burnish_server.service.host import HostOptions, ModelHost
@@ -49,5 +57,8 @@ def _from_own_model(
     host = ModelHost(HostOptions(threads, budget))
     with closing(host.worker):
         host.start_changing_model(None).result()
-        question = Question(context, by_hand=True, options=options, names=names)
-        return host.submit(lambda suggester: host.answer(suggester, question)).result.result()
+        question = Question(
+            cursor.context, by_hand=True, options=cursor.options, names=cursor.names
+        )
+        job = host.submit(lambda suggester: host.answer(suggester, question), cursor.project)
+        return job.result.result()

@@ -3,7 +3,7 @@
 import threading
 from collections import deque
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Literal
 
 from burnish_server.models.progress import Stage, TerminalReporter
@@ -17,6 +17,7 @@ class ServerStatus:
     """`progress` is that of a download, from 0 to 1. `device` says where the model runs.
 
     `limits` says what suggestions lack with it, and `remote` whether code leaves this machine.
+    `projects` has the adapter of each project that does not get `adapter`.
     """
 
     state: Literal["downloading", "loading", "ready", "failed"] = "loading"
@@ -24,6 +25,7 @@ class ServerStatus:
     progress: float | None = None
     model: str | None = None
     adapter: str | None = None
+    projects: dict[str, str | None] = field(default_factory=dict)
     device: str | None = None
     limits: str = ""
     remote: bool = False

@@ -8,6 +8,12 @@ import type { CommandLine } from "./commandLine";
 
 const BARE = "none";
 
+/** Arguments of `burnish adapters`, and those that take it back. */
+interface Change {
+  args: string[];
+  undo?: string[];
+}
+
 export class Adapters {
   private changing = false;
 
@@ -16,35 +22,45 @@ export class Adapters {
     private readonly connection: Connection,
   ) {}
 
-  /** `shown` is the adapter that the view had as active. If another is by now, nothing changes. */
+  /** `shown` is the last choice as the view had it. If another is by now, nothing changes. */
   rollBack(shown?: string): Promise<void> {
-    return this.change((_, active) => Promise.resolve(["rollback", "--from", shown ?? active]));
+    return this.change(({ serving }) => {
+      const last = serving?.rollback?.from ?? BARE;
+      const undo = useIn(last, serving?.rollback?.projects);
+      return Promise.resolve({ args: ["rollback", "--from", shown ?? last], undo });
+    });
   }
 
   use(id?: string): Promise<void> {
     return this.change(async (learning) => {
       const chosen = id ?? (await pick(learning));
-      return chosen ? ["use", chosen] : undefined;
+      if (!chosen) return undefined;
+      const isNew = chosen !== (learning.serving?.adapter ?? BARE);
+      const undo = isNew ? ["rollback", "--from", chosen] : undefined;
+      return { args: useIn(chosen, learning.serving?.projects), undo };
     });
   }
 
-  private async change(
-    command: (learning: Learning, active: string) => Promise<string[] | undefined>,
-  ): Promise<void> {
+  private async change(plan: (learning: Learning) => Promise<Change | undefined>): Promise<void> {
     if (this.changing) return;
     this.changing = true;
     try {
       const learning = await this.connection.overview("learning");
-      const active = learning.serving?.adapter ?? BARE;
-      const args = await command(learning, active);
-      if (!args) return;
+      const change = await plan(learning);
+      if (!change) return;
+      const { args, undo } = change;
       const env = learning.serving ? { BURNISH_MODEL: learning.serving.model } : {};
       const said = await this.commandLine.result(["adapters", ...args], env);
-      notify("info", said, { Undo: () => this.use(active) });
+      const takeBack = () => this.change(() => Promise.resolve(undo && { args: undo, undo: args }));
+      notify("info", said, undo && { Undo: takeBack });
     } finally {
       this.changing = false;
     }
   }
+}
+
+function useIn(id: string, projects?: string[] | null): string[] {
+  return ["use", id, ...(projects ?? []).flatMap((project) => ["--project", project])];
 }
 
 async function pick({ adapters, serving }: Learning): Promise<string | undefined> {

@@ -1,4 +1,5 @@
 /** Training from the editor. */
+import * as vscode from "vscode";
 import type { Job, Jobs } from "../jobs";
 import { notify } from "../notices";
 import { capitalised } from "../plainText";
@@ -6,7 +7,8 @@ import { complaint, type Finished } from "../programs";
 import type { Connection } from "../server/connection";
 import type { Installer } from "../setup/installer";
 import type { CommandLine } from "./commandLine";
-import { trainingProgress } from "./trainingProgress";
+import { askAboutHistory } from "./history";
+import { trainingProgress, verdictOf } from "./trainingProgress";
 
 /** The exit status of a run that has too few records to start. */
 const TOO_FEW_RECORDS = 1;
@@ -25,12 +27,22 @@ export class Training {
       return this.runTrainer(args, job);
     });
     if (finished.status === 0) {
-      notify("info", finished.stdout.trim(), { "Open the View": "burnish.overview.focus" });
+      const { sentence, figures: detail } = verdictOf(finished.stdout);
+      const details = () => vscode.window.showInformationMessage(sentence, { modal: true, detail });
+      notify("info", sentence, {
+        "Open the View": "burnish.overview.focus",
+        ...(detail && { Details: details }),
+      });
     } else if (finished.status === TOO_FEW_RECORDS && /^burnish: /m.test(finished.stderr)) {
       notify("info", capitalised(complaint(finished)));
     } else {
       throw new Error(`Training failed: ${complaint(finished)}`);
     }
+  }
+
+  async trainOnHistory(): Promise<void> {
+    const args = await askAboutHistory();
+    if (args) await this.train(...args);
   }
 
   /** A schedule is of no use without the trainer, so that is installed first. */

@@ -9,6 +9,12 @@ interface Line {
   seconds_left?: number | null;
 }
 
+/** What a finished run printed: one plain sentence, and then its figures. */
+export function verdictOf(stdout: string): { sentence: string; figures: string } {
+  const [sentence = "", ...rest] = stdout.trim().split(/\r?\n/);
+  return { sentence, figures: rest.join("\n").trim() };
+}
+
 /** Read a line of `burnish train --progress json`. Libraries write other lines in between. */
 export function trainingProgress(text: string): JobProgress | undefined {
   let line: Line | null;

@@ -1,6 +1,8 @@
 /** Training, its schedule, the adapters that it made, and the record that it learns from. */
+import { projectsInWords } from "../plainText";
 import type { Adapter, Learning, Schedule } from "../protocol";
 import type { PageState } from "../view/messages";
+import { isDayOne } from "./dayOne";
 import { action, actions, bar, type Child, html, note, section, shortList } from "./elements";
 
 const FIRST_ADAPTERS = 3;
@@ -8,10 +10,21 @@ const FIRST_ADAPTERS = 3;
 const day = (seconds: number) =>
   new Date(1000 * seconds).toLocaleDateString("en", { dateStyle: "medium" });
 
-export function trainingSection(
-  { schedule, unfinished }: Learning,
-  training: PageState["training"],
-): HTMLElement {
+const learnFromHistory = (primary: boolean) =>
+  action("Learn from this project's history", "trainOnHistory", { primary });
+
+export function dayOneSection(): HTMLElement {
+  return section(
+    "day-one",
+    "Make it yours",
+    note("Burnish can train on this project's commits today, on this machine."),
+    actions(learnFromHistory(true)),
+  );
+}
+
+export function trainingSection(learning: Learning, training: PageState["training"]): HTMLElement {
+  const { schedule, unfinished } = learning;
+  const isOffered = isDayOne(learning, training !== undefined);
   const elsewhere = !training && schedule?.training;
   const paused = !training && !elsewhere && unfinished;
   return section(
@@ -28,7 +41,8 @@ export function trainingSection(
     actions(
       training
         ? action("Cancel", "cancelTraining", { key: "train" })
-        : !elsewhere && action("Train now", "train", { primary: !paused }),
+        : !elsewhere && action("Train now", "train", { primary: !paused && !isOffered }),
+      !training && !elsewhere && !isOffered && learnFromHistory(false),
       paused && action("Resume", "resumeTraining", { primary: true }),
       schedule?.enabled
         ? action("Stop the schedule", "turnScheduleOff", { key: "schedule" })
@@ -58,6 +72,7 @@ function scheduleNotes({ enabled, waitingFor, last }: Schedule): Child[] {
 export function adapterSection({ adapters, serving }: Learning, training: boolean): HTMLElement {
   const active = serving?.adapter;
   const target = serving?.rollback;
+  const where = target?.projects ? ` in ${projectsInWords(target.projects)}` : "";
   const cards = adapters.map((adapter) => card(adapter, serving));
   return section(
     "adapters",
@@ -66,10 +81,12 @@ export function adapterSection({ adapters, serving }: Learning, training: boolea
     ...shortList("adapters", cards, FIRST_ADAPTERS),
     actions(
       target &&
-        action(`Roll back to ${target.adapter ?? "the base model"}`, "rollBackAdapter", {
-          argument: active ?? "none",
+        action(`Roll back to ${target.adapter ?? "the base model"}${where}`, "rollBackAdapter", {
+          argument: target.from ?? "none",
         }),
-      active && target?.adapter && action("Use the base model", "useAdapter", { argument: "none" }),
+      active &&
+        (target?.adapter || where) &&
+        action("Use the base model", "useAdapter", { argument: "none" }),
       !active && !training && action("Train for quality", "trainQuality"),
     ),
   );
@@ -77,7 +94,7 @@ export function adapterSection({ adapters, serving }: Learning, training: boolea
 
 /** Each base model has an active adapter of its own, and only one model is being served. */
 function card(
-  { id, base, created, active, gate, verdict }: Adapter,
+  { id, base, created, active, projects, gate, verdict }: Adapter,
   serving: Learning["serving"],
 ): HTMLElement {
   const fits = !serving || base === serving.model;
@@ -92,6 +109,8 @@ function card(
       html("span", { class: "tag" }, active && fits ? "active" : judged),
     ),
     note(`${base} · ${day(created)}`),
+    fits && projects === null && note("Served in every project that has no choice of its own."),
+    fits && !!projects?.length && note(`Served in ${projectsInWords(projects)}.`),
     verdict && html("p", {}, verdict),
     fits && !active && actions(action("Use", "useAdapter", { key: `use ${id}`, argument: id })),
   );

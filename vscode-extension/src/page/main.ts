@@ -1,8 +1,9 @@
 /** The script of the Burnish view: it draws each state that the extension sends. */
 import type { PageState } from "../view/messages";
 import { suggestionSection } from "./charts";
+import { isDayOne } from "./dayOne";
 import { action, actions, type Child, html, note, send } from "./elements";
-import { adapterSection, recordSection, trainingSection } from "./learning";
+import { adapterSection, dayOneSection, recordSection, trainingSection } from "./learning";
 import { scoreSections } from "./scores";
 import { trendSection } from "./trend";
 
@@ -23,6 +24,7 @@ function content({ workspace, learning, trend, notice, training }: PageState): C
   const problems = new Set([...(workspace?.problems ?? []), ...(learning?.problems ?? [])]);
   return [
     ...[...problems].map((problem) => html("p", { class: "problem" }, problem)),
+    learning && isDayOne(learning, training !== undefined) && dayOneSection(),
     ...(workspace ? scoreSections(workspace) : [note("Scoring the workspace…")]),
     workspace && trendSection(trend),
     ...(learning

@@ -1,5 +1,5 @@
 /** What the status bar says. Tooltips are plain text. */
-import { capitalised, clockTime, counted } from "../plainText";
+import { capitalised, projectsInWords, clockTime, counted } from "../plainText";
 import { DIMENSIONS, type FileScore, type FileStatus, type ModelStatus } from "../protocol";
 import { describeServer, type ServerState } from "../server/state";
 
@@ -85,6 +85,9 @@ export function modelLabel(
     status.detail && capitalised(status.detail),
     status.model && `Model: ${status.model}`,
     status.model && `Adapter: ${status.adapter ?? "none"}`,
+    ...Object.entries(status.projects ?? {}).map(
+      ([project, adapter]) => `In ${projectsInWords([project])}: ${adapter ?? "no adapter"}`,
+    ),
     status.device && `It runs ${status.device}.`,
     status.limits,
     file?.recordable === false && "This file is not recorded: git or the project leaves it out.",

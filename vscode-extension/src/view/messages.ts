@@ -6,6 +6,7 @@ export const PAGE_COMMANDS = [
   "restart",
   "showLog",
   "train",
+  "trainOnHistory",
   "trainQuality",
   "resumeTraining",
   "cancelTraining",

@@ -154,6 +154,19 @@ export function testView(test: Suite): void {
     await code.notification(/Too few records to train: .*\d+/).waitFor();
   });
 
+  test("offers a new user the project's history, at the top", async (code, session) => {
+    await code.clearNotifications();
+    await code.view.locator("main > #day-one:first-child").scrollIntoViewIfNeeded();
+    await code.screenshot("day-one");
+    await press(code, "Learn from this project's history");
+    await code.pick("All authors' commits");
+    const command = `burnish train --mine ${session.workspace} --all-authors --progress json`;
+    await eventually(() => assert.ok(session.log().includes(`Running ${command}`)));
+    await code.command("Burnish: Cancel Training");
+    await code.view.getByRole("button", { name: "Train now" }).waitFor();
+    await code.clearNotifications();
+  });
+
   test("tells of a new adapter, and charts the history in each theme", async (code, session) => {
     await output(PYTHON, ["test/editor/seed_history.py"], session.env);
     await code.notification(/Suggestions now come from the adapter .*made up for a test/).waitFor();
