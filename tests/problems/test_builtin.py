@@ -8,6 +8,7 @@ from burnish.quality import score
 from burnish.quality.model.finding import DIMENSIONS
 from burnish_trainer.data.problems import (
     builtin_problems,
+    fresh_problems,
     held_out_problems,
     split,
     train_only_problems,
@@ -15,13 +16,14 @@ from burnish_trainer.data.problems import (
     unsound,
 )
 from burnish_trainer.data.problems.builtin import KINDS
+from burnish_trainer.data.problems.splitting import families
 from burnish_trainer.rewards.functions import judge
 from burnish_trainer.sandbox import Limits, Program, open_sandbox
 
 
 @pytest.fixture(scope="module")
 def problems():
-    return builtin_problems() + train_only_problems() + held_out_problems()
+    return builtin_problems() + train_only_problems() + held_out_problems() + fresh_problems()
 
 
 @pytest.fixture(scope="module")
@@ -58,6 +60,22 @@ def test_no_problem_of_the_test_split_is_like_another():
         == held_out_problems()
         != []
     )
+
+
+@pytest.mark.slow
+def test_a_fresh_problem_is_like_no_other_problem(problems):
+    alone = [family[0] for family in families(problems) if len(family) == 1]
+    assert [p for p in alone if p.id.startswith("fresh-")] == fresh_problems() != []
+
+
+@pytest.mark.slow
+def test_a_fresh_problem_is_a_short_function_whose_weakness_lowers_its_reward():
+    for problem in fresh_problems():
+        assert max(problem.clean.count("\n"), problem.tempting.count("\n")) <= 8, problem.id
+        clean, tempting = judge(problem.whole(), [problem.clean.strip(), problem.tempting.strip()])
+        assert clean.reward == 1 > tempting.reward, problem.id
+        # An import that only the clean body uses would lower the reward by itself.
+        assert {it.rule for it in tempting.added} - {"unused-import"}, problem.id
 
 
 @pytest.mark.slow

@@ -2,6 +2,7 @@
 
 from burnish_trainer.data.problems.builtin import (
     builtin_problems,
+    fresh_problems,
     held_out_problems,
     train_only_problems,
 )
@@ -13,6 +14,7 @@ from burnish_trainer.data.problems.splitting import split, unlike
 __all__ = [
     "Problem",
     "builtin_problems",
+    "fresh_problems",
     "held_out_problems",
     "read_problems",
     "split",

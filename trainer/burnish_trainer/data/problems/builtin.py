@@ -1,4 +1,4 @@
-"""The problems that ship with Burnish, in data/DIMENSION/KIND.toml, train/ and test/."""
+"""The problems that ship with Burnish, in data/DIMENSION/KIND.toml, train/, test/ and fresh/."""
 
 import re
 import tomllib
@@ -30,6 +30,11 @@ def train_only_problems() -> list[Problem]:
 def held_out_problems() -> list[Problem]:
     """Problems that are only held out. None is a near-duplicate of another problem."""
     return _by_dimension("test")
+
+
+def fresh_problems() -> list[Problem]:
+    """Whole functions for final figures. Nothing is trained, tuned or chosen by them."""
+    return _by_dimension("fresh")
 
 
 def _by_dimension(folder: str) -> list[Problem]:
