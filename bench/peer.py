@@ -8,6 +8,7 @@ import httpx
 import psutil
 
 from burnish.registry.adapters import Registry
+from burnish.registry.scope import NO_PROJECT
 from burnish_server.inference.process import engine_environment
 from tests.serving import until
 
@@ -29,7 +30,7 @@ def llama_server(program, model, tuning):
         # Lets it shift its cache when the window slides, as llama.vim advises.
         "--cache-reuse": 64,
     }
-    if adapter := Registry().active(model.name):
+    if adapter := Registry().active_in(model.name, NO_PROJECT):
         flags["--lora"] = adapter.gguf
     command = [program, "--offline", *(str(part) for flag in flags.items() for part in flag)]
     quiet = subprocess.DEVNULL

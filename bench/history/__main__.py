@@ -4,8 +4,9 @@ python -m bench.history type REPOSITORY -o new.jsonl [--python OTHER_RELEASE/bin
 python -m bench.history serve REPOSITORY -o new.jsonl [--context TOKENS] [--without PART]
 python -m bench.history compare old.jsonl new.jsonl
 python -m bench.history names REPOSITORY new.jsonl
-python -m bench.history record REPOSITORY -o steps.jsonl [--context TOKENS] [--without PART]
-python -m bench.history sweep steps.jsonl
+python -m bench.history record REPOSITORY -o steps.jsonl [--context TOKENS] [--adapter ID]
+python -m bench.history sweep base.jsonl tuned.jsonl
+python -m bench.history past REPOSITORY FOLDER
 """
 
 import argparse
@@ -16,19 +17,19 @@ from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 
-from bench.history.commits import Hunk, add_history_options, hunks, scratch_clone
+from bench.history.commits import Hunk, add_history_options, clone_before, hunks, scratch_clone
 from bench.history.direct import PARTS, Questions, served
 from bench.history.editor import Page, started
-from bench.history.figures import HEADING, gain, row
+from bench.history.figures import HEADING, gain, gain_at_noise, row
 from bench.history.names import unknown_names
 from bench.history.sweep import THRESHOLDS, record, replayed
 from bench.models import add_model_option, model_named
 from burnish.errors import BurnishError
 from burnish.project.live_index import LiveIndex
 from burnish.project.roots import Project
-from burnish.registry.adapters import Registry
 from burnish_server.inference.engine import Engine
 from burnish_server.inference.tuning import untuned, with_overrides
+from burnish_trainer.evaluation.candidates import BASE, candidates_named
 
 
 def run_type(options):
@@ -63,14 +64,18 @@ def run_record(options):
 
 
 def in_process(options, replay):
+    os.environ["BURNISH_MODEL"] = options.model
     model = model_named(options.model)
 
     def tune(loaded):
         return with_overrides(untuned(loaded), threads=None, budget=options.context)
 
-    with scratch_clone(options.repository) as root, Engine(model.gguf, tune) as engine:
-        if adapter := Registry().active(model.name):
-            engine.use_adapter(adapter.gguf)
+    with (
+        scratch_clone(options.repository) as root,
+        candidates_named([options.adapter]) as candidates,
+        Engine(model.gguf, tune) as engine,
+    ):
+        engine.use_adapter(candidates[-1].adapter)
         live, found = LiveIndex(Project(root)), hunks(root, options.cut, options.lines)
         write(
             options.output,
@@ -79,11 +84,23 @@ def in_process(options, replay):
 
 
 def run_sweep(options):
+    first, *others = runs = [
+        {
+            hunk.commit: [replayed(hunk, steps, it, whole_lines=options.lines) for it in THRESHOLDS]
+            for hunk, steps in recorded(file)
+        }
+        for file in options.files
+    ]
     print(HEADING)
-    for file in options.files:
-        for threshold in THRESHOLDS:
-            tallies = [replayed(*it, threshold, whole_lines=options.lines) for it in recorded(file)]
+    for file, run in zip(options.files, runs, strict=True):
+        for threshold, *tallies in zip(THRESHOLDS, *run.values(), strict=True):
             print(row(f"{file.stem} at {threshold}", tallies))
+    for file, run in zip(options.files[1:], others, strict=True):
+        print(f"{file.stem} saves {gain_at_noise(first, run)}")
+
+
+def run_past(options):
+    clone_before(options.repository, options.cut, options.folder)
 
 
 def recorded(file):
@@ -124,6 +141,7 @@ def parser():
     direct = argparse.ArgumentParser(add_help=False, parents=[replaying])
     direct.add_argument("--context", type=int, default=1152, help="tokens in a prompt")
     direct.add_argument("--without", nargs="+", choices=PARTS, default=())
+    direct.add_argument("--adapter", default=BASE, help="an id, or a checkpoint's folder")
     serving = commands.add_parser("serve", parents=[direct], help="in one process")
     serving.set_defaults(run=run_serve)
     recording = commands.add_parser("record", parents=[direct], help="for `sweep`")
@@ -133,6 +151,11 @@ def parser():
     sweeping.add_argument("files", nargs="+", type=Path)
     sweeping.add_argument("--whole-lines", dest="lines", action="store_true", help="or nothing")
     sweeping.set_defaults(run=run_sweep)
+
+    cutting = commands.add_parser("past", help="clone a repository as it was at the cut")
+    add_history_options(cutting)
+    cutting.add_argument("folder", type=Path)
+    cutting.set_defaults(run=run_past)
     return main
 
 

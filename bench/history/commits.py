@@ -58,10 +58,7 @@ def hunks(root, cut, lines):
 
     One hunk a commit spreads few lines over many commits, which are what is resampled.
     """
-    log = _git(
-        root, "log", "--no-merges", "--min-parents=1", f"-{cut}", "--format=%H", "--", "*.py"
-    )
-    for commit in reversed(log.split()):
+    for commit in _commits_after(root, cut):
         span = (f"{commit}^", commit, "--", "*.py")
         listed = _git(root, "diff", "--name-only", "-z", "--diff-filter=AM", *span)
         names = listed.split("\0")[:-1]
@@ -74,6 +71,20 @@ def hunks(root, cut, lines):
         yield hunk
         if (lines := lines - hunk.lines) <= 0:
             return
+
+
+def clone_before(repository, cut, folder):
+    """A clone whose HEAD has none of the commits that are replayed, to train on."""
+    later = _commits_after(repository, cut)
+    _git(Path(), "clone", "--quiet", "--shared", "--no-checkout", repository.resolve(), folder)
+    _git(folder, "checkout", "--quiet", "--detach", f"{later[0]}^")
+    if not set(later).isdisjoint(_git(folder, "rev-list", "HEAD").split()):
+        raise BurnishError("the commits' dates are out of order at that cut. Choose another.")
+
+
+def _commits_after(root, cut):
+    options = ("--no-merges", "--min-parents=1", f"-{cut}", "--format=%H")
+    return _git(root, "log", *options, "--", "*.py").split()[::-1]
 
 
 def _hunks_in(root, commit, name):

@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from burnish_trainer.evaluation.savings import NOISE, resampled, saved_at_noise
+
 HEADING = f"{'':<28}{'lines':>6}{'shown':>7}{'right':>18}{'saved':>22}{'wrong for each saved':>24}"
 _ROUNDS = 2000
 
@@ -20,6 +22,25 @@ def gain(before, after):
     earlier = {tally["commit"]: tally for tally in before}
     shared = [tally for tally in after if tally["commit"] in earlier]
     return _ratio(shared, "saved", [earlier[it["commit"]] for it in shared], "saved", ".2f")
+
+
+def gain_at_noise(before, after):
+    """The same at one noise. Each run has, by commit, its tallies at every threshold."""
+    shared = [commit for commit in after if commit in before]
+    pairs = np.array(
+        [
+            [[(it["saved"], it["wrong"]) for it in run[commit]] for run in (before, after)]
+            for commit in shared
+        ],
+        dtype=float,
+    )
+    (old, new), drawn = saved_at_noise(pairs.sum(axis=0)), resampled(pairs)
+    low, high = np.percentile(drawn[:, 1] / drawn[:, 0], [2.5, 97.5])
+    lines, typed = (sum(after[it][0][key] for it in shared) for key in ("lines", "characters"))
+    return (
+        f"{new / old:.3f} ({low:.3f}-{high:.3f}) times as much at noise {NOISE}, on {lines} lines: "
+        f"{old / typed:.1%} to {new / typed:.1%}"
+    )
 
 
 def _column(tallies, key):

@@ -72,7 +72,7 @@ def prepared(model, steerable, tmp_path_factory):
 @pytest.fixture
 def few_problems(monkeypatch):
     """Twelve held-out tasks that `[]` fills, in place of the built-in problems."""
-    monkeypatch.setattr("burnish_trainer.kinds.quality.held_out_tasks", lambda: TASKS)
+    monkeypatch.setattr("burnish_trainer.kinds.quality.held_out_tasks", lambda **_: TASKS)
 
 
 @pytest.fixture

@@ -80,7 +80,7 @@ def test_the_round_trip_ends_at_this_machines_gate_without_torch(
     with python(WITHOUT_TORCH, "adapters", "import", file) as importer:
         said, _ = importer.communicate()
     assert importer.returncode == 0
-    assert "is now active, as it is clearly better: on 12 held-out places" in said
+    assert "more than twice as much typing.\nOn 12 held-out places" in said
     here = Registry().active(model.name)
     assert (here.id, here.threshold) == (made.id, None), "the threshold is this machine's to fit"
     assert here.gguf.read_bytes() == made.gguf.read_bytes()
@@ -111,13 +111,13 @@ def test_it_is_not_judged_on_what_it_learned_from_nor_on_near_duplicates(model, 
     with FeedbackStore() as store:
         store.add([replace(record(n, "[]"), id=f"again{n}", time=2e9) for n in range(20)])
     said = imported(bundled(trained_on=[f"r{n}" for n in range(17)]))
-    assert "too few places could be held out: 3 of the records" in said
+    assert "too few places could be held out. 3 of the records" in said
     assert Registry().active(model.name) is None
 
 
 def test_a_quality_adapter_is_judged_on_problems_that_it_has_not_seen(model, bundled, few_problems):
     said = imported(bundled(kind="quality", trained_on=["p0:3-4"]))
-    assert "now active, as it is clearly better: on 11 tasks of 11 held-out problems" in said
+    assert "now active, as it is clearly better. On 11 tasks of 11 held-out problems" in said
 
 
 def test_an_imported_quality_adapter_leaves_a_personal_one_active(

@@ -12,12 +12,15 @@ from burnish_server.inference.engine import Engine
 from burnish_server.models.choice import resolve_model
 from burnish_trainer.data.problem_tasks import problem_split
 from burnish_trainer.evaluation.candidates import candidates_named
+from burnish_trainer.evaluation.generation import Completer
 from burnish_trainer.kinds import KINDS
+from burnish_trainer.kinds.kind import NewAdapter
 from burnish_trainer.progress import TextProgress
 from burnish_trainer.recipe import load_recipe
-from burnish_trainer.run.pipeline import TrainingRequest, train
-from burnish_trainer.run.promotion import against_baseline
+from burnish_trainer.run.pipeline import train
+from burnish_trainer.run.request import TrainingRequest
 from burnish_trainer.shipping import MAX_BYTES, ship
+from tests.adapters.conftest import TASKS
 from tests.serving import until
 from tests.store.samples import burnish
 from tests.trainer.places import store_records
@@ -87,7 +90,8 @@ def test_its_gguf_is_made_again_if_it_is_damaged_or_of_an_earlier_release(shippe
 
 def test_once_chosen_a_quality_adapter_must_beat_it_and_a_run_goes_on_from_it(shipped, tmp_path):
     Registry().activate(shipped.base, shipped.id)
-    assert against_baseline(shipped.base, KINDS["quality"], lambda baseline: baseline) == shipped
+    same = NewAdapter(resolve_model(), shipped.gguf, Completer(TextProgress()))
+    assert f"against {shipped.id}" in KINDS["quality"].judge(same, lambda _: TASKS).evidence
     store_records(range(50), kept="[]")
     (tmp_path / "one.toml").write_text("samples = 2\ngroups = 1\nrehearse = 0.0")
     sentence = train(TrainingRequest(str(tmp_path / "one.toml"), steps=1), TextProgress())

@@ -124,3 +124,26 @@ def test_a_shallow_clone_is_named_as_the_cause(repo, tmp_path):
     git(tmp_path, "clone", "--depth=1", repo.as_uri(), "shallow")
     said = burnish("feedback", "mine", tmp_path / "shallow", "--author", ME).stdout
     assert ("git fetch --unshallow" in said, "--author" in said) == (True, False)
+
+
+def test_all_authors_are_mined_on_request(repo):
+    commit(repo, {"a.py": "theirs = 1\n"}, author="other@example.com")
+    commit(repo, {"b.py": "mine = 2\n"})
+    said = burnish("feedback", "mine", repo, "--all-authors").stdout
+    assert "2 new records from the commits of all authors" in said
+    both = burnish("feedback", "mine", repo, "--all-authors", "--author", ME, status=2)
+    assert "Leave one out" in both.stderr
+
+
+def test_a_line_has_the_pieces_that_were_there_when_it_was_written_and_none_from_later(repo):
+    filler = "".join(f"n{number} = {number}\n" for number in range(9))
+    commit(repo, {"b.py": f"rate = 1\n{filler}", "burnish.toml": 'exclude = ["_*"]\n'})
+    later = {"c.py": "later_file = 1\n", "_hidden.py": "hidden = 1\n"}
+    edited = f"rate = tariff()\nfee = 2\n{filler}later_hunk = 1\n"
+    commit(repo, {"a.py": "def tariff(): ...\n", "b.py": edited, **later})
+    found = next(record for record in mine(repo, [ME]) if record.kept == "fee = 2")
+    assert [(it.path, it.text) for it in found.pieces] == [
+        ("b.py", "rate = 1"),
+        ("a.py", "def tariff(): ..."),
+    ]
+    assert found.piece_sources == ((str(repo / "b.py"),), (str(repo / "a.py"),))

@@ -3,32 +3,42 @@
 import random
 from contextlib import closing
 
+import numpy as np
 import pytest
 
+from burnish_server.suggest.generate import Step
 from burnish_trainer.evaluation.gate import decide_on_feedback, with_skills_checked
 from burnish_trainer.evaluation.intervals import paired
 from burnish_trainer.evaluation.measurements import measure
+from burnish_trainer.evaluation.replay import counts_of
+from burnish_trainer.evaluation.savings import savings
+from burnish_trainer.evaluation.typist import looks
 from burnish_trainer.sandbox import open_sandbox
 from tests.trainer.places import HABIT, source, task
 
 TASKS = [task(source(number), HABIT) for number in range(20)]
 
 
-def decide(before, after, tasks=TASKS):
-    places = [
-        measure(t, (old, new), (old, new), None)
-        for t, old, new in zip(tasks, before, after, strict=True)
+def counts(text, kept):
+    return counts_of(kept, looks(kept), {0: [Step(0.8, text)]})
+
+
+def decide(before, after, tasks=TASKS, shown=None):
+    """Each adapter's likeliest lines are shown, unless others are."""
+    texts = list(zip(before, after, strict=True))
+    rows = [measure(t, both, both, None) for t, both in zip(tasks, texts, strict=True)]
+    pairs = [
+        np.array([counts(text, t.kept) for text in both])
+        for t, both in zip(tasks, shown or texts, strict=True)
     ]
-    return decide_on_feedback(places, "the base model")
+    return decide_on_feedback(savings(pairs, len(tasks)), len(tasks), rows, "the base model")
 
 
-def test_a_clear_gain_is_promoted_with_its_figures():
-    result = decide(["item"] * 20, [HABIT] * 10 + ["item"] * 10)
-    assert result.promoted
-    assert result.sentence.startswith("The new adapter is now active")
-    assert "on 20 held-out places, against the base model" in result.sentence
-    assert "characters saved a place went from 0.0 to 5.0 (95%: +" in result.sentence
-    assert "wrong characters shown from 4.0 to 2.0" in result.sentence
+def test_a_clear_gain_is_promoted_in_a_plain_sentence_and_then_its_figures():
+    sentence, figures = decide(["audit(it"] * 20, [HABIT] * 10 + ["audit(it"] * 10).lines
+    assert sentence == "The new adapter is now active, as it saves 21% more typing."
+    assert figures.startswith("On 20 held-out places, against the base model at the same noise")
+    assert "characters saved a place went from 7.0 to 8.5 (95%: +" in figures
 
 
 def test_a_tie_a_loss_and_a_lucky_gain_are_refused():
@@ -51,9 +61,7 @@ def test_a_gain_bought_with_weaknesses_is_refused():
 
 def test_a_gain_bought_with_noise_is_refused():
     result = decide([""] * 20, [HABIT] * 6 + ["audit(item, item, item, item, item)"] * 14)
-    assert result.changes["saved"].low > 0
-    assert not result.promoted
-    assert "more wrong characters than it saves" in result.sentence
+    assert (result.promoted, result.changes["saved"].after) == (False, 0)
 
 
 def test_quality_that_was_not_judged_does_not_pass_for_clean():
@@ -64,9 +72,8 @@ def test_quality_that_was_not_judged_does_not_pass_for_clean():
 
 
 def test_a_baseline_that_is_too_unsure_to_speak_is_not_taken_for_flawless():
-    weak = [measure(t, ("", "eval(item)"), ("eval(item)", "eval(item)"), None) for t in TASKS[:3]]
-    right = [measure(t, ("", HABIT), ("item", HABIT), None) for t in TASKS[3:]]
-    assert decide_on_feedback(weak + right, "the base model").promoted
+    before, after = (["eval(item)"] * 3 + [rest] * 17 for rest in ("item", HABIT))
+    assert decide(before, after, shown=[("", HABIT)] * 20).promoted
 
 
 def test_a_few_places_decide_nothing():

@@ -7,8 +7,9 @@ from hypothesis import strategies as st
 from burnish import quality_reward
 from burnish.quality.completion import judge_completions
 from burnish.quality.syntax.parsing import parses
+from burnish_trainer.data.hunks import Hunk
 from burnish_trainer.evaluation.measurements import measure
-from burnish_trainer.rewards.functions import reward_group, reward_tested_group
+from burnish_trainer.rewards.functions import line_qualities, reward_tested_group
 from tests.trainer.places import task
 
 PROMPT = "import os\n\n\ndef run(x):\n    x = os.fspath(x)\n"
@@ -48,7 +49,7 @@ def test_hiding_a_finding_costs_as_much_in_code_that_is_being_typed(text):
     (guarded,) = judge_completions(PROMPT, "", [text])
     (evaluated,) = measure(place, [text], [text], None).measured
     assert 0 < guarded.reward == evaluated.quality == expected < 0.3
-    assert reward_group(place, [text])[0].correctness == 0, "the user's weakness earns nothing"
+    assert min(line_qualities(Hunk((place,)), 0).values()) < 0.3, "the line is not taught"
 
 
 def test_a_hidden_finding_is_placed_in_a_long_file_with_an_open_block():

@@ -1,87 +1,101 @@
+"""What the typist's episodes earn, and where a suggestion may stop."""
+
+import math
+import random
 from itertools import pairwise
 
 import pytest
 
+from burnish_trainer.data.hunks import Hunk
 from burnish_trainer.recipe import load_recipe
-from burnish_trainer.rewards.functions import closeness, reward_group, should_add_kept
+from burnish_trainer.rewards.episodes import LineTask
+from burnish_trainer.rewards.functions import closeness, line_qualities
+from burnish_trainer.rewards.stops import Guess, Prediction, looks_along
 from tests.trainer.places import task
 
-SOURCE = "import ast\n\n\ndef read(text, parse):\n    ast.parse(text)\n    return ¦\n"
+WEIGHTS = load_recipe("personal").rewards
 
 
-def totals(place, texts):
-    weights = load_recipe("personal").rewards
+def predicted(line, guesses=None, hinted=None):
+    """Tokens are parted by bars. The model is sure of each guess."""
+    pieces, guessed = (it.encode().split(b"|") for it in (line, guesses or line))
+    hints = hinted or {}
     return [
-        sum(weight * (getattr(earned, name) or 0) for name, weight in weights)
-        for earned in reward_group(place, texts)
+        Prediction(
+            piece, Guess(guess, math.log(0.9)), (at in hints and Guess(hints[at], 0)) or None
+        )
+        for at, (piece, guess) in enumerate(zip(pieces, guessed, strict=True))
     ]
 
 
-def is_falling(values):
-    return all(a > b for a, b in pairwise(values))
+def stops(line, number=0):
+    return [(stop.keys, stop.is_right) for stop in looks_along(line)[number].stops]
 
 
-def test_samples_rank_by_how_much_they_help():
-    texts = ["parse(text).value", "parse(text)", "parse(text).name", "text", "parse(text)) ]"]
-    assert is_falling(totals(task(SOURCE, "parse(text).value"), texts))
+def earned(line, counts, **fields):
+    """The reward when each look goes past so many stops."""
+    looks = looks_along(line)
+    counts = [*counts, *[0] * len(looks)]
+    reach = [
+        [at < count for at in range(len(look.stops))]
+        for look, count in zip(looks, counts, strict=False)
+    ]
+    sample = LineTask(looks, reach, **{"quality": 1} | fields).sample(random.Random(0))
+    return sample.earned.total(WEIGHTS)
 
 
-def test_silence_earns_less_than_a_try_where_the_user_wrote_something():
-    assert is_falling(totals(task(SOURCE, "parse(text)"), ["text", ""]))
+def test_a_suggestion_stops_after_a_word_or_a_sign_and_never_inside_a_word():
+    line = predicted(" get|_|total|(|cart|)|\n")
+    assert stops(line) == [(9, True), (10, True), (14, True), (15, True)]
+
+
+def test_a_wrong_token_ends_the_suggestion_and_a_word_that_goes_on_is_wrong():
+    assert stops(predicted(" cart|.|total|\n", " cart|.|price|\n"))[-1] == (10, False)
+    assert stops(predicted(" cart|s|\n", " cart|\n|\n")) == [(4, False)]
+
+
+def test_the_first_letter_can_bring_the_right_word():
+    line = predicted(" total|\n", " price|\n", {0: b" total"})
+    assert (stops(line, 0), stops(line, 1)) == ([(5, False)], [(4, True)])
+
+
+def test_a_token_that_ends_the_line_counts_up_to_the_break():
+    assert stops(predicted(" run|():\n", " run|():\n\n"))[-1] == (6, True)
+
+
+def test_stopping_before_the_doubt_beats_silence_which_beats_running_on():
+    line = predicted(" cart|.|total|\n", " cart|.|price|\n")
+    assert earned(line, [2]) > earned(line, [1]) > earned(line, []) == 0 > earned(line, [3])
+
+
+def test_two_short_suggestions_cost_one_key_more_than_a_long_one():
+    line = predicted(" return| total|\n")
+    assert earned(line, [2]) == 11
+    assert earned(line, [1, 1]) == 9, "the space is typed too"
 
 
 def test_silence_is_best_where_the_user_refused_and_wrote_nothing():
-    place = task("limit = 10¦\n", "", turned_down=" * 1024")
-    silent, refused = totals(place, ["", " * 1024"])
-    assert silent > refused
+    line = predicted("\n", " *")
+    assert earned(line, [1], refused=" * 1024 * 1024 * 1024") == -21 < earned(line, [1]) < 0
+
+
+def test_a_weakness_that_the_user_kept_is_not_reinforced():
+    source = "def read(text):\n    text = text.strip()\n    return ¦\n"
+    qualities = line_qualities(Hunk((task(source, "eval(text)"),)), 0)
+    assert qualities[1] == qualities[2] == 1 > qualities[3]
+    line = predicted(" eval|(|text|)|\n")
+    assert earned(line, [4], quality=qualities[3]) < earned(line, []) < earned(line, [4])
+
+
+def test_where_the_window_is_too_broken_only_the_kept_text_is_judged():
+    source = "x = = 1\n\n\ndef read(text):\n    return ¦\n"
+    assert line_qualities(Hunk((task(source, "int(text)"),)), 0) == {5: 1}
+    assert line_qualities(Hunk((task("def f(:\n    x = = ¦\n", "eval(text)"),)), 0) == {}
 
 
 def test_length_alone_does_not_pay():
     kept = "parse(text)"
-    assert closeness(kept, kept) == 1
-    assert is_falling([closeness(kept[:end], kept) for end in range(len(kept), -1, -1)])
-    assert is_falling([closeness(kept + " or x" * more, kept) for more in range(4)])
-
-
-def test_resembling_the_refused_suggestion_costs_but_the_kept_text_does_not():
-    texts = ["parse(text, 1)", "parse(text, 2)", "parse(text, 3)"]
-    kept, refused, other = reward_group(task(SOURCE, texts[0], turned_down=texts[1]), texts)
-    assert kept.correctness == 1
-    assert other.correctness == closeness(texts[2], texts[0])
-    assert refused.correctness == pytest.approx(other.correctness - 1)
-
-
-def test_a_weakness_that_the_user_kept_is_not_reinforced():
-    place = task(SOURCE, "eval(text)")
-    texts = ["eval(text)", "eval(text)  # noqa", "ast.literal_eval(text)", "text"]
-    weak, hidden, *others = totals(place, texts)
-    assert max(weak, hidden) < min(others)
-    assert not should_add_kept(place, ["text"], "always")
-
-
-def test_quality_counts_in_proportion_to_correctness():
-    right, wrong, weak = reward_group(
-        task(SOURCE, "parse(text)"), ["parse(text)", "0", "eval(text)"]
-    )
-    assert (right.quality, wrong.quality) == (1, 0)
-    assert 0 < weak.quality < weak.correctness / 2
-
-
-def test_where_the_file_is_too_broken_only_correctness_is_judged():
-    (earned,) = reward_group(task("def f(:\n    x = = ¦\n", "1"), ["1"])
-    assert (earned.format, earned.correctness, earned.quality) == (None, 1, None)
-
-
-@pytest.mark.parametrize(
-    ("when", "habit", "samples", "added"),
-    [
-        ("recurring", "parse(", ["text", "parser(text)"], True),
-        ("recurring", "parse(", ["text", "parse(1)"], False),
-        ("recurring", "", ["text"], False),
-        ("always", "", ["text"], True),
-        ("always", "", ["text", "parse(text)"], False),
-        ("never", "parse(", ["text"], False),
-    ],
-)
-def test_when_the_kept_text_joins_its_group(when, habit, samples, added):
-    assert should_add_kept(task(SOURCE, "parse(text)", habit=habit), samples, when) is added
+    shorter = [closeness(kept[:end], kept) for end in range(len(kept), -1, -1)]
+    longer = [closeness(kept + " or x" * more, kept) for more in range(4)]
+    assert shorter[0] == pytest.approx(1)
+    assert all(a > b for values in (shorter, longer) for a, b in pairwise(values))

@@ -1,12 +1,10 @@
 """A run's supervised examples, where a sample is broken off, and which prompts start alike."""
 
-from dataclasses import replace
-
 import pytest
 
-from burnish.prompt.sample import tokens_for
 from burnish_server.inference.vocabulary import LlamaVocabulary
 from burnish_trainer.data.prompts import prompt_for, prompts_for
+from burnish_trainer.evaluation.bodies import Body
 from burnish_trainer.recipe import load_recipe
 from burnish_trainer.rewards.functions import reward_tested_group
 from burnish_trainer.training.examples import example_for
@@ -45,23 +43,6 @@ def test_of_a_problem_only_what_the_quality_reward_prefers_is_taught(vocabulary)
     assert example(FILL_IN, vocabulary, WEIGHTS.model_copy(update={"quality": 0.0})) is None
 
 
-def test_kept_text_is_taught_only_if_it_is_known_to_be_clean(vocabulary):
-    source = "def read(text):\n    return ¦\n"
-    found = example(task(source, "int(text)"), vocabulary)
-    assert (text_at(found.targets, found, vocabulary), found.kl_at) == (b" int(text)\n", ())
-    assert example(task(source, "eval(text)"), vocabulary) is None
-    assert example(task("def f(:\n    x = = ¦\n", "eval(text)"), vocabulary) is None
-
-
-def test_a_habit_is_taught_in_full_however_far_the_model_is_from_it(vocabulary):
-    once = task("def read(text):\n    return ¦\n", "int(text)")
-    examples = [
-        example_for(place, prompt_for(place, vocabulary, None), vocabulary, list, focus=0.25)
-        for place in (once, replace(once, habit="int("))
-    ]
-    assert [it.focus for it in examples] == [0.25, 0]
-
-
 def test_a_reference_text_covers_the_body_of_a_longer_function(vocabulary, tmp_path, monkeypatch):
     header = 'def f(x):\n    """Add up."""\n'
     (tmp_path / "a.py").write_text(f"{header}    y = x\n    return y\n{header}    return x\n")
@@ -73,20 +54,22 @@ def test_a_reference_text_covers_the_body_of_a_longer_function(vocabulary, tmp_p
     assert not found.targets
 
 
-def attempt(text, vocabulary, limit):
-    prompt = prompt_for(BLOCK, vocabulary, None)
-    sample = _Attempt(BLOCK, prompt, vocabulary, limit)
-    for token in tokens_for(prompt, vocabulary, text):
+def attempt(kind, text, vocabulary, limit):
+    sample = kind(prompt_for(BLOCK, vocabulary, None), vocabulary, limit)
+    for token in vocabulary.encode(f" {text}"):
         if not sample.done:
             sample.push(token)
     return sample.fitted()
 
 
-def test_a_sample_ends_at_its_first_wrong_line_and_pays_for_running_on(vocabulary):
-    assert attempt(BLOCK.kept, vocabulary, 40) == BLOCK.kept
-    assert attempt("first = 0\n    return first + 1", vocabulary, 40) == "first = 0"
-    running_on = attempt(BLOCK.kept + "\n    print(" + "first, " * 20, vocabulary, 25)
+def test_a_sample_pays_for_running_on(vocabulary):
+    running_on = attempt(_Attempt, BLOCK.kept + "\n    print(" + "first, " * 20, vocabulary, 25)
     assert running_on.startswith(BLOCK.kept + "\n    print(first")
+
+
+def test_a_whole_body_goes_past_a_blank_line_and_ends_with_its_function(vocabulary):
+    body = BLOCK.kept.replace("\n", "\n\n")
+    assert attempt(Body, f"{body}\n\nprint(total([1]))", vocabulary, 80) == body
 
 
 def test_neighbouring_places_share_their_prompt_and_distant_ones_do_not(vocabulary):

@@ -1,12 +1,15 @@
+import random
+from collections import Counter
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, pairwise
 
 import pytest
 
+from burnish_trainer.data.records import tasks_from
 from burnish_trainer.data.split import split
 from burnish_trainer.data.tasks import digest, task_from, with_habits
 from burnish_trainer.recipe import load_recipe
-from burnish_trainer.training.job import task_order
+from burnish_trainer.training.job import item_order
 from tests.trainer.places import record, source, task
 
 
@@ -43,23 +46,40 @@ def test_the_digest_notices_any_change():
     assert len({digest(tasks) for tasks in variants}) == 4
 
 
-def drawn(name, tasks, groups, count, **keys):
-    return list(islice(task_order(load_recipe(name).model_copy(update=keys), tasks, groups), count))
+def drawn(weights, groups, count, **keys):
+    recipe = load_recipe("quality").model_copy(update=keys)
+    return list(islice(item_order(recipe, weights, groups), count))
 
 
-def test_each_pass_draws_every_task_in_a_new_order():
-    order = drawn("quality", 7, 4, 14)
+def test_each_pass_draws_every_item_in_a_new_order_and_heavy_ones_sooner():
+    order = drawn([1e-9, *[1] * 6], 4, 14)
     assert sorted(order[:7]) == sorted(order[7:]) == list(range(7))
     assert order[:7] != order[7:]
+    assert order[6] == order[13] == 0
 
 
-def test_a_batch_of_feedback_is_of_neighbours_and_some_batches_rehearse_problems():
-    order = drawn("personal", 30, 4, 40, rehearse=0.2)
-    batches = [order[start : start + 4] for start in range(0, 40, 4)]
-    own = [batch for batch in batches if max(batch) < 30]
-    assert [min(batch) >= 30 for batch in batches] == [False, False, False, False, True] * 2
-    assert {number for batch in own for number in batch} == set(range(30))
-    assert all(batch == [(batch[0] + n) % 30 for n in range(4)] for batch in own)
+def test_problems_are_replayed_in_batches_of_their_own():
+    order = drawn([1] * 30, 4, 40, rehearse=0.2)
+    batches = [{it >= 30 for it in order[start : start + 4]} for start in range(0, 40, 4)]
+    assert batches == [*[{False}] * 4, {True}] * 2
+
+
+def test_a_cluster_is_a_commit_or_a_sitting():
+    times = [("mined", 5), ("mined", 5), ("mined", 6), ("typed", 9000), ("mined", 10_000.5)]
+    made = [replace(record(1, outcome=it), time=time) for it, time in [*times, ("typed", 20_000)]]
+    first, *others = [it.cluster for it in tasks_from(made)]
+    assert [a == b for a, b in pairwise([first, *others])] == [True, False, False, True, False]
+
+
+def test_a_thousand_places_spread_over_commits_of_which_none_is_trained_on():
+    chance = random.Random(0)
+    tasks = [
+        task(f"{chance.random()}\n¦", str(chance.random()), id=n, cluster=str(n // 40))
+        for n in range(3400)
+    ]
+    parts = split(tasks, set())
+    assert Counter(Counter(it.cluster for it in parts.held_out).values()) == {25: 40}
+    assert ids(parts.train) == list(range(1800))
 
 
 def numbered(count):

@@ -7,7 +7,7 @@ import pytest
 
 from burnish_server.suggest.generate import Step
 from burnish_server.suggest.offers import Offers
-from burnish_trainer.evaluation.threshold import cross_fitted, fit_threshold
+from burnish_trainer.evaluation.threshold import fit_threshold
 from burnish_trainer.rewards.keystrokes import keystrokes
 
 
@@ -61,11 +61,3 @@ def test_too_little_evidence_fits_nothing():
     assert fit_threshold([]) is None
     assert fit_threshold(simulated(25, lambda sure: sure, seed=0)) is None
     assert fit_threshold(simulated(200, lambda _: 0.01, seed=0)) is None
-    assert cross_fitted(simulated(12, lambda sure: sure, seed=0), otherwise=0.3) == [0.3] * 12
-
-
-def test_a_place_has_no_say_in_the_threshold_that_it_is_judged_at():
-    places = simulated(200, lambda sure: sure, seed=0)
-    one, other = (cross_fitted([outcome(0.11, r, "x" * 400), *places], 0.1) for r in (True, False))
-    assert one[0] == other[0]
-    assert one[-1] < other[-1]

@@ -13,7 +13,7 @@ import torch
 import burnish_trainer.training.fit  # noqa: F401
 from burnish.cli import main
 from burnish.registry.adapters import Registry
-from burnish_trainer.run import promotion
+from burnish_trainer.kinds.personal import PersonalRun
 from burnish_trainer.training.run_folder import Run
 
 
@@ -38,8 +38,8 @@ MOMENTS = [
 
 if __name__ == "__main__":
     # So few steps win nothing, and a loser would never come to be activated.
-    decide = promotion.decide_run
-    promotion.decide_run = lambda *arguments: replace(decide(*arguments), fault="")
+    decide = PersonalRun.judge
+    PersonalRun.judge = lambda *arguments: replace(decide(*arguments), fault="")
     for number, moment in enumerate(MOMENTS):
         if (child := os.fork()) == 0:
             die_after(*moment)

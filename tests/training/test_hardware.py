@@ -22,7 +22,7 @@ def choose(monkeypatch):
     def choose(gigabytes, **keys):
         monkeypatch.setattr(hardware, "free_memory", lambda: gigabytes * 10**9)
         keys = {"device": "cpu", "dtype": "float32", **keys}
-        recipe = load_recipe("personal").model_copy(update=keys)
+        recipe = load_recipe("quality").model_copy(update=keys)
         return hardware.choose_hardware(recipe, HALF_A_BILLION, 400)
 
     return choose

@@ -14,7 +14,8 @@ from burnish_server.models.progress import TerminalReporter
 from burnish_trainer.data.problems import builtin_problems, split
 from burnish_trainer.data.records import RECORDS_NEEDED
 from burnish_trainer.progress import TextProgress
-from burnish_trainer.run.pipeline import TrainingRequest, train
+from burnish_trainer.run.pipeline import train
+from burnish_trainer.run.request import TrainingRequest
 from tests.lsp.client import Editor, edit, position
 from tests.serving import until
 from tests.trainer.places import HABIT, source, store_records
@@ -91,7 +92,7 @@ def test_edits_become_an_adapter_that_is_served_as_it_was_trained(
     sentence = train(TrainingRequest(str(tmp_path / "recipe.toml"), steps=5), TextProgress())
     registry = Registry()
     (adapter,) = registry.list()
-    assert "on 10 held-out places" in sentence
+    assert "On 10 held-out places" in sentence
     # A few steps need not win at the gate. The server follows the registry either way.
     registry.activate(adapter.base, adapter.id)
     until(lambda: server.status()["adapter"] == adapter.id)

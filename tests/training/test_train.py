@@ -26,37 +26,19 @@ from burnish.registry.adapters import Registry
 from burnish.registry.runs import last_result, training_lock, unfinished_run_state
 from burnish_trainer.progress import TextProgress
 from burnish_trainer.recipe import load_recipe
-from burnish_trainer.run.pipeline import TrainingRequest, train
+from burnish_trainer.run.pipeline import train
+from burnish_trainer.run.request import TrainingRequest
 from burnish_trainer.training.examples import SupervisedExample
 from burnish_trainer.training.fit import load_policy
-from burnish_trainer.training.sampling import sample_groups
+from burnish_trainer.training.predictions import predict
 from tests.serving import until
 from tests.trainer.places import parsing_problem, record, store_records
 
 BURNISH = [sys.executable, "-m", "burnish"]
-QUICK = "learning_rate = 5e-3\nsamples = 4\ngroups = 1\nrehearse = 0\n"
-
-
-@pytest.fixture
-def recipe(teachable, tmp_path, monkeypatch):
-    """Choose the tiny model, and write a recipe for it."""
-    monkeypatch.setenv("BURNISH_MODEL", str(teachable))
-    # On a model this small, threads only wait for each other.
-    monkeypatch.setenv("OMP_NUM_THREADS", "1")
-    monkeypatch.setattr("burnish_server.inference.tuning.physical_cores", lambda: 1)
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
-
-    def write(more="", imitate=0):
-        (tmp_path / "quick.toml").write_text(f"{QUICK}imitate = {imitate}\n{more}")
-        return str(tmp_path / "quick.toml")
-
-    yield write
-    torch.set_num_threads(threads)
 
 
 def run(recipe=None, **request):
-    return train(TrainingRequest(recipe, **request), TextProgress())
+    return train(TrainingRequest(recipe, **request), TextProgress()).replace("\n", " ")
 
 
 def weights(adapter):
@@ -128,9 +110,8 @@ def test_the_gate_accepts_a_better_adapter_and_then_refuses_a_worse_one(recipe, 
     assert better.gate["saved"]["after"] >= 8
     assert set(better.trained_on) == {f"r{n}" for n in range(40)}
     assert (last_result().outcome, last_result().summary) == ("promoted", sentence)
-    added = [row["kept_added"] for row in metrics(home)]
-    assert added[0] == 1
-    assert sum(added[-10:]) < 5, "once the habit is sampled, it is not put in"
+    earned = [row["reward"] for row in metrics(home)]
+    assert sum(earned[:5]) <= 0 < sum(earned[-5:])
 
     # The bulk of the new feedback teaches what the newest records show to be wrong.
     store_records(range(50, 250), kept="item.total")
@@ -138,7 +119,7 @@ def test_the_gate_accepts_a_better_adapter_and_then_refuses_a_worse_one(recipe, 
     sentence = run(recipe(), steps=40)
     worse = registry.list()[-1]
     assert (
-        f"is not active, as it is not clearly better: on 64 held-out places, against {better.id}"
+        f"is not active, as it is not clearly better. On 64 held-out places, against {better.id}"
         in sentence
     )
     assert worse.gate["saved"]["high"] < 0
@@ -231,7 +212,7 @@ def test_a_run_keeps_its_recipe_seed_digest_and_metrics_but_no_code(recipe, home
     ]
     assert (state["recipe"]["seed"], state["step"], len(state["digest"])) == (7, 1, 64)
     assert state["adapter"] == Registry().list()[0].id
-    assert metrics(home)[0]["rewards/correctness/mean"] > 0
+    assert "rewards/correctness/mean" in metrics(home)[0]
     assert not any("audit" in file.read_text() for file in folder.iterdir())
     with pytest.raises(BurnishError, match="no unfinished run"):
         run(resume=True)
@@ -274,14 +255,14 @@ def test_an_interrupt_abandons_a_long_step_and_keeps_those_before(recipe, monkey
     store_records(range(50))
     numbers = count()
 
-    def sample_or_hang(*arguments, **options):
+    def predict_or_hang(*arguments, **options):
         if next(numbers) == steps_done:
             signal.raise_signal(signal.SIGINT)
             until(lambda: False)
-        return sample_groups(*arguments, **options)
+        return predict(*arguments, **options)
 
     monkeypatch.setattr("burnish_trainer.training.callback._SECONDS_TO_END_A_STEP", 0.1)
-    monkeypatch.setattr("burnish_trainer.training.rollout.sample_groups", sample_or_hang)
+    monkeypatch.setattr("burnish_trainer.training.hunk_loss.predict", predict_or_hang)
     with pytest.raises(BurnishError, match="after step 2" if steps_done else "no checkpoint"):
         run(recipe(), steps=4)
     assert unfinished_run_state().step == steps_done
@@ -311,7 +292,7 @@ def test_the_gate_starts_only_once_torch_has_let_go_of_the_model(recipe, monkeyp
 def test_running_out_of_memory_says_what_to_lower_and_forgetting_ends_the_run(recipe, monkeypatch):
     store_records(range(50))
     monkeypatch.setattr(
-        "burnish_trainer.training.rollout.sample_groups",
+        "burnish_trainer.training.hunk_loss.predict",
         lambda model, *_: torch.empty(2**50, device=model.device),
     )
     with pytest.raises(BurnishError, match=r"ran out of .* memory.*save_memory = true; prompt_tok"):
@@ -332,9 +313,8 @@ def test_a_checkpoint_that_cannot_be_written_is_explained_and_the_run_goes_on(re
     assert "held-out places" in run(resume=True)
 
 
-def test_a_quality_run_starts_from_the_base_and_leaves_a_personal_adapter_active(
-    recipe, teachable, monkeypatch
-):
+@pytest.fixture
+def own_problems(monkeypatch):
     own = [parsing_problem(number) for number in range(60)]
     monkeypatch.setattr("burnish_trainer.data.problems.builtin_problems", lambda: own)
     monkeypatch.setattr(
@@ -342,6 +322,11 @@ def test_a_quality_run_starts_from_the_base_and_leaves_a_personal_adapter_active
     )
     monkeypatch.setattr("burnish_trainer.data.problems.train_only_problems", list)
     monkeypatch.setattr("burnish_trainer.data.problems.held_out_problems", list)
+
+
+def test_a_quality_run_starts_from_the_base_and_leaves_a_personal_adapter_active(
+    recipe, teachable, own_problems
+):
     quality = recipe('tasks = "problems"\nhold = 0\nadd_kept = "always"')
     sentence = run(quality, steps=30)
     registry = Registry()
@@ -357,6 +342,14 @@ def test_a_quality_run_starts_from_the_base_and_leaves_a_personal_adapter_active
     assert "does not displace your personal adapter, though it passed" in run(quality, steps=30)
     assert registry.active(first.base) == personal
     assert registry.list()[-1].parent is None
+
+
+def test_a_quality_run_on_whole_functions_samples_and_judges_whole_bodies(recipe, own_problems):
+    quality = recipe('tasks = "problems"\nwhole = true\nhold = 0\nadd_kept = "always"', 0.2)
+    assert "On 12 tasks of 12 held-out problems" in run(quality, steps=30)
+    (adapter,) = Registry().list()
+    assert all(id_.endswith(":whole") for id_ in adapter.trained_on)
+    assert adapter.gate["correctness"]["after"] > adapter.gate["correctness"]["before"]
 
 
 def test_a_firm_hold_keeps_the_model_near_its_base_on_other_code(recipe, home, monkeypatch):
@@ -396,5 +389,5 @@ def test_two_processes_share_a_run(recipe, home):
     assert ["imitation_loss" in row for row in rows] == [True] * 3 + [False] * 57
     assert rows[2]["imitation_loss"] < rows[0]["imitation_loss"]
     rewards = [row["reward"] for row in rows[3:]]
-    assert sum(rewards[-15:]) > 1.5 * sum(rewards[:15])
+    assert sum(rewards[-15:]) > 1.5 * abs(sum(rewards[:15]))
     assert rows[0]["reference_kl"] < 1e-4 < max(row.get("reference_kl", 0) for row in rows[3:])

@@ -40,6 +40,7 @@ class Recipe(_Table):
     minutes: float = Field(gt=0)
     learning_rate: float = Field(gt=0, le=1)
     problems: str | None = Field(None, pattern=r"^[^\x00]+$")
+    whole: bool = False
     imitate: float = Field(0, ge=0, le=1)
     focus: float = Field(0, ge=0, le=1)
     hold: float = Field(0, ge=0, le=1000)

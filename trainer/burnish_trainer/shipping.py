@@ -23,8 +23,8 @@ from burnish_server.models.choice import resolve_model
 from burnish_trainer.adapters.export import CONFIG, WEIGHTS, export
 from burnish_trainer.evaluation.gate import Decision
 from burnish_trainer.evaluation.generation import Completer
-from burnish_trainer.kinds import KINDS
 from burnish_trainer.kinds.kind import NewAdapter
+from burnish_trainer.kinds.quality import QualityRun, gate
 from burnish_trainer.progress import TextProgress
 from burnish_trainer.recipe import load_recipe
 
@@ -45,8 +45,8 @@ def ship(adapter: Adapter, into: Path) -> Path:
         model = resolve_model(adapter.base)
         gguf = export(Path(halved), model, draft)
         with closing(progress):
-            kind, new = KINDS["quality"], NewAdapter(model, gguf, Completer(progress))
-            decision = kind.gate(new, None, kind.held_out_from(set(), progress))
+            tasks = QualityRun().held_out_from(set(adapter.trained_on), progress)
+            decision = gate(NewAdapter(model, gguf, Completer(progress)), None, tasks)
         if not decision.promoted:
             raise BurnishError(f"in float16, {decision.fault}: {decision.evidence}.", exit_status=1)
         gguf.unlink()

@@ -108,21 +108,23 @@ def mine(
     author: Annotated[
         list[str] | None, typer.Option(help="Your address or name. Default: git's user.email.")
     ] = None,
+    all_authors: Annotated[bool, typer.Option("--all-authors", help="Everyone's lines.")] = False,
     limit: Annotated[int, typer.Option(min=1, max=10**9, help="The most lines to take.")] = 2000,
 ) -> None:
     """Make records from the lines that you added in a repository's history."""
     from burnish.feedback import history, mining
 
-    authors = author or [history.own_address(history.work_tree(repo))]
+    authors = history.authors_named(repo, author, everyone=all_authors)
     with _open() as store:
         before = store.totals().records
         added, offered = _add(store, islice(mining.mine(repo, authors), limit))
-        say(f"Mined {counted(added, 'new record')} from the commits of {', '.join(authors)}.")
+        whose = ", ".join(authors or ["all authors"])
+        say(f"Mined {counted(added, 'new record')} from the commits of {whose}.")
         if offered == limit:
             say(f"It stopped at the newest {limit:,} lines. A higher --limit reaches older ones.")
         elif history.is_shallow(history.work_tree(repo)):
             say("This is a shallow clone. `git fetch --unshallow` brings the rest of its history.")
-        elif not offered:
+        elif authors and not offered:
             say("If you commit under another address too, name it with --author.")
         _tell_of_cap(store, before + added)
 

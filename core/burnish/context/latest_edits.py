@@ -19,12 +19,17 @@ _BESIDE = 2
 
 
 def own_edits(context: Context, file: Path) -> Iterator[Excerpt]:
+    """Those of the file that is being edited."""
+    if (old := git.text_at(file)) is not None:
+        yield from edits_since(with_lf(old), context, file)
+
+
+def edits_since(old: str, context: Context, file: Path) -> Iterator[Excerpt]:
     """What stood at the cursor before, then what was added out of sight, nearest first."""
-    old, new = git.text_at(file), context.prefix + context.suffix
-    if old is None or max(len(old), len(new)) > MAX_CHARACTERS:
+    new, line = context.prefix + context.suffix, context.prefix.count("\n")
+    if max(len(old), len(new)) > MAX_CHARACTERS:
         return
-    old, line = with_lf(old), context.prefix.count("\n")
-    for gone, added in sorted(_hunks(old, new), key=lambda it: _distance(it[1], line)):
+    for gone, added in sorted(changed_lines(old, new), key=lambda it: _distance(it[1], line)):
         if _distance(added, line) <= _BESIDE and gone:
             piece = piece_of(file.name, old, gone[:_MAX_REPLACED])
         elif added.start > line or added.stop < line - _IN_SIGHT:
@@ -36,14 +41,17 @@ def own_edits(context: Context, file: Path) -> Iterator[Excerpt]:
 
 
 def other_edits(file: Path, top: Path, neighbours: Neighbours) -> Iterator[Excerpt]:
-    """What was added to the other files of the repository at `top`, the longest hunk first."""
+    """What was added to the other files of the repository at `top`."""
     for other in [it for it in _changed(top, neighbours) if it != file][:_MAX_FILES]:
-        if not (new := neighbours.text(other)):
-            continue
-        hunks = _hunks(with_lf(git.text_at(other) or ""), new)
-        for added in sorted((added for _, added in hunks), key=len, reverse=True):
-            if piece := piece_of(other.name, new, added[:_MAX_ADDED]):
-                yield piece, other
+        if new := neighbours.text(other):
+            yield from additions(with_lf(git.text_at(other) or ""), new, other)
+
+
+def additions(old: str, new: str, file: Path) -> Iterator[Excerpt]:
+    """What was added to a file, the longest hunk first."""
+    for added in sorted((added for _, added in changed_lines(old, new)), key=len, reverse=True):
+        if piece := piece_of(file.name, new, added[:_MAX_ADDED]):
+            yield piece, file
 
 
 def _changed(top: Path, neighbours: Neighbours) -> list[Path]:
@@ -68,7 +76,7 @@ def _saved_at(file: Path) -> float:
     return 0
 
 
-def _hunks(old: str, new: str) -> Iterator[tuple[range, range]]:
+def changed_lines(old: str, new: str) -> Iterator[tuple[range, range]]:
     """The lines that went, and those that came in their place."""
     from rapidfuzz.distance import Indel
 

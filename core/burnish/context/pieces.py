@@ -1,5 +1,6 @@
 """The parts of a project that best help the model at a cursor, most useful first."""
 
+from collections.abc import Iterable
 from itertools import islice
 from pathlib import Path
 
@@ -23,11 +24,12 @@ def choose_pieces(
         return ()
     root = project_of(file.parent, neighbours.exclusions.roots).root
     own = own_edits(context, file) if file.suffix in MODULE_SUFFIXES else ()
-    found = [
-        it
-        for each in (own, other_edits(file, root, neighbours))
-        for it in islice(each, _MAX_OF_A_KIND)
-    ]
+    return first_of_each(own, other_edits(file, root, neighbours))
+
+
+def first_of_each(*kinds: Iterable[Excerpt]) -> tuple[Excerpt, ...]:
+    """A few of each kind, less those that repeat an earlier one."""
+    found = [it for each in kinds for it in islice(each, _MAX_OF_A_KIND)]
     texts = [piece.text for piece, _ in found]
     return tuple(it for at, it in enumerate(found) if not _repeats(texts[at], texts[:at]))
 

@@ -1,4 +1,4 @@
-"""The Python files that one author changed, commit by commit."""
+"""The Python files that some authors changed, commit by commit."""
 
 import os
 import re
@@ -46,18 +46,25 @@ def work_tree(folder: Path) -> Path:
     return Path(os.fsdecode(top.removesuffix(b"\n")))
 
 
-def own_address(top: Path) -> str:
+def _own_address(top: Path) -> str:
     """The e-mail address that the user commits under there."""
     try:
         return run_git(top, "config", "user.email").decode(errors="replace").strip()
     except BurnishError as error:
         raise BurnishError(
             f"git has no user.email in {top}, so your commits cannot be told from others'. "
-            "Name yourself with --author ADDRESS."
+            "Name yourself with --author ADDRESS, or take everyone's with --all-authors."
         ) from error
 
 
-def commits_by(top: Path, authors: list[str]) -> Iterator[Commit]:
+def authors_named(folder: Path, named: list[str] | None, *, everyone: bool) -> list[str] | None:
+    """Whose commits the command line asks for. None is everyone's."""
+    if named and everyone:
+        raise BurnishError("--author does not go with --all-authors. Leave one out.")
+    return None if everyone else named or [_own_address(work_tree(folder))]
+
+
+def commits_by(top: Path, authors: list[str] | None) -> Iterator[Commit]:
     """The commits on HEAD by these addresses or names, newest first, less merges and reverts."""
     every, own = _commits(top, authors)
     while every and every[-1] not in own:
@@ -88,9 +95,9 @@ def is_shallow(top: Path) -> bool:
     return run_git(top, "rev-parse", "--is-shallow-repository").strip() == b"true"
 
 
-def _commits(top: Path, authors: list[str]) -> tuple[list[str], dict[str, float]]:
+def _commits(top: Path, authors: list[str] | None) -> tuple[list[str], dict[str, float]]:
     """All ids, newest first, and the time of each commit in which these authors wrote."""
-    wanted = {author.casefold() for author in authors}
+    wanted = {author.casefold() for author in authors or ()}
     # In a shallow clone the oldest commit seems to add everything that others had written.
     shallow = is_shallow(top)
     reverts = run_git(
@@ -101,7 +108,8 @@ def _commits(top: Path, authors: list[str]) -> tuple[list[str], dict[str, float]
     own = {
         id_: float(seconds or 0)
         for id_, parents, seconds, *identities in rows
-        if (parents or not shallow) and not wanted.isdisjoint(map(str.casefold, identities))
+        if (parents or not shallow)
+        and (authors is None or not wanted.isdisjoint(map(str.casefold, identities)))
     }
     return [row[0] for row in rows], {id_: own[id_] for id_ in own.keys() - reverts.split()}
 

@@ -16,6 +16,7 @@ from burnish.feedback.history import (
     is_marked_foreign,
     work_tree,
 )
+from burnish.feedback.mined_pieces import Revision, piece_adder
 from burnish.feedback.record import Record
 from burnish.project.discovery import is_ignored
 from burnish.project.privacy import Exclusions, may_record
@@ -45,8 +46,8 @@ _HEADER = re.compile(r"""(?:\s*(?:\#[^\n]*|(\"\"\"|''').*?\1))*""", re.DOTALL)
 _LAYOUT = re.compile(r"""[\s,()\\'"]""")
 
 
-def mine(folder: Path, authors: list[str]) -> Iterator[Record]:
-    """A record for each line that these authors wrote under a folder, newest commit first."""
+def mine(folder: Path, authors: list[str] | None) -> Iterator[Record]:
+    """A record for each line that these authors, or any, wrote under a folder, newest first."""
     top = work_tree(folder)
     within = folder.resolve()
     settings_for(within)  # Bad settings would leave every file out, without a word.
@@ -76,11 +77,15 @@ def _from_commit(
     versions = [(edit, _text(top, edit.old), _text(top, edit.new)) for edit in commit.edits]
     # Code that the commit only moved, wrapped or formatted was written earlier, maybe by another.
     removed = "".join(_code(line) for _, old, new in versions for _, line in _added(new, old))
+    earlier: list[Revision] = []
     for edit, old, new in versions:
         if new and is_own(edit) and not _is_generated(new):
-            path = str(top / edit.present_name)
+            revision = Revision(top / edit.present_name, old, new)
+            with_pieces = piece_adder(revision, earlier)
             for prefix, kept, suffix in _written_lines(old, new, removed):
-                yield Record("", commit.time, path, prefix, suffix, "", "mined", kept)
+                path = str(revision.file)
+                yield with_pieces(Record("", commit.time, path, prefix, suffix, "", "mined", kept))
+            earlier = [revision, *earlier]
 
 
 def _written_lines(old: str, new: str, removed: str) -> Iterator[tuple[str, str, str]]:

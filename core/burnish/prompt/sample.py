@@ -54,8 +54,11 @@ class Sample:
         piece = self._vocabulary.piece(token)
         self.tokens.append(token)
         self._written += piece
-        self._ended = not piece or cut_at(self.place, self.text).done
+        self._ended = not piece or self._has_ended()
         self.done = self._ended or len(self.tokens) >= self._limit
+
+    def _has_ended(self) -> bool:
+        return cut_at(self.place, self.text).done
 
     def so_far(self, more: str = "") -> str:
         """The text to insert if the sample is left in the midst of a line, with `more` after it."""

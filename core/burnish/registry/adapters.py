@@ -43,7 +43,7 @@ _DESCRIPTION = "adapter.json"
 _GGUF = "adapter.gguf"
 _CHECKSUM = ".sha256"
 _OWN_ID = re.compile(r"(personal|quality)-[0-9]{8}-[0-9a-f]{6}")
-_PROBLEM_TASK_ID = re.compile(r".*:[0-9]+-[0-9]+")
+_PROBLEM_TASK_ID = re.compile(r".*:([0-9]+-[0-9]+|whole)")
 
 
 @dataclass(frozen=True)

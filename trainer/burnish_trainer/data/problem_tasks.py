@@ -1,8 +1,9 @@
 """Problems with unit tests as tasks, for a quality run."""
 
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
@@ -37,9 +38,9 @@ def sandbox_if_safe(limits: Limits, progress: Progress) -> Iterator[Sandbox | No
 
 
 def problem_split(recipe: Recipe, sandbox: Sandbox | None, progress: Progress) -> Split:
-    """Fill-in tasks to train on and to hold out. All fill-in tasks of a problem are on one side."""
+    """Tasks to train on and to hold out. All tasks of a problem are on one side."""
     own = sound_problems(Path(recipe.problems), sandbox, progress) if recipe.problems else []
-    tell_of_taskless(own, progress)
+    tell_of_taskless([] if recipe.whole else own, progress)
     shipped = [
         problems.builtin_problems(),
         problems.train_only_problems(),
@@ -49,16 +50,23 @@ def problem_split(recipe: Recipe, sandbox: Sandbox | None, progress: Progress) -
     for name in sorted(taken & {problem.id for group in shipped for problem in group}):
         progress.say("loading", f"Your problem {name!r} replaces the built-in one of that id.")
     kept = (tuple(problem for problem in group if problem.id not in taken) for group in shipped)
-    return _split(tuple(own), *kept)
+    return _split(whole_functions if recipe.whole else _fill_ins, tuple(own), *kept)
 
 
-def held_out_tasks() -> list[Task]:
+def held_out_tasks(*, whole: bool = False) -> list[Task]:
     """The held-out side of the built-in problems, which takes less time than both."""
-    return _fill_ins(problems.split(problems.builtin_problems())[1] + problems.held_out_problems())
+    chosen = problems.split(problems.builtin_problems())[1] + problems.held_out_problems()
+    return whole_functions(chosen) if whole else _fill_ins(chosen)
+
+
+def whole_functions(chosen: Sequence[problems.Problem]) -> list[Task]:
+    """Each problem's whole body, with the tempting one as its rejected answer."""
+    return [replace(it.whole(), rejected=(it.tempting or "").strip()) for it in chosen]
 
 
 @lru_cache(maxsize=1)
 def _split(
+    cut: Callable[[Sequence[problems.Problem]], list[Task]],
     own: _Problems,
     built_in: _Problems,
     train_only_problems: _Problems,
@@ -67,7 +75,7 @@ def _split(
     train, held_out = problems.split([*built_in, *own])
     train = train + problems.unlike(train_only_problems, held_out)
     held_out = held_out + problems.unlike(held_out_problems, own)
-    return Split(_fill_ins(train), _fill_ins(held_out))
+    return Split(cut(train), cut(held_out))
 
 
 def sound_problems(

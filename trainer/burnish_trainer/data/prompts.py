@@ -40,12 +40,16 @@ def _follows(earlier: Context, later: Context) -> bool:
     return earlier.path == later.path and 0 <= distance <= _NEAR_CHARACTERS
 
 
+def record_budget(limit: int | None) -> int:
+    """The most tokens in the prompt of a record."""
+    return min(limit or _longest_affordable(), MAX_BUDGET)
+
+
 def _budget(task: Task, limit: int | None) -> int:
-    usual = _longest_affordable() if task.context.window else MIN_BUDGET
-    return min(limit or usual, MAX_BUDGET)
+    return min(limit or MIN_BUDGET, MAX_BUDGET) if task.tests else record_budget(limit)
 
 
 @cache
 def _longest_affordable() -> int:
-    """The editor reads a long window once, in pauses. Here each record would pay for its own."""
+    """The editor reads a long window once, in pauses. Here each hunk pays for its own."""
     return MAX_BUDGET if gpu_memory() else _CPU_BUDGET

@@ -1,39 +1,59 @@
 """The user's records as tasks, if there are enough of them."""
 
-from collections.abc import Iterator, Set
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence, Set
+from dataclasses import replace
 
 from burnish.errors import BurnishError
+from burnish.feedback.record import Record
 from burnish.feedback.store import FeedbackStore
-from burnish_trainer.data.split import MIN_HELD_OUT, Split, split
+from burnish.registry.scope import recent_project_key
+from burnish_trainer.data.split import MIN_HELD_OUT, Split, by_project, split
 from burnish_trainer.data.tasks import Task, task_from
 
 RECORDS_NEEDED = 40
+NEWEST_USED = 8000
 _MIN_TO_TRAIN_ON = 10
-NEWEST_USED = 5000
+_PAUSE_SECONDS = 1800
 _HOW_TO_GET_MORE = (
-    "Keep editing with suggestions on, or make records from your own commits with "
-    "`burnish feedback mine REPO`."
+    "Keep editing with suggestions on, or learn from a repository's commits with "
+    "`burnish train --mine REPO`, and from everyone's there with `--all-authors`."
 )
 
 
-def feedback_tasks(newest: int | None = None) -> Iterator[Task]:
+def feedback_tasks(newest: int | None = None, project: str | None = None) -> list[Task]:
     """The records' tasks, oldest first. What was kept with one base model teaches any other."""
     with FeedbackStore() as store:
-        yield from filter(None, map(task_from, store.records(last=newest, unseen=False)))
+        records = store.records(last=newest if project is None else None, unseen=False)
+        wanted = (it for it in records if project in (None, recent_project_key(it.path)))
+        return list(deque(tasks_from(wanted), maxlen=newest))
 
 
-def feedback_split(trained_on: Set[str]) -> Split:
-    """The tasks to train on and to hold out. `trained_on` is what the active adapter has seen."""
-    tasks = list(feedback_tasks(NEWEST_USED))
+def tasks_from(records: Iterable[Record]) -> Iterator[Task]:
+    """Each with its commit, which is known by its time, or with its sitting."""
+    began = latest = 0.0
+    for record in records:
+        # A line that was typed with no suggestion is `mined` too, but only git counts in seconds.
+        if record.outcome == "mined" and record.time % 1 == 0:
+            cluster = f"commit {record.time}"
+        else:
+            began = record.time if record.time - latest > _PAUSE_SECONDS else began
+            latest, cluster = record.time, f"sitting {began}"
+        if task := task_from(record):
+            yield replace(task, cluster=cluster)
+
+
+def checked_split(tasks: Sequence[Task], trained_on: Set[str]) -> Split:
+    """The tasks to train on and to hold out. `trained_on` is what the served adapters have seen."""
     if len(tasks) < RECORDS_NEEDED:
         raise _too_few(
             f"you have {len(tasks)} with kept or refused text, and a run needs {RECORDS_NEEDED}"
         )
     parts = split(tasks, trained_on)
-    if len(parts.held_out) < MIN_HELD_OUT:
+    if (most := max(map(len, by_project(parts.held_out).values()), default=0)) < MIN_HELD_OUT:
         raise _too_few(
-            f"of your {len(tasks)}, {len(parts.held_out)} are unlike each other and new to the "
-            f"active model, and the gate needs {MIN_HELD_OUT} such to hold out"
+            f"of your {len(tasks)}, {most} are unlike each other and new to the active model in "
+            f"any one project, and the gate needs {MIN_HELD_OUT} such to hold out"
         )
     if len(parts.train) < _MIN_TO_TRAIN_ON:
         raise _too_few(

@@ -12,6 +12,9 @@ from burnish.prompt.context import Context
 from burnish.prompt.stop import cut
 from burnish.secrets.masking import MASK
 
+# How the id of a whole function's task ends.
+WHOLE = ":whole"
+
 _OPENING = re.compile(r"""\s*[^\n(\[{"']*\(?""")
 _MIN_HABIT = 4
 _PLACES_FOR_A_HABIT = 3
@@ -25,6 +28,8 @@ class Task:
     `turned_down` is a suggestion that the user refused here. `habit` is the start of `kept`, if
     the user wrote the same at other places. With `tests`, `kept` is one of many right answers,
     and `rejected` may be another, which has a weakness.
+
+    A record's `cluster` is its commit or sitting.
     """
 
     id: str
@@ -34,6 +39,7 @@ class Task:
     habit: str = ""
     tests: str = ""
     rejected: str = ""
+    cluster: str = ""
 
     @property
     def answers(self) -> list[str]:
@@ -48,7 +54,7 @@ class Task:
     @property
     def is_whole(self) -> bool:
         """Whether it asks for a function's whole body."""
-        return bool(self.tests) and self.id.endswith(":whole")
+        return bool(self.tests) and self.id.endswith(WHOLE)
 
 
 def problem_of(task_id: str) -> str:
@@ -108,8 +114,8 @@ def _opening(text: str) -> str:
 
 
 def digest(tasks: Iterable[Task]) -> str:
-    """A fingerprint of the tasks and their order."""
+    """A fingerprint of the tasks and their order. A sitting may grow, so clusters are left out."""
     hashed = hashlib.sha256()
     for task in tasks:
-        hashed.update(json.dumps(astuple(task)).encode())
+        hashed.update(json.dumps(astuple(task)[:-1]).encode())
     return hashed.hexdigest()

@@ -2,12 +2,12 @@
 
 import re
 from functools import partial
-from itertools import islice
 
 from burnish.prompt.build import Prompt
 from burnish.prompt.lexer import is_balanced
 from burnish.prompt.place import indent_width
 from burnish.prompt.sample import Sample
+from burnish.prompt.vocabulary import Vocabulary
 from burnish_server.inference.decoding import decode
 from burnish_server.inference.engine import Engine
 from burnish_server.suggest.choices import next_token
@@ -17,17 +17,33 @@ MAX_BODY_TOKENS = 320
 _LINE_START = re.compile(r"\n([ \t]*)\S")
 
 
+class Body(Sample):
+    """A sample that ends with its function, or at the `limit`."""
+
+    def __init__(
+        self, prompt: Prompt, vocabulary: Vocabulary, limit: int = MAX_BODY_TOKENS
+    ) -> None:
+        super().__init__(prompt, vocabulary)
+        self._limit = limit
+
+    def _has_ended(self) -> bool:
+        return body_end(self.text, self.place.before) is not None
+
+    def fitted(self) -> str:
+        """One that is broken off keeps its whole lines."""
+        if self._ended:
+            return self.text[: body_end(self.text, self.place.before)].rstrip()
+        return self.text.rsplit("\n", 1)[0].rstrip()
+
+
 def write_body(engine: Engine, prompt: Prompt) -> str:
-    """The likeliest body. One that is broken off at the token limit keeps its whole lines."""
-    sample, pieces = Sample(prompt, engine.vocabulary), engine.vocabulary.pieces
-    written = decode(engine, prompt.tokens, partial(next_token, sample, None))
-    for token, _ in islice(written, MAX_BODY_TOKENS):
-        if token >= len(pieces) or not pieces[token]:
-            return sample.text.rstrip()
-        sample.push(token)
-        if (end := body_end(sample.text, sample.place.before)) is not None:
-            return sample.text[:end].rstrip()
-    return sample.text.rsplit("\n", 1)[0].rstrip()
+    """The likeliest body."""
+    body = Body(prompt, engine.vocabulary)
+    for token, _ in decode(engine, prompt.tokens, partial(next_token, body, None)):
+        body.push(token)
+        if body.done:
+            break
+    return body.fitted()
 
 
 def body_end(text: str, indentation: str) -> int | None:

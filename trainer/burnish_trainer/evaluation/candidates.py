@@ -13,6 +13,8 @@ from burnish.prompt.calibration import MIN_THRESHOLD
 from burnish.registry.adapters import Adapter, Registry
 from burnish.registry.model_choice import current_model
 from burnish_server.models.choice import Model, resolve_model
+from burnish_server.models.progress import TerminalReporter
+from burnish_server.models.shipped import convert_shipped
 from burnish_trainer.adapters.export import CONFIG, GGUF, WEIGHTS, export
 
 BASE = "base"
@@ -53,6 +55,8 @@ def candidates_named(names: Sequence[str]) -> Iterator[list[CandidateModel]]:
 def registered(adapter: Adapter, model: Model | None = None) -> CandidateModel:
     """An adapter of the registry, on the model that it was made for."""
     model = model or resolve_model(adapter.base)
+    if adapter.is_shipped:
+        convert_shipped(adapter.base, model.gguf, TerminalReporter())
     adapter.verify()
     threshold = max(MIN_THRESHOLD, adapter.threshold or 0)
     return CandidateModel(adapter.id, model, adapter.gguf, threshold, adapter.trained_on)

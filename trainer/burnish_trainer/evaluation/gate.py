@@ -1,15 +1,15 @@
 """Decide from an evaluation of a baseline and a new adapter whether the new one is better."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from burnish.registry.scope import projects_in_words
 from burnish.system.known_keys import from_known_keys
 from burnish_trainer.evaluation.figures import Figure, figures_of
 from burnish_trainer.evaluation.intervals import Difference
-from burnish_trainer.evaluation.measurements import Measurement, Row
-from burnish_trainer.evaluation.measures import CORRECTNESS, EARNED, QUALITY, SAVED, WRONG, Measure
-from burnish_trainer.rewards.keystrokes import keystrokes
+from burnish_trainer.evaluation.measurements import Row
+from burnish_trainer.evaluation.measures import CORRECTNESS, EARNED, QUALITY, Measure
 
 QUALITY_TOLERANCE = 0.02
 # With none, chance would refuse every second adapter that is right just as often.
@@ -25,7 +25,8 @@ _NOT_JUDGED = "its quality could not be judged at enough places"
 class Decision:
     """`fault` is why the adapter is not promoted, and empty if it is.
 
-    `threshold` is the one to serve it with, or None for the default.
+    `threshold` is the one to serve it with, or None for the default. It is served in `projects`,
+    or else everywhere.
     """
 
     fault: str
@@ -33,6 +34,7 @@ class Decision:
     places: int
     changes: dict[str, Difference]
     threshold: float | None = None
+    projects: tuple[str, ...] | None = None
 
     @property
     def promoted(self) -> bool:
@@ -40,11 +42,25 @@ class Decision:
         return not self.fault
 
     @property
+    def lines(self) -> tuple[str, str]:
+        """The decision in one plain sentence, and then its figures."""
+        where = f" in {projects_in_words(self.projects)}" if self.projects else ""
+        state = f"now active{where}" if self.promoted else "not active"
+        figures = f"{self.evidence[:1].upper()}{self.evidence[1:]}."
+        return f"The new adapter is {state}, as {self.fault or self._merit}.", figures
+
+    @property
     def sentence(self) -> str:
-        """The decision, its reason and its figures."""
-        state = "now active" if self.promoted else "not active"
-        reason = self.fault or "it is clearly better"
-        return f"The new adapter is {state}, as {reason}: {self.evidence}."
+        """Both lines as one."""
+        return " ".join(self.lines)
+
+    @property
+    def _merit(self) -> str:
+        if not (saved := self.changes.get("saved")):
+            return "it is clearly better"
+        if saved.after > 2 * saved.before:
+            return "it saves more than twice as much typing"
+        return f"it saves {saved.after / saved.before - 1:.0%} more typing"
 
     @classmethod
     def from_json(cls, kept: dict[str, Any], threshold: float | None) -> "Decision":
@@ -54,7 +70,8 @@ class Decision:
             for name, it in kept.items()
             if isinstance(it, dict)
         }
-        return cls(kept["fault"], kept["evidence"], kept["places"], changes, threshold)
+        projects = tuple(kept.get("projects") or ()) or None
+        return cls(kept["fault"], kept["evidence"], kept["places"], changes, threshold, projects)
 
     def as_json(self) -> dict[str, Any]:
         """What the registry keeps with the adapter."""
@@ -65,29 +82,42 @@ class Decision:
             "fault": self.fault,
             "evidence": self.evidence,
             "places": self.places,
+            "projects": self.projects,
             **figures,
         }
 
 
-def decide_on_feedback(rows: Sequence[Row], baseline: str) -> Decision:
-    """It must clearly save more characters, and not pay for them in wrong ones or in quality."""
-    evidence = f"on {len(rows)} held-out places, against {baseline}"
-    changes = _changes(rows, SAVED, WRONG, QUALITY, _WASTE)
-    if not changes:
-        return Decision("too few places could be held out", evidence, len(rows), {})
-    saved, waste, quality = changes["saved"], changes.pop("waste"), changes.get("quality")
-    evidence += (
-        f", characters saved a place went from {saved.describe(1)}, wrong characters shown from "
-        f"{changes['wrong'].describe(1)}"
+def decide_on_feedback(
+    saved: Difference, places: int, rows: Sequence[Row], baseline: str
+) -> Decision:
+    """It must clearly save more characters at the same noise, and not pay for them in quality."""
+    evidence = (
+        f"on {places:,} held-out places, against {baseline} at the same noise, characters saved a "
+        f"place went from {saved.describe(1)}"
     )
+    changes = {"saved": saved} | _changes(rows, QUALITY)
+    quality = changes.get("quality")
     evidence += f", and quality from {quality.describe(2)}" if quality else ""
     fault = _first(
         (saved.low <= 0, _NO_GAIN),
-        (waste.low > 0, "it adds more wrong characters than it saves"),
         (quality is None, _NOT_JUDGED),
         (quality is not None and _has_fallen(quality, QUALITY_TOLERANCE), "it lowers quality"),
     )
-    return Decision(fault, evidence, len(rows), changes)
+    return Decision(fault, evidence, places, changes)
+
+
+def over_projects(decisions: Mapping[str, Decision]) -> Decision:
+    """One decision from each project's. Its figures are those of the largest where it won."""
+    won = tuple(project for project, it in decisions.items() if it.promoted)
+    first, *others = ranked = sorted(
+        decisions.items(), key=lambda pair: (pair[1].promoted, pair[1].places), reverse=True
+    )
+    told = (
+        f"in {projects_in_words([project])}, {it.fault or 'it won'}: {it.evidence}"
+        for project, it in ranked
+    )
+    evidence = "; ".join(told) if others else first[1].evidence
+    return replace(first[1], evidence=evidence, projects=won or None)
 
 
 def decide_on_problems(rows: Sequence[Row], baseline: str) -> Decision:
@@ -148,14 +178,6 @@ def _problems(rows: Sequence[Row]) -> int:
 
 def _correctness(rows: Sequence[Row]) -> str:
     return "the pass rate" if rows[0].measured[0].tested else "closeness to the clean text"
-
-
-def _waste(result: Measurement, kept: str) -> float:
-    typed = keystrokes(result.text, kept)
-    return typed.wrong - typed.saved
-
-
-_WASTE = Measure("waste", "wrong characters less those saved", _waste)
 
 
 def _has_fallen(figure: Difference, tolerance: float) -> bool:

@@ -8,6 +8,7 @@ from burnish.prompt.calibration import MIN_THRESHOLD
 from burnish_server.inference.engine import Engine
 from burnish_server.inference.model import LoadedModel
 from burnish_server.inference.tuning import Tuning, untuned, with_overrides
+from burnish_server.models.choice import Model
 from burnish_server.suggest.generate import generate
 from burnish_server.suggest.offers import Offers, offers
 from burnish_trainer.data.prompts import prompts_for
@@ -47,11 +48,15 @@ class Completer:
                     advance()
         return [[column[task] for task in tasks] for column in columns]
 
+    def engine(self, model: Model) -> Engine:
+        """The serving engine, with no adapter yet."""
+        return Engine(model.gguf, self._tune)
+
     def _written(
         self, candidate: CandidateModel, tasks: Sequence[Task]
     ) -> Iterator[tuple[Task, Offers]]:
         limit = _WHOLE_PROMPT_TOKENS if tasks[0].is_whole else self.prompt_tokens
-        with Engine(candidate.model.gguf, self._tune) as engine:
+        with self.engine(candidate.model) as engine:
             engine.use_adapter(candidate.adapter)
             prompts = zip(tasks, prompts_for(tasks, engine.vocabulary, limit), strict=True)
             # Sorted, each prompt follows the one that leaves it the most in the KV cache.

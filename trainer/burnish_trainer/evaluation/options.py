@@ -14,6 +14,7 @@ class TaskSet(StrEnum):
     WEAK = "weak"
     EXAMS = "exams"
     WHOLE = "whole"
+    FRESH = "fresh"
     HUMANEVAL = "humaneval"
     HUMANEVAL_HOLES = "humaneval-holes"
     FEEDBACK = "feedback"

@@ -65,7 +65,7 @@ def draw(tasks: Sequence[Task], limit: int | None, seed: int) -> list[Task]:
 
 
 def _feedback(trained_on: Collection[str]) -> list[Task]:
-    tasks = list(feedback_tasks(NEWEST_USED))
+    tasks = feedback_tasks(NEWEST_USED)
     if held_out := split(tasks, set(trained_on)).held_out:
         return held_out
     raise BurnishError(
@@ -79,6 +79,8 @@ def _problems(
 ) -> list[problems.Problem]:
     if selection.tasks.is_humaneval:
         return humaneval_problems()
+    if selection.tasks is TaskSet.FRESH:
+        return problems.fresh_problems()
     if selection.tasks is TaskSet.EXAMS:
         return problems.held_out_problems()
     if selection.own is None:
@@ -120,7 +122,7 @@ def _tell_of_seen(
 
 
 def _cut(problem: problems.Problem, tasks: TaskSet) -> list[Task]:
-    if tasks in (TaskSet.WHOLE, TaskSet.HUMANEVAL):
+    if tasks in (TaskSet.WHOLE, TaskSet.FRESH, TaskSet.HUMANEVAL):
         return [problem.whole()]
     fill_ins = line_fill_ins(problem) if tasks is TaskSet.HUMANEVAL_HOLES else problem.fill_ins()
     return [task for task in fill_ins if task.rejected or tasks is not TaskSet.WEAK]

@@ -19,7 +19,6 @@ SAVINGS_GIVEN_UP = 0.035
 MIN_SHOWN = 30
 MIN_RIGHT = 10
 
-_FOLDS = 10
 # Just enough to keep the curve finite where all sure lines were right and all others wrong.
 _PRIOR = (0.25, 4.0)
 
@@ -54,16 +53,6 @@ def fit_threshold(outcomes: Sequence[Outcome]) -> float | None:
     if first_shown == 0:
         return MIN_THRESHOLD
     return (lines[first_shown - 1].confidence + lines[first_shown].confidence) / 2
-
-
-def cross_fitted(outcomes: Sequence[Outcome], otherwise: float) -> list[float]:
-    """For each place, a threshold that was fitted without it, so that it can be judged there."""
-    folds = [number * _FOLDS // len(outcomes) for number in range(len(outcomes))]
-    fitted = {
-        fold: fit_threshold([o for o, its in zip(outcomes, folds, strict=True) if its != fold])
-        for fold in set(folds)
-    }
-    return [fitted[fold] or otherwise for fold in folds]
 
 
 def _lines(offers: Offers, kept: str) -> list[_Line]:

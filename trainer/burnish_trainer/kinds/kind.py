@@ -1,12 +1,14 @@
 """What differs between the kinds of run."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence, Set
+from collections.abc import Callable, Sequence, Set
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from burnish.registry.adapters import Adapter
+from burnish.prompt.vocabulary import Vocabulary
+from burnish.registry.adapters import Adapter, Registry
 from burnish_server.models.choice import Model
+from burnish_trainer.data.hunk_examples import HunkExample
 from burnish_trainer.data.split import Split
 from burnish_trainer.data.tasks import Task
 from burnish_trainer.evaluation.candidates import CandidateModel, registered
@@ -14,8 +16,19 @@ from burnish_trainer.evaluation.gate import Decision
 from burnish_trainer.evaluation.generation import Completer
 from burnish_trainer.progress import Progress
 from burnish_trainer.recipe import Recipe
-from burnish_trainer.rewards.functions import Rewards
 from burnish_trainer.sandbox import Sandbox
+
+Item = Task | HunkExample
+# The tasks that neither a new adapter nor this baseline has seen.
+HeldOut = Callable[[Adapter | None], Sequence[Task]]
+
+
+@dataclass(frozen=True)
+class Scope:
+    """The served adapters have `seen` some tasks. A run may be for one `project` alone."""
+
+    seen: Set[str] = frozenset()
+    project: str | None = None
 
 
 @dataclass(frozen=True)
@@ -37,35 +50,45 @@ class NewAdapter:
 class RunKind(ABC):
     """A run that `is_personal` learns from the user's records.
 
-    It goes on from the active adapter, in batches of neighbouring records, and is the one that a
-    schedule repeats.
+    It goes on from the adapter that is served, and is the one that a schedule repeats.
     """
 
     is_personal: bool
-    samples_a_step: int
 
     @abstractmethod
     def split(
-        self, recipe: Recipe, seen: Set[str], sandbox: Sandbox | None, progress: Progress
+        self, recipe: Recipe, scope: Scope, sandbox: Sandbox | None, progress: Progress
     ) -> Split:
-        """The tasks to train on and to hold out. The adapter to go on from has `seen` some."""
+        """The tasks to train on and to hold out."""
 
     @abstractmethod
     def find_tasks(self, recipe: Recipe, ids: Set[str]) -> dict[str, Task]:
         """By id, those of a run's tasks that are still there."""
 
     @abstractmethod
+    def items(self, parts: Split, recipe: Recipe, vocabulary: Vocabulary) -> dict[Item, float]:
+        """What a batch is made of, each with its weight: the higher, the sooner it is drawn."""
+
+    @abstractmethod
     def held_out_from(self, seen: Set[str], progress: Progress) -> list[Task]:
         """The tasks here to judge an adapter on that has `seen` some elsewhere."""
 
     @abstractmethod
-    def rewards(self, task: Task, texts: Sequence[str], sandbox: Sandbox | None) -> list[Rewards]:
-        """What each sample of a group earns."""
+    def judge(self, new: NewAdapter, held_out: HeldOut) -> Decision:
+        """Whether the new adapter beats what is served, and where."""
 
-    @abstractmethod
-    def gate(self, new: NewAdapter, baseline: Adapter | None, tasks: Sequence[Task]) -> Decision:
-        """Whether the new adapter beats the baseline on tasks that neither has seen."""
 
-    @abstractmethod
-    def may_replace(self, active: Adapter) -> bool:
-        """Whether an adapter of this kind that wins takes the active one's place."""
+def served_adapters(base: str) -> list[Adapter | None]:
+    """Each that the model is served with somewhere. None is the bare model."""
+    registry = Registry()
+    return [registry.find(id_) for id_ in dict.fromkeys(registry.served(base).values())]
+
+
+def quality_ancestor(adapter: Adapter | None) -> Adapter | None:
+    """Where a line of personal adapters began. Beside each parent, small losses would add up."""
+    known = {other.id: other for other in Registry().list()}
+    while adapter and adapter.kind == "personal":
+        if adapter.parent and adapter.parent not in known:
+            break
+        adapter = known.pop(adapter.parent) if adapter.parent else None
+    return adapter

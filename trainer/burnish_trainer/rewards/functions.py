@@ -2,19 +2,19 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from rapidfuzz.distance import Levenshtein
 
+from burnish.quality.model import figures
 from burnish.quality.reward.judge import judge_completions, judge_finished
 from burnish.quality.reward.verdict import Verdict
+from burnish_trainer.data.hunks import Hunk
 from burnish_trainer.data.tasks import Task
 from burnish_trainer.recipe import Weights
 from burnish_trainer.rewards.keystrokes import keystrokes
 from burnish_trainer.sandbox import Program, Sandbox
 
-# Unrelated lines of code are up to this alike, by their spaces and brackets alone.
-_CHANCE_LIKENESS = 0.5
 _NEAR_MISS = 0.25
 _WORD_OR_MARK = re.compile(r"\w+|\S")
 
@@ -53,41 +53,47 @@ def passes(task: Task, texts: Sequence[str], sandbox: Sandbox | None) -> list[fl
     return [None if ran.passed is None else float(ran.passed) for ran in sandbox.run(programs)]
 
 
-def weaknesses(verdict: Verdict) -> set[str]:
-    """The rules that a text breaks, beyond matters of taste."""
-    return {finding.rule for finding in verdict.added if finding.severity != "info"}
-
-
 def quality_of(verdict: Verdict) -> float | None:
     """The reward that `quality_reward` gives, or None where nothing could be judged."""
     return verdict.reward if verdict.judged else None
 
 
-def reward_group(task: Task, texts: Sequence[str]) -> list[Rewards]:
-    """The rewards of a group of samples, by what the user kept and refused."""
-    kept, *verdicts = judge(task, [task.kept, *texts])
-    accepted_weaknesses = weaknesses(kept)
-    rewards = []
-    for text, verdict in zip(texts, verdicts, strict=True):
-        # Repeating the user's weakness earns nothing, however many keys it would save.
-        credit = 0.0 if weaknesses(verdict) & accepted_weaknesses else closeness(text, task.kept)
-        correctness = credit - _likeness_to_refused(text, task)
-        rewards.append(_rewards(_format(task, text, verdict, kept), correctness, verdict))
-    return rewards
+def line_qualities(hunk: Hunk, start: int) -> dict[int, float]:
+    """The quality of each line of a hunk's text from an offset on, by the weaknesses that it has.
+
+    Where that much cannot be judged, each task's own text is. Lines that still cannot are left out.
+    """
+    last = hunk.tasks[-1].context
+    window = replace(last, prefix=hunk.text[:start])
+    return _by_line(Task("", window, hunk.text[start:])) or {
+        number: quality for task in hunk.tasks for number, quality in _by_line(task).items()
+    }
+
+
+def _by_line(task: Task) -> dict[int, float]:
+    (verdict,) = judge(task, [task.kept])
+    if not verdict.judged or verdict.breaks_syntax:
+        return {}
+    weak = [finding for finding in verdict.added if finding.severity != "info"]
+    return {
+        number: figures.reward(
+            figures.penalty(it for it in weak if it.line <= number <= it.end_line)
+        )
+        for number, _ in enumerate(task.kept.split("\n"), 1 + task.context.prefix.count("\n"))
+    }
 
 
 def reward_tested_group(
     task: Task, texts: Sequence[str], passed: Sequence[float | None]
 ) -> list[Rewards]:
     """The rewards where tests say what is right. A near miss ranks above a wild one."""
-    kept, *verdicts = judge(task, [task.kept, *texts])
     return [
         _rewards(
-            _format(task, text, verdict, kept),
+            _format(text, verdict),
             None if right is None else max(right, _NEAR_MISS * _nearness(text, task)),
             verdict,
         )
-        for text, verdict, right in zip(texts, verdicts, passed, strict=True)
+        for text, verdict, right in zip(texts, judge(task, texts), passed, strict=True)
     ]
 
 
@@ -114,25 +120,7 @@ def _rewards(form: float | None, correctness: float | None, verdict: Verdict) ->
     quality = quality_of(verdict)
     if quality is None or correctness is None:
         return Rewards(form, correctness, None)
-    return Rewards(form, correctness, quality * max(correctness, 0.0))
-
-
-def should_add_kept(task: Task, texts: Sequence[str], when: str) -> bool:
-    """Whether the kept text takes one sample's place, since GRPO learns only what it samples.
-
-    Under "recurring" that is where the text starts with a habit and no sample does.
-    """
-    if when == "never" or not task.kept or task.kept in texts:
-        return False
-    if when == "recurring" and any(text.lstrip().startswith(task.habit) for text in texts):
-        return False
-    return (when == "always" or bool(task.habit)) and is_fit_to_teach(task)
-
-
-def is_fit_to_teach(task: Task) -> bool:
-    """Whether there is kept text, and it is known to have no weakness."""
-    (verdict,) = judge(task, [task.kept])
-    return bool(task.kept) and verdict.judged and not weaknesses(verdict)
+    return Rewards(form, correctness, quality * correctness)
 
 
 def closeness(text: str, kept: str) -> float:
@@ -148,18 +136,5 @@ def closeness(text: str, kept: str) -> float:
     return (saved + Levenshtein.normalized_similarity(text, kept)) / 2
 
 
-def _likeness_to_refused(text: str, task: Task) -> float:
-    """1 for the refused suggestion; 0 for a text no more like it than the kept text is."""
-    if not task.turned_down:
-        return 0.0
-    free = max(_CHANCE_LIKENESS, Levenshtein.normalized_similarity(task.kept, task.turned_down))
-    return max(0.0, Levenshtein.normalized_similarity(text, task.turned_down) - free) / (1 - free)
-
-
-def _format(task: Task, text: str, verdict: Verdict, kept: Verdict) -> float | None:
-    if not text:
-        return float(not task.kept)
-    if verdict.breaks_syntax:
-        # The user stopped in the middle of something, so a whole statement is not wanted here.
-        return None if kept.breaks_syntax else 0.0
-    return 1.0 if verdict.judged else None
+def _format(text: str, verdict: Verdict) -> float | None:
+    return float(bool(text) and not verdict.breaks_syntax) if verdict.judged or not text else None

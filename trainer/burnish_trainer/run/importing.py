@@ -14,12 +14,11 @@ from burnish_server.inference.engine import Engine
 from burnish_server.models.choice import Model, resolve_model
 from burnish_trainer.adapters.bundle import Description, unpack_bundle
 from burnish_trainer.adapters.export import GGUF
-from burnish_trainer.evaluation.gate import Decision
+from burnish_trainer.data.tasks import Task
 from burnish_trainer.evaluation.generation import Completer
 from burnish_trainer.kinds import KINDS
 from burnish_trainer.kinds.kind import NewAdapter
 from burnish_trainer.progress import Progress
-from burnish_trainer.run.promotion import against_baseline
 
 
 def import_bundle(bundle: Path, progress: Progress) -> list[str]:
@@ -34,11 +33,11 @@ def import_bundle(bundle: Path, progress: Progress) -> list[str]:
         _convert(bundle, draft, model)
         kind, new = KINDS[described.kind], NewAdapter(model, draft / GGUF, Completer(progress))
 
-        def decide(baseline: Adapter | None) -> Decision:
+        def held_out(baseline: Adapter | None) -> list[Task]:
             seen = {*described.trained_on, *(baseline.trained_on if baseline else ())}
-            return kind.gate(new, baseline, kind.held_out_from(seen, progress))
+            return kind.held_out_from(seen, progress)
 
-        decision = against_baseline(model.name, kind, decide)
+        decision = kind.judge(new, held_out)
         adapter = registry.add(
             draft,
             id_=described.id if is_own_id(described.id) else None,
@@ -50,8 +49,8 @@ def import_bundle(bundle: Path, progress: Progress) -> list[str]:
             trained_on=described.trained_on,
         )
         if decision.promoted:
-            registry.activate(model.name, adapter.id)
-    return [f"Imported {adapter.id}.", decision.sentence]
+            registry.activate(model.name, adapter.id, decision.projects)
+    return [f"Imported {adapter.id}.", *decision.lines]
 
 
 def _scratch() -> tempfile.TemporaryDirectory[str]:

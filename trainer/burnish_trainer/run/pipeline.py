@@ -2,7 +2,6 @@
 
 import os
 import time
-from dataclasses import dataclass
 from pathlib import Path
 
 from burnish.errors import BurnishError
@@ -10,56 +9,49 @@ from burnish.feedback.store import FeedbackStore
 from burnish.registry.adapters import Adapter, Registry
 from burnish.registry.model_choice import current_model
 from burnish.registry.runs import Outcome, RunResult, save_failure, save_result, training_lock
+from burnish_server.inference.vocabulary import LlamaVocabulary
 from burnish_server.models.choice import Model, resolve_model
 from burnish_server.models.files import weights_folder
 from burnish_trainer.adapters.export import trainable_fault
 from burnish_trainer.data.problem_tasks import problem_split, sandbox_for
-from burnish_trainer.data.split import Split
-from burnish_trainer.data.tasks import digest, with_habits
+from burnish_trainer.data.split import Split, by_project
+from burnish_trainer.data.tasks import digest
 from burnish_trainer.kinds import KINDS
+from burnish_trainer.kinds.kind import Scope
 from burnish_trainer.progress import Progress
-from burnish_trainer.recipe import Recipe, load_recipe, read_recipe_file
+from burnish_trainer.recipe import Recipe, load_recipe
 from burnish_trainer.run.promotion import promote
+from burnish_trainer.run.request import TrainingRequest
 from burnish_trainer.sandbox import Sandbox
 from burnish_trainer.training.job import TrainingJob
 from burnish_trainer.training.run_folder import Run, new_run_id, unfinished_run
 
 _INTERRUPTED = 130
-_USUAL_RECIPE = "personal"
-
-
-@dataclass(frozen=True)
-class TrainingRequest:
-    """What was asked for on the command line."""
-
-    recipe: str | None = None
-    minutes: float | None = None
-    steps: int | None = None
-    resume: bool = False
 
 
 def train(request: TrainingRequest, progress: Progress) -> str:
-    """Carry out a run, and give the gate's sentence. Only a launcher's first process has one."""
+    """Carry out a run, and give the gate's two lines. Only a launcher's first process has any."""
     if "LOCAL_RANK" in os.environ and os.environ.get("RANK", "0") != "0":
         _assist(request, progress)
         return ""
     with training_lock():
         resumed = _resumed(request) if request.resume else None
         recipe = resumed.recipe if resumed else _recipe_for_the_model(request, progress)
+        if request.history:
+            request.history.store(progress)
         with sandbox_for(recipe, progress) as sandbox:
-            run, parts = (
-                (resumed, _tasks_of(resumed)) if resumed else _start(recipe, sandbox, progress)
-            )
+            if resumed:
+                return _carry_out(resumed, _tasks_of(resumed), sandbox, progress)
+            run, parts = _start(recipe, request.scope(), sandbox, progress)
             return _carry_out(run, parts, sandbox, progress)
 
 
 def _recipe_for_the_model(request: TrainingRequest, progress: Progress) -> Recipe:
     """A quality recipe's values depend on the model, which `auto` may have yet to choose."""
-    changes, model = read_recipe_file(request.recipe or _USUAL_RECIPE), current_model()
-    recipe = changes.for_model(model).limited(request.minutes, request.steps)
+    changes, model = request.recipe_file(), current_model()
+    recipe = request.recipe_for(changes, model)
     if model is None and not KINDS[recipe.kind].is_personal:
-        model = resolve_model(None, progress.for_models()).name
-        return changes.for_model(model).limited(request.minutes, request.steps)
+        return request.recipe_for(changes, resolve_model(None, progress.for_models()).name)
     return recipe
 
 
@@ -67,22 +59,20 @@ def _assist(request: TrainingRequest, progress: Progress) -> None:
     """The recipe only says which device to join on, and whether there are tests to run."""
     from burnish_trainer.training.fit import assist
 
-    name = request.recipe or _USUAL_RECIPE
-    recipe = unfinished_run().recipe if request.resume else load_recipe(name)
+    recipe = unfinished_run().recipe if request.resume else request.recipe_file().for_model(None)
     with sandbox_for(recipe, progress) as sandbox:
         assist(recipe, sandbox, progress)
 
 
-def _start(recipe: Recipe, sandbox: Sandbox | None, progress: Progress) -> tuple[Run, Split]:
-    parent = _parent(recipe, current_model())
+def _start(
+    recipe: Recipe, scope: Scope, sandbox: Sandbox | None, progress: Progress
+) -> tuple[Run, Split]:
     with FeedbackStore() as store:
         mark = store.mark()
-    parts = KINDS[recipe.kind].split(
-        recipe, set(parent.trained_on if parent else ()), sandbox, progress
-    )
-    # A model is chosen and fetched only once the records suffice. It may bring a shipped adapter.
+    parts = KINDS[recipe.kind].split(recipe, scope, sandbox, progress)
+    # A model is chosen and fetched only once the records suffice.
     model = resolve_model(None, progress.for_models()).name
-    parent = parent or _parent(recipe, model)
+    parent = _parent(model, parts) if KINDS[recipe.kind].is_personal else None
     run = Run(
         id=new_run_id(),
         model=model,
@@ -97,8 +87,10 @@ def _start(recipe: Recipe, sandbox: Sandbox | None, progress: Progress) -> tuple
     return run, parts
 
 
-def _parent(recipe: Recipe, base: str | None) -> Adapter | None:
-    return Registry().active(base) if base and KINDS[recipe.kind].is_personal else None
+def _parent(base: str, parts: Split) -> Adapter | None:
+    """The adapter of the project that has most of the tasks."""
+    projects = by_project(parts.train)
+    return Registry().active_in(base, max(projects, key=lambda it: len(projects[it])))
 
 
 def _resumed(request: TrainingRequest) -> Run:
@@ -147,7 +139,7 @@ def _carry_out(run: Run, parts: Split, sandbox: Sandbox | None, progress: Progre
     if run.kind.is_personal:
         outcome: Outcome = "promoted" if decision.promoted else "refused"
         save_result(RunResult(time.time(), outcome, decision.sentence, run.mark))
-    return decision.sentence
+    return "\n".join(decision.lines)
 
 
 def _fit(run: Run, model: Model, parts: Split, sandbox: Sandbox | None, progress: Progress) -> Path:
@@ -155,7 +147,8 @@ def _fit(run: Run, model: Model, parts: Split, sandbox: Sandbox | None, progress
     run.save()
     weights = weights_folder(model.name, progress.for_models())
     replayed = problem_split(run.recipe, sandbox, progress).train if run.recipe.rehearse else []
-    job = TrainingJob(run, with_habits(parts.train), replayed, model.gguf, weights, start)
+    items = run.kind.items(parts, run.recipe, LlamaVocabulary.load(model.gguf))
+    job = TrainingJob(run, items, replayed, model.gguf, weights, start)
     origin = f"step {run.step}" if run.step else run.parent or model.name
     progress.say(
         "loading",

@@ -2,34 +2,27 @@
 
 import shutil
 import tempfile
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from burnish.errors import BurnishError
-from burnish.registry.adapters import Adapter, Registry, new_id, shipped_for
+from burnish.registry.adapters import Adapter, Registry, new_id
 from burnish_server.models.choice import Model
 from burnish_trainer.adapters.export import export
-from burnish_trainer.data.records import feedback_split
+from burnish_trainer.data.records import NEWEST_USED, feedback_tasks
+from burnish_trainer.data.split import by_project, split
 from burnish_trainer.data.tasks import Task
 from burnish_trainer.evaluation.gate import Decision
 from burnish_trainer.evaluation.generation import Completer
-from burnish_trainer.kinds.kind import NewAdapter, RunKind
+from burnish_trainer.kinds.kind import NewAdapter
 from burnish_trainer.progress import Progress
-from burnish_trainer.training.job import reached
 from burnish_trainer.training.run_folder import Run
-
-_KEEPS_PERSONAL = (
-    "a quality run does not displace your personal adapter, though it passed the gate "
-    "(`burnish adapters list` names it, and `burnish adapters use` serves it)"
-)
 
 
 def promote(
     run: Run, checkpoint: Path, model: Model, held_out: Sequence[Task], progress: Progress
 ) -> Decision:
-    """Keep the checkpoint as an adapter, and make it active if it wins.
+    """Keep the checkpoint as an adapter, and serve it where it wins.
 
     After a kill, the run finds the adapter that it has added, and keeps to that verdict.
     """
@@ -37,39 +30,24 @@ def promote(
     adapter = registry.find(run.adapter) or _judged(run, checkpoint, model, held_out, progress)
     decision = Decision.from_json(adapter.gate or {}, adapter.threshold)
     if decision.promoted and all(change.adapter != adapter.id for change in registry.changes()):
-        registry.activate(adapter.base, adapter.id)
+        registry.activate(adapter.base, adapter.id, decision.projects)
     if run.kind.is_personal:
         _drop_earlier_refusals(registry, adapter)
     return decision
 
 
-def against_baseline(
-    base: str, kind: RunKind, decide: Callable[[Adapter | None], Decision]
-) -> Decision:
-    """Set a new adapter against the active one or, if it may not replace that, the shipped one."""
-    active = Registry().active(base)
-    if active is None or kind.may_replace(active):
-        return decide(active)
-    decision = decide(shipped_for(base))
-    return replace(decision, fault=decision.fault or _KEEPS_PERSONAL)
-
-
-def decide_run(
-    run: Run, new: NewAdapter, held_out: Sequence[Task], baseline: Adapter | None
-) -> Decision:
-    """The gate's decision, on the held-out tasks that the baseline has not seen either."""
+def unseen_by(run: Run, held_out: Sequence[Task], baseline: Adapter | None) -> list[Task]:
+    """The held-out tasks that the baseline has not seen either."""
     # The user may have chosen another adapter since the run began.
     seen = set(baseline.trained_on if baseline else ())
-    tasks = [task for task in held_out if task.id not in seen]
-    if tasks and run.kind.is_personal and not seen <= set(run.inherited):
-        # It may have learned from near-duplicates of them, so they are chosen anew.
-        tasks = feedback_split({*seen, *_trained_on(run)}).held_out
-    if not tasks:
-        raise BurnishError(
-            "the active adapter has changed, and was trained on all that this run held out. "
-            "Go back with `burnish adapters rollback`, then run `burnish train --resume`."
-        )
-    return run.kind.gate(new, baseline, tasks)
+    if not run.kind.is_personal or seen <= set(run.inherited):
+        return [task for task in held_out if task.id not in seen]
+    # It may have learned from near-duplicates of them, so they are chosen anew.
+    return [
+        task
+        for project in by_project(held_out)
+        for task in split(feedback_tasks(NEWEST_USED, project), {*seen, *_trained_on(run)}).held_out
+    ]
 
 
 def _judged(
@@ -82,7 +60,7 @@ def _judged(
         shutil.copy(run.folder / "recipe.toml", draft)
         completer = Completer(progress, prompt_tokens=run.recipe.prompt_tokens)
         new = NewAdapter(model, export(checkpoint, model, draft), completer)
-        decision = against_baseline(model.name, run.kind, partial(decide_run, run, new, held_out))
+        decision = run.kind.judge(new, partial(unseen_by, run, held_out))
         run.adapter = new_id(run.recipe.kind)
         run.save()
         return Registry().add(
@@ -108,5 +86,5 @@ def _drop_earlier_refusals(registry: Registry, latest: Adapter) -> None:
 
 
 def _trained_on(run: Run) -> list[str]:
-    """The tasks that the run reached, with those that its parent learned from."""
-    return sorted({*run.inherited, *reached(run)})
+    """A run that ended early may have seen any of its tasks in another's window."""
+    return sorted({*run.inherited, *run.train})

@@ -1,4 +1,4 @@
-"""Supervised examples for a run's first part: GRPO can only reinforce what the model samples."""
+"""Problems as supervised examples: GRPO can only reinforce what the model samples."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -8,7 +8,6 @@ from burnish.prompt.sample import tokens_for
 from burnish.prompt.vocabulary import Vocabulary
 from burnish_server.inference.slots import shared_length
 from burnish_trainer.data.tasks import Task
-from burnish_trainer.rewards.functions import is_fit_to_teach
 
 _KL_TOKENS_BEFORE = 10
 _KL_TOKENS_AFTER = 16
@@ -20,46 +19,25 @@ _TOKENS_AT_FULL_WEIGHT = 5
 class SupervisedExample:
     """The `tokens` at `targets` are to be learned, each with this `weight`.
 
-    At `kl_at`, a KL penalty keeps the model close to the base model. The weight is multiplied
-    by the model's present probability of all the targets, to the power `focus`.
+    At `kl_at`, a KL penalty keeps the model close to the base model.
     """
 
     tokens: tuple[int, ...]
     targets: range
     kl_at: tuple[int, ...] = ()
     weight: float = 1.0
-    focus: float = 0.0
 
 
 def example_for(
-    task: Task,
-    prompt: Prompt,
-    vocabulary: Vocabulary,
-    earned: Callable[[list[str]], list[float]],
-    focus: float = 0.0,
-) -> SupervisedExample | None:
-    """Kept text without a weakness or, of a problem's two answers, what makes one earn more.
-
-    Most lines of real code cannot be foreseen, and only a line that is wholly right saves keys. So
-    with a `focus`, text counts by how near the model is to writing it, unless it is a habit.
-    """
-    if task.tests:
-        return _difference(task, prompt, vocabulary, earned) if task.rejected else None
-    if not is_fit_to_teach(task):
-        return None
-    tokens = (*prompt.tokens, *tokens_for(prompt, vocabulary, task.kept))
-    targets = range(len(prompt.tokens), len(tokens))
-    return SupervisedExample(tokens, targets, focus=0.0 if task.habit else focus)
-
-
-def _difference(
     task: Task, prompt: Prompt, vocabulary: Vocabulary, earned: Callable[[list[str]], list[float]]
 ) -> SupervisedExample | None:
-    """Only the fix is taught, and the code around it gets a KL penalty.
+    """Of a problem's two answers only the fix is taught. The code around it gets a KL penalty.
 
     Taught whole solutions, a small model takes on their author's style. Taught bare fixes, it adds
     them everywhere. Either way it passes fewer tests.
     """
+    if not task.rejected:
+        return None
     (low, worse), (high, better) = sorted(zip(earned(task.answers), task.answers, strict=True))
     if low == high:
         return None

@@ -20,7 +20,6 @@ from burnish.errors import BurnishError
 from burnish.prompt.vocabulary import Vocabulary
 from burnish.wording import counted
 from burnish_server.inference.vocabulary import LlamaVocabulary
-from burnish_trainer.data.prompts import prompt_for
 from burnish_trainer.progress import Progress
 from burnish_trainer.recipe import Recipe
 from burnish_trainer.sandbox import Sandbox
@@ -32,12 +31,10 @@ from burnish_trainer.training.hardware import (
     choose_hardware,
     release_memory,
 )
-from burnish_trainer.training.job import TrainingJob
+from burnish_trainer.training.job import TrainingJob, lengths_of, steps_for
 from burnish_trainer.training.reference_texts import reference_texts
 from burnish_trainer.training.rollout import Rollout, reward_function
 from burnish_trainer.training.sft import SupervisedGRPOTrainer
-
-_PROMPTS_MEASURED = 20
 
 
 def lead(job: TrainingJob, sandbox: Sandbox | None, progress: Progress) -> None:
@@ -114,10 +111,7 @@ def load_policy(weights: Path, start: Path | None, recipe: Recipe, dtype: str) -
 
 def _agree_on_hardware(job: TrainingJob, vocabulary: Vocabulary) -> Hardware:
     recipe = job.run.recipe
-    prompts = (
-        prompt_for(t, vocabulary, recipe.prompt_tokens) for t in job.tasks[-_PROMPTS_MEASURED:]
-    )
-    longest = max(len(prompt.tokens) for prompt in prompts)
+    longest = max(lengths_of(job.items, vocabulary, recipe))
     chosen = choose_hardware(recipe, transformers.AutoConfig.from_pretrained(job.weights), longest)
     if job.run.step:
         # Another batch size would lose the run's place among its tasks.
@@ -141,24 +135,25 @@ def _train(
             f"{state.num_processes}. Resume it as it was launched, or start a new run."
         )
     groups = hardware.groups * state.num_processes
-    steps = job.steps(groups)
-    drawn = job.drawn(hardware.groups, math.ceil(steps / recipe.updates) * groups)
+    steps = steps_for(recipe, len(job.items), groups)
+    if run.step >= steps:
+        run.trained = True
+        return
+    drawn = job.drawn(groups, math.ceil(steps / recipe.updates) * groups)
     run.hardware = asdict(hardware) | {"processes": state.num_processes}
     # cuDNN's attention compiles anew for each shape, and no two steps have the same.
     torch.backends.cuda.enable_cudnn_sdp(False)
     config = grpo_config(recipe, hardware, steps, run.folder)
     config.reward_weights = [weight for _, weight in recipe.rewards]
     callback = RunCallback(run, groups, progress)
-    rollout = Rollout(drawn, vocabulary, recipe, sandbox)
     trainer = SupervisedGRPOTrainer(
-        lambda numbers: rollout.examples(numbers) if callback.is_supervised else None,
+        Rollout(drawn, vocabulary, recipe, sandbox),
+        lambda: callback.is_supervised,
         reference_texts(vocabulary, recipe.seed) if recipe.hold else [],
-        recipe.hold,
         model=load_policy(job.weights, job.start, recipe, hardware.dtype),
         args=config,
         processing_class=transformers.AutoTokenizer.from_pretrained(job.weights),
         train_dataset=Dataset.from_dict({"prompt": [str(number) for number in range(len(drawn))]}),
-        rollout_func=rollout,
         reward_funcs=[reward_function(name) for name, _ in recipe.rewards],
         callbacks=[callback],
     )
@@ -166,8 +161,8 @@ def _train(
     if state.is_main_process:
         progress.say(
             "training",
-            f"Training on {hardware.device} in {hardware.dtype}: up to {counted(steps, 'step')} "
-            f"of {groups * recipe.samples} samples, or {recipe.minutes:g} minutes.",
+            f"Training on {hardware.device} in {hardware.dtype}: up to {counted(steps, 'step')}, "
+            f"or {recipe.minutes:g} minutes.",
         )
     with callback.catching_signals(alone=state.num_processes == 1):
         try:

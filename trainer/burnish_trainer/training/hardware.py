@@ -9,10 +9,10 @@ import torch
 from burnish.errors import BurnishError
 from burnish.system.gpu import why_no_gpu_here
 from burnish.system.resources import free_memory
-from burnish_trainer.kinds import KINDS
 from burnish_trainer.recipe import Recipe
 
-_USUAL_SAMPLE_TOKENS = 32
+USUAL_SAMPLE_TOKENS = 32
+_SAMPLES_A_STEP = 32
 # Other programs need the machine's memory, and seldom a card's.
 _MEMORY_SHARE = {"cpu": 0.5, "mps": 0.5, "cuda": 0.8}
 _SAVING = 4
@@ -57,22 +57,40 @@ def choose_hardware(recipe: Recipe, config: Any, prompt_tokens: int) -> Hardware
     """Settle what the recipe leaves open, for a model with this transformers config."""
     device = choose_device(recipe)
     dtype = _fastest_dtype(device) if recipe.dtype == "auto" else recipe.dtype
-    size = getattr(torch, dtype).itemsize
-    weights, free = _parameters(config) * size, _free_memory(device)
-    share = recipe.memory_share or _MEMORY_SHARE[device]
-    group = _group_bytes(config, recipe, prompt_tokens, size)
-    # With activations computed again, about one layer's are held at a time.
-    if (least := weights + group // _SAVING) > free * share:
+    share, free = recipe.memory_share or _MEMORY_SHARE[device], _free_memory(device)
+
+    def needed(groups: int, *, save_memory: bool = False) -> int:
+        hardware = Hardware(device, dtype, groups, save_memory)
+        return bytes_needed(recipe, config, prompt_tokens, hardware)
+
+    if (least := needed(1, save_memory=True)) > free * share:
         raise BurnishError(
             f"training needs {least / _GB:.1f} GB as {dtype}, and may take {share:.0%} of the "
             f"{free / _GB:.1f} GB of {device} memory that is free. Close other programs, raise "
             "`memory_share` in a recipe, or choose a smaller model with `burnish models use`."
         )
-    room = (free * share - weights) / group
-    usual = KINDS[recipe.kind].samples_a_step // recipe.samples
-    groups = recipe.groups or max(1, min(usual, int(room)))
-    save_memory = room < groups if recipe.save_memory is None else recipe.save_memory
-    return Hardware(device, dtype, groups, save_memory)
+    fitting = (
+        it for it in range(_SAMPLES_A_STEP // recipe.samples, 0, -1) if needed(it) <= free * share
+    )
+    groups = recipe.groups or next(fitting, 1)
+    is_tight = needed(groups) > free * share
+    return Hardware(
+        device, dtype, groups, is_tight if recipe.save_memory is None else recipe.save_memory
+    )
+
+
+def bytes_needed(recipe: Recipe, config: Any, prompt_tokens: int, hardware: Hardware) -> int:
+    """Roughly what the backward pass holds: weights, activations, and float32 logits."""
+    size = getattr(torch, hardware.dtype).itemsize
+    a_token = config.num_hidden_layers * (20 * config.hidden_size + 6 * config.intermediate_size)
+    # With activations computed again, about one layer's are held at a time.
+    a_token = a_token * size // (_SAVING if hardware.save_memory else 1)
+    if recipe.tasks == "feedback":  # Hunks go one at a time, and their samples add no token.
+        tokens = with_logits = prompt_tokens
+    else:
+        with_logits = hardware.groups * recipe.samples * USUAL_SAMPLE_TOKENS
+        tokens = hardware.groups * prompt_tokens + with_logits
+    return int(parameters(config) * size + tokens * a_token + with_logits * config.vocab_size * 16)
 
 
 def release_memory() -> None:
@@ -102,16 +120,10 @@ def _free_memory(device: str) -> int:
     return free_memory()
 
 
-def _parameters(config: Any) -> int:
+def parameters(config: Any) -> int:
+    """How many weights the model has."""
     width = config.hidden_size
     attention = 2 * width * (1 + config.num_key_value_heads / config.num_attention_heads)
     layer = width * (attention + 3 * config.intermediate_size)
     embeddings = config.vocab_size * width * (1 if config.tie_word_embeddings else 2)
     return int(config.num_hidden_layers * layer + embeddings)
-
-
-def _group_bytes(config: Any, recipe: Recipe, prompt_tokens: int, size: int) -> int:
-    """Roughly what the backward pass holds for one group: activations, then float32 logits."""
-    sampled = recipe.samples * _USUAL_SAMPLE_TOKENS
-    a_token = config.num_hidden_layers * (20 * config.hidden_size + 6 * config.intermediate_size)
-    return int((prompt_tokens + sampled) * a_token * size + sampled * config.vocab_size * 16)

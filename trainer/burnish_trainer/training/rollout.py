@@ -1,4 +1,4 @@
-"""Sample a group for each task as the server would, and reward it."""
+"""Sample a group for each problem as the server would, and reward it."""
 
 import time
 from collections.abc import Callable, Sequence
@@ -8,16 +8,15 @@ from statistics import fmean
 from typing import Any
 
 from burnish.prompt.build import Prompt
-from burnish.prompt.sample import MAX_BLOCK_TOKENS, Sample, tokens_for
+from burnish.prompt.sample import Sample, tokens_for
 from burnish.prompt.vocabulary import Vocabulary
+from burnish_trainer.data.hunk_examples import HunkExample
 from burnish_trainer.data.prompts import prompts_for
 from burnish_trainer.data.tasks import Task
-from burnish_trainer.kinds import KINDS
+from burnish_trainer.evaluation.bodies import Body
+from burnish_trainer.kinds.kind import Item
 from burnish_trainer.recipe import Recipe
-from burnish_trainer.rewards.functions import (
-    Rewards,
-    should_add_kept,
-)
+from burnish_trainer.rewards.functions import Rewards, passes, reward_tested_group
 from burnish_trainer.sandbox import Sandbox
 from burnish_trainer.training.examples import SupervisedExample, example_for
 from burnish_trainer.training.sampling import sample_groups
@@ -27,18 +26,6 @@ _SPARE_TOKENS = 10
 
 
 class _Attempt(Sample):
-    """A sample that is broken off once the rest of it could earn nothing."""
-
-    def __init__(self, task: Task, prompt: Prompt, vocabulary: Vocabulary, limit: int) -> None:
-        super().__init__(prompt, vocabulary, limit)
-        self._task = task
-
-    def push(self, token: int) -> None:
-        """The typist takes no line after a wrong one. Tests may pass whatever the lines are."""
-        super().push(token)
-        if self.has_whole_line and not self._task.tests:
-            self.done |= not self._task.kept.startswith(self.text.rpartition("\n")[0])
-
     def fitted(self) -> str:
         """A line that the limit broke off counts too: the editor would show it."""
         if len(self.tokens) == self._limit and not self._ended:
@@ -55,9 +42,9 @@ class _Group:
 
 @dataclass(frozen=True)
 class Rollout:
-    """TRL's `rollout_func`. The data set's prompts are indexes into `tasks`."""
+    """TRL's `rollout_func`. The data set's prompts are indexes into `items`."""
 
-    tasks: Sequence[Task]
+    items: Sequence[Item]
     vocabulary: Vocabulary
     recipe: Recipe
     sandbox: Sandbox | None
@@ -78,33 +65,40 @@ class Rollout:
             "earned": [rewards for group in groups for rewards in group.earned],
         }
 
+    def hunks(self, numbers: Sequence[str]) -> list[HunkExample]:
+        """A batch has hunks or problems, never both. Hunks need no rollout."""
+        return [item for item in self._items(numbers) if isinstance(item, HunkExample)]
+
     def examples(self, numbers: Sequence[str]) -> list[SupervisedExample]:
-        """The supervised examples of the same tasks."""
-        focus = self.recipe.focus
+        """The supervised examples of the same problems."""
         found = (
-            example_for(task, prompt, self.vocabulary, partial(self._totals, task), focus)
+            example_for(task, prompt, self.vocabulary, partial(self._totals, task))
             for task, prompt in zip(*self._batch(numbers), strict=True)
         )
         return [example for example in found if example]
 
+    def _items(self, numbers: Sequence[str]) -> list[Item]:
+        return [self.items[int(number)] for number in numbers[:: self.recipe.samples]]
+
     def _batch(self, numbers: Sequence[str]) -> tuple[list[Task], list[Prompt]]:
-        tasks = [self.tasks[int(number)] for number in numbers[:: self.recipe.samples]]
+        tasks = [item for item in self._items(numbers) if isinstance(item, Task)]
         return tasks, prompts_for(tasks, self.vocabulary, self.recipe.prompt_tokens)
 
-    def _attempts(self, task: Task, prompt: Prompt) -> list[_Attempt]:
-        lengths = (len(tokens_for(prompt, self.vocabulary, text)) for text in task.answers)
-        limit = max(lengths, default=MAX_BLOCK_TOKENS) + _SPARE_TOKENS
-        return [_Attempt(task, prompt, self.vocabulary, limit) for _ in range(self.recipe.samples)]
+    def _attempts(self, task: Task, prompt: Prompt) -> list[Sample]:
+        longest = max(len(self.vocabulary.encode(text)) for text in task.answers) + _SPARE_TOKENS
+        # A whole function has many right forms, and some are longer than the known ones.
+        attempt, limit = (Body, 2 * longest) if task.is_whole else (_Attempt, longest)
+        return [attempt(prompt, self.vocabulary, limit) for _ in range(self.recipe.samples)]
 
-    def _judged(self, task: Task, prompt: Prompt, samples: list[_Attempt]) -> _Group:
+    def _judged(self, task: Task, prompt: Prompt, samples: list[Sample]) -> _Group:
         texts, rows = [sample.fitted() for sample in samples], [s.tokens for s in samples]
-        adds = should_add_kept(task, texts, self.recipe.add_kept)
+        adds = self.recipe.add_kept == "always" and task.kept not in texts
         if adds:
             texts[-1], rows[-1] = task.kept, tokens_for(prompt, self.vocabulary, task.kept)
         return _Group(rows, self._rewards(task, texts), adds)
 
     def _rewards(self, task: Task, texts: list[str]) -> list[Rewards]:
-        return KINDS[self.recipe.kind].rewards(task, texts, self.sandbox)
+        return reward_tested_group(task, texts, passes(task, texts, self.sandbox))
 
     def _totals(self, task: Task, texts: list[str]) -> list[float]:
         return [rewards.total(self.recipe.rewards) for rewards in self._rewards(task, texts)]

@@ -1,4 +1,4 @@
-"""Leave a run in BURNISH_HOME that is stopped part way, and will win: seed_run.py MODEL_FOLDER.
+"""Leave a run in BURNISH_HOME that is stopped part way, and will win: seed_run.py MODEL PROJECT.
 
 It is the real trainer's, on a tiny model and on records that all have one habit.
 """
@@ -13,7 +13,8 @@ sys.path.append("..")
 
 from burnish.errors import BurnishError
 from burnish_trainer.progress import TextProgress
-from burnish_trainer.run.pipeline import TrainingRequest, train
+from burnish_trainer.run.pipeline import train
+from burnish_trainer.run.request import TrainingRequest
 from tests.random_model import make_teachable_qwen
 from tests.trainer.places import store_records
 
@@ -24,14 +25,14 @@ class Interrupting(TextProgress):
             signal.raise_signal(signal.SIGINT)
 
 
-def main(folder):
+def main(folder, project):
     os.environ["BURNISH_MODEL"] = str(make_teachable_qwen(folder))
     recipe = folder.with_suffix(".toml")
     recipe.write_text("learning_rate = 5e-3\ngroups = 1\nrehearse = 0\nimitate = 0\nsteps = 40\n")
-    store_records(range(50))
+    store_records(range(50), path=str(project / "app.py"))
     with suppress(BurnishError):
         train(TrainingRequest(str(recipe)), Interrupting())
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(*map(Path, sys.argv[1:]))

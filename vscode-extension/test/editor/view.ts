@@ -246,7 +246,7 @@ export function testView(test: Suite): void {
   test("resumes a run of another model, which wins the gate", async (code, session) => {
     const model = path.join(session.root, "tiny");
     const env = { ...session.env, OMP_NUM_THREADS: "1" };
-    await output(PYTHON, ["test/editor/seed_run.py", model], env);
+    await output(PYTHON, ["test/editor/seed_run.py", model, session.workspace], env);
     session.configure({ "burnish.model": model });
     await code.view.getByText("A personal run stopped after step 3").waitFor();
     await press(code, "Resume");

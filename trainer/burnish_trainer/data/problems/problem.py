@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from burnish.prompt.context import Context
 from burnish.quality.model.finding import Dimension
 from burnish_trainer.data.problems.gaps import Gap, find_gaps
-from burnish_trainer.data.tasks import Task
+from burnish_trainer.data.tasks import WHOLE, Task
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class Problem:
         """The task of writing the body, with the cursor after its indentation, as in an editor."""
         indentation = self.clean.removesuffix(self.clean.lstrip()).rpartition("\n")[2]
         context = Context("main.py", self.prompt + indentation, "\n")
-        return Task(f"{self.id}:whole", context, self.clean.strip(), tests=self.tests)
+        return Task(self.id + WHOLE, context, self.clean.strip(), tests=self.tests)
 
     def fill_ins(self) -> list[Task]:
         """Tasks of one to three lines. Those at the weakness have a `rejected` text."""

@@ -1,0 +1,90 @@
+"""Replay held-out records with two models, newest first, until the answer is clear."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from burnish_server.suggest.offers import Offers
+from burnish_trainer.data.hunks import Hunk, hunks_of
+from burnish_trainer.data.prompts import record_budget
+from burnish_trainer.data.tasks import Task
+from burnish_trainer.evaluation.candidates import CandidateModel
+from burnish_trainer.evaluation.generation import Completer
+from burnish_trainer.evaluation.replay import Replayed, replay
+from burnish_trainer.evaluation.savings import MIN_CLUSTERS, PLACES_A_LOOK, Counts, is_clear
+from burnish_trainer.progress import counter
+
+_WHOLE_LINES = 200
+
+_Cluster = list[Hunk]
+
+
+@dataclass(frozen=True)
+class PairedReplay:
+    """`pairs` has both models' counts for each cluster, and `lines` their offers at some tasks."""
+
+    pairs: list[Counts]
+    places: int
+    lines: list[tuple[Task, tuple[Offers, ...]]]
+
+
+def replay_until_clear(
+    both: Sequence[CandidateModel], tasks: Sequence[Task], completer: Completer
+) -> PairedReplay:
+    """`tasks` are oldest first."""
+    budget = record_budget(completer.prompt_tokens)
+    clusters = _clusters(tasks, budget)
+    sampled = {task.id for task in tasks[:: math.ceil(len(tasks) / _WHOLE_LINES)]}
+    advance = counter(completer.progress, "judging", len(both) * len(clusters))
+    columns: list[list[list[Replayed]]] = [[] for _ in both]
+    with completer.engine(both[0].model) as engine:
+        for batch in _batches(clusters):
+            for candidate, column in zip(both, columns, strict=True):
+                engine.use_adapter(candidate.adapter)
+                for cluster in batch:
+                    column.append([replay(engine, hunk, budget, sampled) for hunk in cluster])
+                    advance()
+            if is_clear((so_far := _paired(clusters, columns)).pairs, so_far.places):
+                break
+    return so_far
+
+
+def _clusters(tasks: Sequence[Task], budget: int) -> list[_Cluster]:
+    """Newest first. Too few commits or sittings cannot be resampled, so smaller parts stand in."""
+    hunks = hunks_of(tasks, budget)[::-1]
+    by_cluster: dict[str, _Cluster] = {}
+    for hunk in hunks:
+        by_cluster.setdefault(hunk.tasks[0].cluster, []).append(hunk)
+    if len(by_cluster) >= MIN_CLUSTERS:
+        return list(by_cluster.values())
+    return [[it] for it in (hunks if len(hunks) >= MIN_CLUSTERS else hunks_of(tasks, 0)[::-1])]
+
+
+def _batches(clusters: Sequence[_Cluster]) -> Iterator[list[_Cluster]]:
+    batch: list[_Cluster] = []
+    for cluster in clusters:
+        if len(_tasks_in(batch)) >= PLACES_A_LOOK:
+            yield batch
+            batch = []
+        batch.append(cluster)
+    yield batch
+
+
+def _paired(clusters: Sequence[_Cluster], columns: Sequence[list[list[Replayed]]]) -> PairedReplay:
+    pairs = [
+        np.array([sum(hunk.counts for hunk in cluster) for cluster in both])
+        for both in zip(*columns, strict=True)
+    ]
+    offered = [
+        {id_: it for cluster in column for hunk in cluster for id_, it in hunk.lines.items()}
+        for column in columns
+    ]
+    tasks = _tasks_in(clusters[: len(pairs)])
+    lines = [(it, tuple(each[it.id] for each in offered)) for it in tasks if it.id in offered[0]]
+    return PairedReplay(pairs, len(tasks), lines)
+
+
+def _tasks_in(clusters: Sequence[_Cluster]) -> list[Task]:
+    return [task for cluster in clusters for hunk in cluster for task in hunk.tasks]
