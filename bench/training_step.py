@@ -58,7 +58,7 @@ def measure(name, weights, steps, groups, dtype):
     transformers.logging.disable_progress_bar()
     warnings.filterwarnings("ignore", "You are using 'rollout_func'")
     torch.backends.cuda.enable_cudnn_sdp(False)
-    recipe = load_recipe("personal").model_copy(update={"samples": SAMPLES, "dtype": dtype})
+    recipe = load_recipe("quality").model_copy(update={"samples": SAMPLES, "dtype": dtype})
     chosen = choose_hardware(
         recipe, transformers.AutoConfig.from_pretrained(weights), PROMPT_TOKENS
     )

@@ -3,6 +3,7 @@
 from collections.abc import Sequence, Set
 from dataclasses import replace
 
+from burnish.errors import BurnishError
 from burnish.prompt.vocabulary import Vocabulary
 from burnish.registry.adapters import Adapter, Registry, records_among
 from burnish_trainer.data.hunk_examples import hunk_examples
@@ -54,6 +55,12 @@ class PersonalRun(RunKind):
         """A run may end by its time, so hunks that are new and teach much tend to come first."""
         budget = record_budget(recipe.prompt_tokens)
         examples = hunk_examples(with_habits(parts.train), parts.held_out, vocabulary, budget)
+        if not examples:
+            raise BurnishError(
+                "none of the records has a line that can be learned: each holds a masked secret. "
+                "Keep editing with suggestions on, or use `burnish train --mine REPO`.",
+                exit_status=1,
+            )
         return {
             example: (example.learned_share * number / len(examples)) ** 2
             for number, example in enumerate(examples, 1)
