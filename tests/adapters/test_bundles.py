@@ -16,6 +16,7 @@ from burnish.feedback.store import FeedbackStore
 from burnish.registry.adapters import Registry
 from burnish_trainer.adapters import bundle
 from burnish_trainer.adapters.bundle import unpack_bundle, write_bundle
+from burnish_trainer.data.records import commits_of, feedback_tasks
 from burnish_trainer.progress import TextProgress
 from burnish_trainer.run.importing import import_bundle
 from tests.adapters.conftest import LAYER
@@ -219,3 +220,10 @@ def test_peft_gets_no_setting_from_a_bundle_but_the_rank_and_the_scale(bundled, 
     unpack_bundle(file, tmp_path)
     config = (tmp_path / "adapter_config.json").read_text()
     assert ("megatron" in config, json.loads(config)["lora_alpha"]) == (False, 2)
+
+
+def test_another_clones_adapter_is_not_judged_on_the_commits_that_it_learned_from(model, bundled):
+    store_records(range(20), kept="[]")
+    learned = commits_of(feedback_tasks()[5:])
+    said = imported(bundled(trained_on=["in another folder"], commits=learned))
+    assert "too few places could be held out. 5 of the records" in said

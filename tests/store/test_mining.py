@@ -147,3 +147,12 @@ def test_a_line_has_the_pieces_that_were_there_when_it_was_written_and_none_from
         ("a.py", "def tariff(): ..."),
     ]
     assert found.piece_sources == ((str(repo / "b.py"),), (str(repo / "a.py"),))
+
+
+def test_a_copy_does_not_quote_the_excluded_file_that_it_was_made_from(repo):
+    rest = "".join(f"n{number} = {number}\n" for number in range(9))
+    excluded = {"burnish.toml": 'exclude = ["private/"]\n'}
+    commit(repo, {"private/conf.py": f'DOOR = "marmalade"\n{rest}', **excluded})
+    commit(repo, {"example.py": f'DOOR = "changeme"\n{rest}'})
+    (found,) = mine(repo, [ME])
+    assert "marmalade" not in repr(found)

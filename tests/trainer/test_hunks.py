@@ -74,8 +74,11 @@ def test_a_fill_in_model_reads_no_line_of_the_hunk_ahead_and_is_taught_to_end(vo
 
 def test_no_window_teaches_a_line_twice_or_one_that_is_held_out_or_masked(vocabulary):
     lines = [*LINES[:56], '    token = "••••••••"', *LINES[57:]]
+    lines[59] = "    print(sorted(locals()))"
     tasks = [it for n in (57, 60, 62) for it in mined(n, lines=lines, cluster=str(n))]
-    examples = hunk_examples(tasks, mined(59, lines=lines), vocabulary, 512)
+    (twin,) = mined(59, lines=lines)
+    held_out = replace(twin, context=replace(twin.context, path="copy.py"))
+    examples = hunk_examples(tasks, [held_out], vocabulary, 512)
     numbers = [number for example in examples for number in taught(example, vocabulary)]
     assert len(examples) == 1, "the newest window has the older hunks' lines"
     assert {55, 57, 58, 60, 61, 62} <= set(numbers)

@@ -38,7 +38,8 @@ def test_a_teams_history_becomes_an_adapter_for_that_project_alone(shop, recipe,
     assert sentence.startswith(f"The new adapter is now active in {folder_key(shop)}, as it saves")
     assert figures.startswith("On 24 held-out places, against the base model at the same noise")
     registry = Registry()
-    assert "r100" not in registry.active_in(str(teachable), folder_key(shop)).trained_on
+    won = registry.active_in(str(teachable), folder_key(shop))
+    assert ("r100" in won.trained_on, len(won.commits)) == (False, 32)
     assert registry.active_in(str(teachable), "") is None
 
 

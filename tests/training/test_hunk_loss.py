@@ -72,3 +72,10 @@ def test_grpo_alone_goes_further_where_it_is_right_and_stops_where_it_is_not(
     torch.optim.Adam([it for it in policy.parameters() if it.requires_grad], lr=5e-5).step()
     after = stops_at_the_cursor(policy, probe, vocabulary)[len("self.depth")]
     assert sign * (after - before) > 0
+
+
+def test_a_line_where_the_user_only_refused_is_not_taught_as_finished(policy, served):
+    refusal = task("def size(box):\n    return ¦\n", "", turned_down="box.width")
+    (example,) = hunk_examples([refusal], [], served.vocabulary, 512)
+    with torch.no_grad():
+        assert hunk_loss(policy, example, served.vocabulary, GRPO, supervised=True).loss == 0

@@ -45,7 +45,7 @@ def ship(adapter: Adapter, into: Path) -> Path:
         model = resolve_model(adapter.base)
         gguf = export(Path(halved), model, draft)
         with closing(progress):
-            tasks = QualityRun().held_out_from(set(adapter.trained_on), progress)
+            tasks = QualityRun().held_out_from(set(adapter.trained_on), set(), progress)
             decision = gate(NewAdapter(model, gguf, Completer(progress)), None, tasks)
         if not decision.promoted:
             raise BurnishError(f"in float16, {decision.fault}: {decision.evidence}.", exit_status=1)

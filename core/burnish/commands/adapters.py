@@ -38,7 +38,7 @@ def _print(adapters: list[Adapter], places: dict[str, list[str] | None], as_json
         say_json(
             [
                 vars(it)
-                | {"trained_on": len(it.trained_on)}
+                | {"trained_on": len(it.trained_on), "commits": len(it.commits)}
                 | {"active": places[it.id] != [], "projects": places[it.id]}
                 for it in adapters
             ]

@@ -20,13 +20,15 @@ _NO_BLOB = re.compile("0+")
 class FileRevision:
     """One file in one commit, by the ids of its content before and after. None: it was absent.
 
-    `present_name` is what later commits have renamed it to.
+    `present_name` is what later commits have renamed it to. If it `is_moved` or copied here, the
+    old content is another file's.
     """
 
     name: str
     present_name: str
     old: str | None
     new: str | None
+    is_moved: bool
 
 
 @dataclass(frozen=True)
@@ -135,5 +137,5 @@ def _edits(top: Path, commit: str, present: Mapping[str, str]) -> Iterator[FileR
         _, mode, old, new, status = header.split()
         name = next(fields) if status[0] in "RC" else first_name
         if name.endswith((".py", ".pyw")) and (status == "D" or mode.startswith(_REGULAR_FILE)):
-            blobs = (None if _NO_BLOB.fullmatch(id_) else id_ for id_ in (old, new))
-            yield FileRevision(name, present.get(name, name), *blobs)
+            old_id, new_id = (None if _NO_BLOB.fullmatch(id_) else id_ for id_ in (old, new))
+            yield FileRevision(name, present.get(name, name), old_id, new_id, name != first_name)

@@ -20,11 +20,15 @@ _MAX_ADDITIONS = 2
 
 @dataclass(frozen=True)
 class Revision:
-    """A file's text before a commit and after it."""
+    """A file's text before a commit and after it.
+
+    If it `is_moved` or copied, the old text is not quoted: its file may be an excluded one.
+    """
 
     file: Path
     old: str
     new: str
+    is_moved: bool
 
     @cached_property
     def changes(self) -> list[tuple[range, range]]:
@@ -47,7 +51,8 @@ def piece_adder(revision: Revision, earlier: Sequence[Revision]) -> Callable[[Re
         above = "".join(f"{line}\n" for line in revision.new.split("\n")[: added.start])
         below = "".join(f"\n{line}" for line in revision.old.split("\n")[gone.stop :])
         own = edits_since(revision.old, Context("", above, below), revision.file)
-        return first_of_each(own, (it for other in earlier for it in other.added))
+        others = (it for other in earlier for it in other.added)
+        return first_of_each(() if revision.is_moved else own, others)
 
     def with_pieces(record: Record) -> Record:
         line = record.prefix.count("\n")

@@ -80,7 +80,7 @@ def _from_commit(
     earlier: list[Revision] = []
     for edit, old, new in versions:
         if new and is_own(edit) and not _is_generated(new):
-            revision = Revision(top / edit.present_name, old, new)
+            revision = Revision(top / edit.present_name, old, new, edit.is_moved)
             with_pieces = piece_adder(revision, earlier)
             for prefix, kept, suffix in _written_lines(old, new, removed):
                 path = str(revision.file)

@@ -48,7 +48,10 @@ _PROBLEM_TASK_ID = re.compile(r".*:([0-9]+-[0-9]+|whole)")
 
 @dataclass(frozen=True)
 class Adapter:
-    """A trained adapter. Its folder holds the GGUF and PEFT's trainable form."""
+    """A trained adapter. Its folder holds the GGUF and PEFT's trainable form.
+
+    `commits` name the commits that it learned from, alike in every clone, which ids are not.
+    """
 
     id: str
     base: str
@@ -59,6 +62,7 @@ class Adapter:
     gate: dict[str, Any] | None
     trained_on: tuple[str, ...]
     folder: Path
+    commits: tuple[str, ...] = ()
 
     @property
     def is_shipped(self) -> bool:
@@ -113,6 +117,7 @@ class Registry:
         threshold: float | None = None,
         gate: dict[str, Any] | None = None,
         trained_on: Iterable[str] = (),
+        commits: Iterable[str] = (),
     ) -> Adapter:
         """Copy in the files of a finished adapter. It is not made active."""
         if not (draft_folder / _GGUF).is_file():
@@ -120,9 +125,9 @@ class Registry:
         id_ = id_ or new_id(kind)
         if not is_own_id(id_):
             raise BurnishError(f"{id_!r} cannot be an adapter's id. Leave it out to get a new one.")
-        records = tuple(trained_on)
+        records, folder = tuple(trained_on), self.folder / id_
         adapter = Adapter(
-            id_, base, kind, time.time(), parent, threshold, gate, records, self.folder / id_
+            id_, base, kind, time.time(), parent, threshold, gate, records, folder, tuple(commits)
         )
         description = {k: v for k, v in asdict(adapter).items() if k not in ("id", "folder")}
         staging = self.folder / ".staging"
@@ -346,6 +351,7 @@ def _read_adapter(folder: Path) -> Adapter | None:
             gate=None if fields["gate"] is None else dict(fields["gate"]),
             trained_on=tuple(fields["trained_on"]),
             folder=folder,
+            commits=tuple(fields.get("commits", ())),
         )
     except (OSError, ValueError, TypeError, KeyError):
         return None

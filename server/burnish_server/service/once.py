@@ -38,7 +38,7 @@ def _from_server(cursor: CursorOnDisk) -> dict[str, Any] | None:
     body |= {"options": cursor.options.as_json(), "names": vars(cursor.names)}
     # A window of its own, so that the answer does not depend on what was asked before.
     body["document"] = secrets.token_hex()
-    content = json.dumps(body, ensure_ascii=False).encode(errors="recursor")
+    content = json.dumps(body, ensure_ascii=False).encode(errors="replace")
     client = httpx.Client(base_url=address.url, headers=address.headers, trust_env=False)
     with client, suppress(httpx.HTTPError):
         if client.get("/burnish/status").raise_for_status().json()["model"] == current_model():

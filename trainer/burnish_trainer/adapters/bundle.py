@@ -46,6 +46,7 @@ class Description(BaseModel):
     rank: int = Field(ge=1, le=256)
     alpha: float = Field(gt=0, le=2**16)
     rank_stabilized: bool
+    commits: list[str] = []
 
 
 def write_bundle(adapter: Adapter, out: Path) -> None:
@@ -110,6 +111,7 @@ def _describe(adapter: Adapter) -> Description:
         kind=adapter.kind,
         parent=adapter.parent,
         trained_on=list(adapter.trained_on),
+        commits=list(adapter.commits),
         recipe="\n".join(line for line in lines if not line.startswith("problems =")),
         rank=config["r"],
         alpha=config["lora_alpha"],

@@ -10,15 +10,17 @@ from dataclasses import dataclass
 from itertools import accumulate, pairwise
 
 from burnish.prompt.build import Prompt
-from burnish.prompt.context import Window
+from burnish.prompt.context import Context, Window
 from burnish.prompt.sample import tokens_for
 from burnish.prompt.vocabulary import Vocabulary
 from burnish.secrets.masking import MASK
 from burnish_trainer.data.hunks import Hunk, hunks_of
+from burnish_trainer.data.near_duplicates import NearDuplicates
 from burnish_trainer.data.tasks import Task
 
 # The top of a window has too little before it to be foreseen.
 _MIN_CONTEXT_TOKENS = 24
+_LINES_COMPARED = 40
 
 # A file, a line of it, and the line above.
 _Key = tuple[str, str, str]
@@ -62,11 +64,12 @@ def hunk_examples(
 
 
 class _LineChoice:
-    """Which lines a window teaches: none twice, and none that is held out."""
+    """Which lines a window teaches: none twice, and none that is like a held-out one."""
 
     def __init__(self, tasks: Sequence[Task], held_out: Sequence[Task]) -> None:
         self._tasks = {key: task for task in tasks for key in _keys_of(task)}
         self._taken = {key for task in held_out for key in _keys_of(task)}
+        self._held_out = NearDuplicates(held_out)
         self._in_windows: set[_Key] = set()
 
     def needs(self, hunk: Hunk) -> bool:
@@ -85,11 +88,16 @@ class _LineChoice:
         for number, span in _line_tokens(prompt, tokens, vocabulary, len(texts) - 1):
             key = (hunk.path, texts[number - 1].strip(), texts[number].strip())
             is_new = key[2] and key not in self._taken and span.start >= _MIN_CONTEXT_TOKENS
-            if span and (number in own or is_new) and MASK not in texts[number]:
+            is_wanted = number in own or (is_new and not self._gives_away(texts, number))
+            if span and is_wanted and MASK not in texts[number]:
                 lines.append(Line(number, span, own.get(number, self._tasks.get(key))))
                 self._taken.add(key)
                 self._in_windows.update(() if number in own else [key])
         return HunkExample(hunk, _window(prompt).start, tokens, tuple(lines))
+
+    def _gives_away(self, texts: Sequence[str], number: int) -> bool:
+        above = "".join(f"{text}\n" for text in texts[max(1, number - _LINES_COMPARED) : number])
+        return bool(self._held_out.alike(Task("", Context("", above, ""), texts[number])))
 
 
 def _keys_of(task: Task) -> Iterator[_Key]:

@@ -15,6 +15,7 @@ RECORDS_NEEDED = 40
 NEWEST_USED = 8000
 _MIN_TO_TRAIN_ON = 10
 _PAUSE_SECONDS = 1800
+_COMMIT = "commit "
 _HOW_TO_GET_MORE = (
     "Keep editing with suggestions on, or learn from a repository's commits with "
     "`burnish train --mine REPO`, and from everyone's there with `--all-authors`."
@@ -23,10 +24,22 @@ _HOW_TO_GET_MORE = (
 
 def feedback_tasks(newest: int | None = None, project: str | None = None) -> list[Task]:
     """The records' tasks, oldest first. What was kept with one base model teaches any other."""
+    return list(tasks_from(stored_records(newest, project)))
+
+
+def stored_records(newest: int | None, project: str | None) -> Iterable[Record]:
+    """The newest of one project, or of all, oldest first."""
     with FeedbackStore() as store:
-        records = store.records(last=newest if project is None else None, unseen=False)
-        wanted = (it for it in records if project in (None, recent_project_key(it.path)))
-        return list(deque(tasks_from(wanted), maxlen=newest))
+        if project is None:
+            yield from store.records(last=newest, unseen=False)
+            return
+        own = (it for it in store.records(unseen=False) if recent_project_key(it.path) == project)
+        yield from deque(own, maxlen=newest)
+
+
+def commits_of(tasks: Iterable[Task]) -> set[str]:
+    """The clusters that are commits."""
+    return {task.cluster for task in tasks if task.cluster.startswith(_COMMIT)}
 
 
 def tasks_from(records: Iterable[Record]) -> Iterator[Task]:
@@ -35,7 +48,7 @@ def tasks_from(records: Iterable[Record]) -> Iterator[Task]:
     for record in records:
         # A line that was typed with no suggestion is `mined` too, but only git counts in seconds.
         if record.outcome == "mined" and record.time % 1 == 0:
-            cluster = f"commit {record.time}"
+            cluster = f"{_COMMIT}{record.time}"
         else:
             began = record.time if record.time - latest > _PAUSE_SECONDS else began
             latest, cluster = record.time, f"sitting {began}"

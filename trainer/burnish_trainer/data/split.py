@@ -4,9 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass
 
-from rapidfuzz import fuzz, process
-
 from burnish.registry.scope import recent_project_key
+from burnish_trainer.data.near_duplicates import NearDuplicates
 from burnish_trainer.data.tasks import Task
 
 MIN_HELD_OUT = 10
@@ -15,8 +14,6 @@ _FULL_GATE = 1000
 _HELD_OUT_SHARE = 0.2
 # More lines of one commit or sitting say little more.
 _ENOUGH_OF_A_CLUSTER = 25
-_SURROUNDINGS = 200
-_ALIKE_PERCENT = 90
 
 
 @dataclass(frozen=True)
@@ -43,8 +40,9 @@ def split(tasks: Sequence[Task], trained_on: Set[str]) -> Split:
     would cost more than half of the rest.
     """
     chooser = _Chooser(tasks, trained_on)
-    for own in by_project(tasks).values():
-        chooser.hold_out_of(own)
+    for own in (projects := by_project(tasks)).values():
+        if len(own) >= MIN_HELD_OUT or len(projects) == 1:
+            chooser.hold_out_of(own)
     held_out = [task for task in tasks if task.id in chooser.held_out]
     unlike = [task for task in tasks if task.id not in chooser.set_aside]
     judged = {task.cluster for task in held_out}
@@ -56,7 +54,7 @@ class _Chooser:
     def __init__(self, tasks: Sequence[Task], trained_on: Set[str]) -> None:
         self.held_out: set[str] = set()
         self.set_aside: set[str] = set()
-        self._index = _Index(tasks)
+        self._index = NearDuplicates(tasks)
         self._barred = trained_on
 
     def hold_out_of(self, tasks: Sequence[Task]) -> None:
@@ -79,39 +77,3 @@ class _Chooser:
         self.held_out.add(task.id)
         self.set_aside |= alike | {task.id}
         return True
-
-
-class _Index:
-    """Tasks are alike if they write nearly the same line after nearly the same text.
-
-    Whole lines are compared, so the records of one line at several cursor positions are alike, and
-    so are a block and one of its lines. The same habit in other surroundings is not.
-    """
-
-    def __init__(self, tasks: Sequence[Task]) -> None:
-        entries = [(task.id, *line) for task in tasks for line in _lines(task)]
-        self._owners = [id_ for id_, _, _ in entries]
-        self._above = [above for _, above, _ in entries]
-        self._lines = [line for _, _, line in entries]
-
-    def alike(self, task: Task) -> set[str]:
-        return {
-            self._owners[at]
-            for above, line in _lines(task)
-            for _, _, at in process.extract(
-                line, self._lines, scorer=fuzz.ratio, score_cutoff=_ALIKE_PERCENT, limit=None
-            )
-            if fuzz.ratio(above, self._above[at]) >= _ALIKE_PERCENT
-        }
-
-
-def _lines(task: Task) -> list[tuple[str, str]]:
-    """Each line that the task writes, after the text above it. Spacing is left out."""
-    above, _, typed = task.context.prefix[-20 * _SURROUNDINGS :].rpartition("\n")
-    above = "".join(above.split())[-_SURROUNDINGS:]
-    written = typed + task.kept + task.context.suffix[:_SURROUNDINGS].partition("\n")[0]
-    lines = []
-    for line in ["".join(line.split()) for line in written.split("\n") if line.strip()] or [""]:
-        lines.append((above, line))
-        above = (above + line)[-_SURROUNDINGS:]
-    return lines

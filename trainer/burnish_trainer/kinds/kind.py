@@ -70,8 +70,8 @@ class RunKind(ABC):
         """What a batch is made of, each with its weight: the higher, the sooner it is drawn."""
 
     @abstractmethod
-    def held_out_from(self, seen: Set[str], progress: Progress) -> list[Task]:
-        """The tasks here to judge an adapter on that has `seen` some elsewhere."""
+    def held_out_from(self, seen: Set[str], commits: Set[str], progress: Progress) -> list[Task]:
+        """The tasks here to judge an adapter on that has `seen` some, of these `commits`."""
 
     @abstractmethod
     def judge(self, new: NewAdapter, held_out: HeldOut) -> Decision:
@@ -85,10 +85,8 @@ def served_adapters(base: str) -> list[Adapter | None]:
 
 
 def quality_ancestor(adapter: Adapter | None) -> Adapter | None:
-    """Where a line of personal adapters began. Beside each parent, small losses would add up."""
+    """Where a line of personal adapters began. None is the bare model, or one that is gone."""
     known = {other.id: other for other in Registry().list()}
     while adapter and adapter.kind == "personal":
-        if adapter.parent and adapter.parent not in known:
-            break
-        adapter = known.pop(adapter.parent) if adapter.parent else None
+        adapter = known.pop(adapter.parent or "", None)
     return adapter

@@ -66,15 +66,18 @@ class PersonalRun(RunKind):
             for number, example in enumerate(examples, 1)
         }
 
-    def held_out_from(self, seen: Set[str], progress: Progress) -> list[Task]:
+    def held_out_from(self, seen: Set[str], commits: Set[str], progress: Progress) -> list[Task]:
         tasks, records = feedback_tasks(NEWEST_USED), records_among(seen)
         if strangers := len(records - {task.id for task in tasks}):
             progress.say(
                 "judging",
                 f"{strangers:,} of the {len(records):,} records that it or its baseline learned "
-                "from are not among those here, so near-duplicates of those cannot be left out.",
+                "from are not among those here. Their commits are left out of the gate, but their "
+                "near-duplicates cannot be.",
             )
-        return split(tasks, seen).held_out
+        # A record's id comes from its full path, so another clone knows only its commit.
+        foreign = commits - {task.cluster for task in tasks if task.id in seen}
+        return split(tasks, {*seen, *(it.id for it in tasks if it.cluster in foreign)}).held_out
 
     def judge(self, new: NewAdapter, held_out: HeldOut) -> Decision:
         """Each project's records set it against the adapter that is served there."""
@@ -116,9 +119,12 @@ def _gate(new: NewAdapter, baseline: Adapter | None, tasks: Sequence[Task]) -> D
 
 
 def _skills_checked(decision: Decision, new: NewAdapter, baseline: Adapter | None) -> Decision:
-    """Records have no tests, so correctness is checked on held-out problems, a task of each."""
+    """Records have no tests, so correctness is checked on held-out problems, a task of each.
+
+    Beside each parent small losses would add up, so it is set against where its line began.
+    """
     firsts: dict[str, Task] = {}
-    for task in QualityRun().held_out_from(set(), new.completer.progress):
+    for task in QualityRun().held_out_from(set(), set(), new.completer.progress):
         firsts.setdefault(task.problem, task)
     tasks = list(firsts.values())[:_PROBLEMS_FOR_SKILLS]
     both = new.beside(quality_ancestor(baseline), f"{len(tasks)} held-out problems")

@@ -58,7 +58,7 @@ class QualityRun(RunKind):
     def items(self, parts: Split, recipe: Recipe, vocabulary: Vocabulary) -> dict[Item, float]:
         return dict.fromkeys(parts.train, 1.0)
 
-    def held_out_from(self, seen: Set[str], progress: Progress) -> list[Task]:
+    def held_out_from(self, seen: Set[str], commits: Set[str], progress: Progress) -> list[Task]:
         """The other machine may have split the problems differently."""
         names = set(map(problem_of, seen))
         whole = any(id_.endswith(WHOLE) for id_ in seen)

@@ -37,7 +37,7 @@ def render(run: Run, adapter: Adapter | None, metrics: Metrics, samples: Samples
         f"<style>\n{style}</style>\n</head>\n<body>",
         f"<h1>Run {_text(run.id)}</h1>",
         f"<p>A {_text(run.recipe.kind)} run on {_text(run.model)}: {counted(run.step, 'step')} in "
-        f"{run.seconds / 60:.1f} minutes.</p>",
+        f"{run.seconds / 60:.1f} minutes, on {counted(run.visited, 'example')}.</p>",
         *_verdict(run, adapter),
         "<h2>Rewards in training</h2>",
         *_curves(run, metrics),

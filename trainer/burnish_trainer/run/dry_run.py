@@ -11,7 +11,7 @@ from burnish.wording import counted
 from burnish_server.inference.vocabulary import LlamaVocabulary
 from burnish_server.models.choice import resolve_model
 from burnish_server.models.files import is_downloaded
-from burnish_trainer.data.records import NEWEST_USED, checked_split, feedback_tasks, tasks_from
+from burnish_trainer.data.records import NEWEST_USED, checked_split, stored_records, tasks_from
 from burnish_trainer.data.split import Split
 from burnish_trainer.data.tasks import Task
 from burnish_trainer.kinds import KINDS
@@ -45,15 +45,14 @@ def dry_run(request: TrainingRequest, progress: Progress) -> Iterator[str]:
 
 def _after_mining(history: History, progress: Progress) -> list[Task]:
     """The project's tasks, with those that mining would add."""
-    stored = feedback_tasks(NEWEST_USED, history.project)
-    known = {(task.context.path, task.cluster, task.kept) for task in stored}
-    mined = sorted(map(redact, history.records(progress)), key=lambda record: record.time)
-    new = [
-        replace(task, id=f"mined {number}")
-        for number, task in enumerate(tasks_from(mined))
-        if (task.context.path, task.cluster, task.kept) not in known
-    ]
-    return [*new, *stored][-NEWEST_USED:]
+    stored = list(stored_records(NEWEST_USED, history.project))
+    known = {(it.path, it.time, it.kept) for it in stored}
+    new = (
+        replace(record, id=f"mined {number}")
+        for number, record in enumerate(map(redact, history.records(progress)))
+        if (record.path, record.time, record.kept) not in known
+    )
+    return list(tasks_from(sorted([*stored, *new], key=lambda it: it.time)[-NEWEST_USED:]))
 
 
 def _costs(recipe: Recipe, parts: Split, name: str, progress: Progress) -> Iterator[str]:

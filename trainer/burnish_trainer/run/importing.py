@@ -34,8 +34,9 @@ def import_bundle(bundle: Path, progress: Progress) -> list[str]:
         kind, new = KINDS[described.kind], NewAdapter(model, draft / GGUF, Completer(progress))
 
         def held_out(baseline: Adapter | None) -> list[Task]:
-            seen = {*described.trained_on, *(baseline.trained_on if baseline else ())}
-            return kind.held_out_from(seen, progress)
+            both = (described, baseline) if baseline else (described,)
+            seen = {id_ for it in both for id_ in it.trained_on}
+            return kind.held_out_from(seen, {name for it in both for name in it.commits}, progress)
 
         decision = kind.judge(new, held_out)
         adapter = registry.add(
@@ -47,6 +48,7 @@ def import_bundle(bundle: Path, progress: Progress) -> list[str]:
             threshold=decision.threshold,
             gate=decision.as_json(),
             trained_on=described.trained_on,
+            commits=described.commits,
         )
         if decision.promoted:
             registry.activate(model.name, adapter.id, decision.projects)

@@ -14,10 +14,11 @@ from burnish_server.models.choice import Model, resolve_model
 from burnish_server.models.files import weights_folder
 from burnish_trainer.adapters.export import trainable_fault
 from burnish_trainer.data.problem_tasks import problem_split, sandbox_for
+from burnish_trainer.data.records import commits_of
 from burnish_trainer.data.split import Split, by_project
 from burnish_trainer.data.tasks import digest
 from burnish_trainer.kinds import KINDS
-from burnish_trainer.kinds.kind import Scope
+from burnish_trainer.kinds.kind import Scope, quality_ancestor
 from burnish_trainer.progress import Progress
 from burnish_trainer.recipe import Recipe, load_recipe
 from burnish_trainer.run.promotion import promote
@@ -72,7 +73,7 @@ def _start(
     parts = KINDS[recipe.kind].split(recipe, scope, sandbox, progress)
     # A model is chosen and fetched only once the records suffice.
     model = resolve_model(None, progress.for_models()).name
-    parent = _parent(model, parts) if KINDS[recipe.kind].is_personal else None
+    parent = _parent(model, parts, scope) if KINDS[recipe.kind].is_personal else None
     run = Run(
         id=new_run_id(),
         model=model,
@@ -83,14 +84,19 @@ def _start(
         held_out=[task.id for task in parts.held_out],
         inherited=list(parent.trained_on) if parent else [],
         mark=mark,
+        commits=sorted(commits_of(parts.train).union(parent.commits if parent else ())),
     )
     return run, parts
 
 
-def _parent(base: str, parts: Split) -> Adapter | None:
-    """The adapter of the project that has most of the tasks."""
+def _parent(base: str, parts: Split, scope: Scope) -> Adapter | None:
+    """The adapter of the project that has most of the tasks.
+
+    One that is made for a single project may be shared, so it starts with no other's code in it.
+    """
     projects = by_project(parts.train)
-    return Registry().active_in(base, max(projects, key=lambda it: len(projects[it])))
+    served = Registry().active_in(base, max(projects, key=lambda it: len(projects[it])))
+    return served if scope.project is None else quality_ancestor(served)
 
 
 def _resumed(request: TrainingRequest) -> Run:

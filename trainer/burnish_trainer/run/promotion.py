@@ -72,6 +72,7 @@ def _judged(
             threshold=decision.threshold,
             gate=decision.as_json(),
             trained_on=_trained_on(run),
+            commits=run.commits,
         )
 
 

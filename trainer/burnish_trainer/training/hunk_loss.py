@@ -55,7 +55,7 @@ def hunk_loss(
     lines = lines_to_learn(example)
     found = predict(model, example.tokens, [line.tokens for line in lines], vocabulary)
     taught = [
-        quality == 1 and (supervised or _is_added(line, recipe.add_kept))
+        quality == 1 and _is_written(line) and (supervised or _is_added(line, recipe.add_kept))
         for line, quality in lines.items()
     ]
     # Most text cannot be foreseen, so with a `focus` a token counts by how near the model is to it.
@@ -66,6 +66,11 @@ def hunk_loss(
         policy_loss, earned = _policy_loss(found, lines, recipe)
         loss = loss + policy_loss / _KEYS_A_TOKEN
     return HunkLoss(loss / _TOKENS_A_STEP, -found.own.mean().item(), earned)
+
+
+def _is_written(line: Line) -> bool:
+    """Where the user only refused a suggestion, the line may be far from finished."""
+    return line.task is None or bool(line.task.kept)
 
 
 def _is_habit(line: Line) -> bool:

@@ -31,6 +31,7 @@ class Run(BaseModel):
     """`step`, `seconds` and `visited`, the number of tasks drawn, are those of the checkpoint.
 
     `inherited` is what the parent was trained on, and `mark` the feedback store's at the start.
+    `commits` are those that it or its parent learned from.
     """
 
     id: str
@@ -42,6 +43,7 @@ class Run(BaseModel):
     held_out: list[str]
     inherited: list[str]
     mark: int
+    commits: list[str] = []
     hardware: dict[str, str | int | bool] = {}
     step: int = 0
     checkpoint_digest: str | None = None
