@@ -7,9 +7,10 @@ import numpy as np
 import pytest
 
 from burnish_server.suggest.generate import Step
+from burnish_server.suggest.offers import Offers
 from burnish_trainer.evaluation.gate import decide_on_feedback, with_skills_checked
 from burnish_trainer.evaluation.intervals import paired
-from burnish_trainer.evaluation.measurements import measure
+from burnish_trainer.evaluation.measurements import measure, measure_offered
 from burnish_trainer.evaluation.replay import counts_of
 from burnish_trainer.evaluation.savings import savings
 from burnish_trainer.evaluation.typist import looks
@@ -74,6 +75,13 @@ def test_quality_that_was_not_judged_does_not_pass_for_clean():
 def test_a_baseline_that_is_too_unsure_to_speak_is_not_taken_for_flawless():
     before, after = (["eval(item)"] * 3 + [rest] * 17 for rest in ("item", HABIT))
     assert decide(before, after, shown=[("", HABIT)] * 20).promoted
+
+
+@pytest.mark.parametrize(("confidences", "counts_against"), [((0.01, 0.2), 1), ((0.01, 0.05), 0)])
+def test_a_weak_line_counts_wherever_it_could_be_offered(confidences, counts_against):
+    offered = map(Offers, ("item", "eval(item)"), ((), ()), confidences)
+    before, after = measure_offered(TASKS[0], list(offered)).measured
+    assert (after.quality < before.quality) == counts_against
 
 
 def test_a_few_places_decide_nothing():

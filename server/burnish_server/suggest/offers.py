@@ -12,10 +12,14 @@ from burnish_server.suggest.unasked import SECOND_TRY_SHARE, unasked
 
 @dataclass(frozen=True)
 class Offers:
-    """`likeliest` is the model's first choice, whole and unguarded. `steps` are what is shown."""
+    """`likeliest` is the model's first choice, whole and unguarded. `steps` are what is shown.
+
+    `confidence` is the probability of the first line of `likeliest`.
+    """
 
     likeliest: str
     steps: tuple[Step, ...] = ()
+    confidence: float = 1.0
 
     def at(self, threshold: float) -> str:
         """The text that is shown unasked, after the guard. Empty is silence."""
@@ -49,7 +53,7 @@ def offers(engine: Engine, prompt: Prompt, lowest: float, *, whole: bool = True)
         for threshold in untried:
             suggestions, _ = unasked(prompt.context, threshold, write, guard)
             shown[threshold] = suggestions[0].text if suggestions else ""
-    return Offers(first.text, _changes(shown))
+    return Offers(first.text, _changes(shown), first.confidence)
 
 
 def _turns(written: dict[int | None, Candidate]) -> list[float]:

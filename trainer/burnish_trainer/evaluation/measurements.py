@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 
+from burnish.prompt.calibration import MIN_THRESHOLD
 from burnish.quality.reward.verdict import Verdict
+from burnish_server.suggest.offers import Offers
 from burnish_trainer.data.problem_tasks import sandbox_if_safe
 from burnish_trainer.data.tasks import Task
 from burnish_trainer.evaluation.options import TaskSet
@@ -91,3 +93,13 @@ def measure(
     return Row(
         task, tuple(Measurement(text, top, right, is_tested, it) for text, top, right, it in found)
     )
+
+
+def measure_offered(task: Task, offered: Sequence[Offers]) -> Row:
+    """Each candidate's likeliest line, where any is sure enough to offer its own at some setting.
+
+    Elsewhere the lines are wild guesses that no user sees, and would only add noise.
+    """
+    is_offered = any(it.confidence >= MIN_THRESHOLD for it in offered)
+    lines = [it.likeliest if is_offered else "" for it in offered]
+    return measure(task, lines, lines, None)

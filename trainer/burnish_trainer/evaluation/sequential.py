@@ -1,6 +1,5 @@
 """Replay held-out records with two models, newest first, until the answer is clear."""
 
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -15,8 +14,6 @@ from burnish_trainer.evaluation.generation import Completer
 from burnish_trainer.evaluation.replay import Replayed, replay
 from burnish_trainer.evaluation.savings import MIN_CLUSTERS, PLACES_A_LOOK, Counts, is_clear
 from burnish_trainer.progress import counter
-
-_WHOLE_LINES = 200
 
 _Cluster = list[Hunk]
 
@@ -33,10 +30,10 @@ class PairedReplay:
 def replay_until_clear(
     both: Sequence[CandidateModel], tasks: Sequence[Task], completer: Completer
 ) -> PairedReplay:
-    """`tasks` are oldest first."""
+    """`tasks` are oldest first. Whole lines are written before the first chance to stop."""
     budget = record_budget(completer.prompt_tokens)
     clusters = _clusters(tasks, budget)
-    sampled = {task.id for task in tasks[:: math.ceil(len(tasks) / _WHOLE_LINES)]}
+    sampled = {task.id for task in _tasks_in(clusters)[:PLACES_A_LOOK]}
     advance = counter(completer.progress, "judging", len(both) * len(clusters))
     columns: list[list[list[Replayed]]] = [[] for _ in both]
     with completer.engine(both[0].model) as engine:

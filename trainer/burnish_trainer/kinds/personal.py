@@ -19,7 +19,7 @@ from burnish_trainer.evaluation.gate import (
     over_projects,
     with_skills_checked,
 )
-from burnish_trainer.evaluation.measurements import measure
+from burnish_trainer.evaluation.measurements import measure_offered
 from burnish_trainer.evaluation.savings import savings
 from burnish_trainer.evaluation.sequential import replay_until_clear
 from burnish_trainer.evaluation.threshold import fit_threshold
@@ -107,8 +107,7 @@ def _gate(new: NewAdapter, baseline: Adapter | None, tasks: Sequence[Task]) -> D
     """The whole lines that were written give its quality and its lowest threshold."""
     both = new.beside(baseline, f"up to {len(tasks):,} held-out places")
     found = replay_until_clear(both, tasks, new.completer)
-    texts = [(task, [it.likeliest for it in offered]) for task, offered in found.lines]
-    rows = [measure(task, lines, lines, None) for task, lines in texts]
+    rows = [measure_offered(task, offered) for task, offered in found.lines]
     saved = savings(found.pairs, found.places)
     threshold = fit_threshold([(offered[1], task.kept) for task, offered in found.lines])
     decision = replace(
