@@ -30,6 +30,7 @@ from burnish.project.roots import Project
 from burnish_server.inference.engine import Engine
 from burnish_server.inference.tuning import untuned, with_overrides
 from burnish_trainer.evaluation.candidates import BASE, candidates_named
+from burnish_trainer.evaluation.savings import NOISE
 
 
 def run_type(options):
@@ -96,7 +97,7 @@ def run_sweep(options):
         for threshold, *tallies in zip(THRESHOLDS, *run.values(), strict=True):
             print(row(f"{file.stem} at {threshold}", tallies))
     for file, run in zip(options.files[1:], others, strict=True):
-        print(f"{file.stem} saves {gain_at_noise(first, run)}")
+        print(f"{file.stem} saves {gain_at_noise(first, run, options.noise)}")
 
 
 def run_past(options):
@@ -150,6 +151,7 @@ def parser():
     sweeping = commands.add_parser("sweep", help="runs of `record`, at each threshold")
     sweeping.add_argument("files", nargs="+", type=Path)
     sweeping.add_argument("--whole-lines", dest="lines", action="store_true", help="or nothing")
+    sweeping.add_argument("--noise", type=float, default=NOISE, help="to compare runs at")
     sweeping.set_defaults(run=run_sweep)
 
     cutting = commands.add_parser("past", help="clone a repository as it was at the cut")

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from burnish_trainer.evaluation.savings import NOISE, resampled, saved_at_noise
+from burnish_trainer.evaluation.savings import resampled, saved_at_noise
 
 HEADING = f"{'':<28}{'lines':>6}{'shown':>7}{'right':>18}{'saved':>22}{'wrong for each saved':>24}"
 _ROUNDS = 2000
@@ -24,7 +24,7 @@ def gain(before, after):
     return _ratio(shared, "saved", [earlier[it["commit"]] for it in shared], "saved", ".2f")
 
 
-def gain_at_noise(before, after):
+def gain_at_noise(before, after, noise):
     """The same at one noise. Each run has, by commit, its tallies at every threshold."""
     shared = [commit for commit in after if commit in before]
     pairs = np.array(
@@ -34,11 +34,11 @@ def gain_at_noise(before, after):
         ],
         dtype=float,
     )
-    (old, new), drawn = saved_at_noise(pairs.sum(axis=0)), resampled(pairs)
+    (old, new), drawn = saved_at_noise(pairs.sum(axis=0), noise), resampled(pairs, noise)
     low, high = np.percentile(drawn[:, 1] / drawn[:, 0], [2.5, 97.5])
     lines, typed = (sum(after[it][0][key] for it in shared) for key in ("lines", "characters"))
     return (
-        f"{new / old:.3f} ({low:.3f}-{high:.3f}) times as much at noise {NOISE}, on {lines} lines: "
+        f"{new / old:.3f} ({low:.3f}-{high:.3f}) times as much at noise {noise}, on {lines} lines: "
         f"{old / typed:.1%} to {new / typed:.1%}"
     )
 

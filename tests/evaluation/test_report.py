@@ -42,7 +42,7 @@ def test_a_real_run_with_the_users_text_as_text_until_it_is_forgotten(burnish, p
     Path("quick.toml").write_text("samples = 2\ngroups = 1\nimitate = 0.5\nrehearse = 0\n")
     verdict = burnish("train", "--recipe", "quick.toml", "--steps", 2).out.strip()
     html = page("--samples", 3)
-    assert verdict in unescape(html)
+    assert verdict.replace("\n", " ") in unescape(html)
     titles = re.findall(r'aria-label="(\w+)', html)
     assert " ".join(titles) == "Format Correctness Quality Weighted Length Entropy Supervised"
     assert "samples = 2" in html

@@ -8,7 +8,6 @@ import pytest
 from burnish.feedback.refusals import DAYS, unwanted_kinds
 from burnish.feedback.store import FeedbackStore
 from burnish_trainer.data.records import feedback_tasks
-from burnish_trainer.rewards.functions import is_fit_to_teach
 from tests.lsp.client import edit, span
 from tests.store.samples import add, burnish, everything_on_disk, record, stored
 
@@ -64,7 +63,8 @@ def test_each_outcome_is_recorded_masked_and_a_kept_one_is_a_task(editor, tmp_pa
     assert kept.context.prefix.endswith("requests.get(url")
     assert kept.kept.startswith(", timeout=")
     assert changed.kept == kept.kept.replace("=", "=9")
-    assert all(map(is_fit_to_teach, tasks))
+    for task in tasks:
+        assert set(line_qualities(Hunk((task,)), len(task.context.prefix)).values()) == {1}
 
     exported = burnish("feedback", "export").stdout
     assert json.loads(exported.splitlines()[0])["edit"] == action["data"]["edit"]

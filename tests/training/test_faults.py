@@ -13,7 +13,8 @@ from burnish_trainer.recipe import load_recipe
 from burnish_trainer.training.run_folder import Run, unfinished_run
 from tests.faults.damage import linux_only, overwrite
 from tests.trainer.places import store_records
-from tests.training.test_train import QUICK, run
+from tests.training.conftest import QUICK
+from tests.training.test_train import run
 
 STEPS = 4
 

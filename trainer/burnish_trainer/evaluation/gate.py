@@ -58,7 +58,7 @@ class Decision:
     def _merit(self) -> str:
         if not (saved := self.changes.get("saved")):
             return "it is clearly better"
-        if saved.after > 2 * saved.before:
+        if not saved.before or saved.after > 2 * saved.before:
             return "it saves more than twice as much typing"
         return f"it saves {saved.after / saved.before - 1:.0%} more typing"
 

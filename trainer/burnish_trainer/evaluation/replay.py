@@ -27,8 +27,14 @@ class Replayed:
     lines: dict[str, Offers]
 
 
-def replay(engine: Engine, hunk: Hunk, budget: int, sampled: Set[str]) -> Replayed:
+def replay(engine: Engine, hunks: Sequence[Hunk], budget: int, sampled: Set[str]) -> Replayed:
     """Whole lines take long to write, so that is done only for the `sampled` tasks."""
+    each = [_replay_hunk(engine, hunk, budget, sampled) for hunk in hunks]
+    lines = {id_: offered for it in each for id_, offered in it.lines.items()}
+    return Replayed(np.sum([it.counts for it in each], axis=0), lines)
+
+
+def _replay_hunk(engine: Engine, hunk: Hunk, budget: int, sampled: Set[str]) -> Replayed:
     first, text = hunk.first_prompt(engine.vocabulary, budget), hunk.text
     starts = {len(task.context.prefix): task.id for task in hunk.tasks if task.id in sampled}
     steps, lines = {}, {}

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
@@ -35,13 +36,13 @@ def replay_until_clear(
     clusters = _clusters(tasks, budget)
     sampled = {task.id for task in _tasks_in(clusters)[:PLACES_A_LOOK]}
     advance = counter(completer.progress, "judging", len(both) * len(clusters))
-    columns: list[list[list[Replayed]]] = [[] for _ in both]
+    columns: list[list[Replayed]] = [[] for _ in both]
     with completer.engine(both[0].model) as engine:
         for batch in _batches(clusters):
             for candidate, column in zip(both, columns, strict=True):
                 engine.use_adapter(candidate.adapter)
                 for cluster in batch:
-                    column.append([replay(engine, hunk, budget, sampled) for hunk in cluster])
+                    column.append(replay(engine, cluster, budget, sampled))
                     advance()
             if is_clear((so_far := _paired(clusters, columns)).pairs, so_far.places):
                 break
@@ -69,19 +70,17 @@ def _batches(clusters: Sequence[_Cluster]) -> Iterator[list[_Cluster]]:
     yield batch
 
 
-def _paired(clusters: Sequence[_Cluster], columns: Sequence[list[list[Replayed]]]) -> PairedReplay:
-    pairs = [
-        np.array([sum(hunk.counts for hunk in cluster) for cluster in both])
-        for both in zip(*columns, strict=True)
+def _paired(clusters: Sequence[_Cluster], columns: Sequence[list[Replayed]]) -> PairedReplay:
+    rows = list(zip(*columns, strict=True))
+    lines = [
+        (task, tuple(it.lines[task.id] for it in row))
+        for cluster, row in zip(clusters, rows, strict=False)
+        for task in _tasks_in([cluster])
+        if task.id in row[0].lines
     ]
-    offered = [
-        {id_: it for cluster in column for hunk in cluster for id_, it in hunk.lines.items()}
-        for column in columns
-    ]
-    tasks = _tasks_in(clusters[: len(pairs)])
-    lines = [(it, tuple(each[it.id] for each in offered)) for it in tasks if it.id in offered[0]]
-    return PairedReplay(pairs, len(tasks), lines)
+    pairs = [np.array([it.counts for it in row]) for row in rows]
+    return PairedReplay(pairs, len(_tasks_in(clusters[: len(rows)])), lines)
 
 
 def _tasks_in(clusters: Sequence[_Cluster]) -> list[Task]:
-    return [task for cluster in clusters for hunk in cluster for task in hunk.tasks]
+    return [task for hunk in chain.from_iterable(clusters) for task in hunk.tasks]

@@ -13,6 +13,7 @@ from burnish_trainer.rewards.stops import Look
 
 # A wrong suggestion is broken off at its first wrong token. Shown, it runs on about this far.
 _RUN_ON = 8
+_SURE = 0.99
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,12 @@ class LineTask:
     reach: Sequence[Sequence[float]]
     quality: float
     refused: str = ""
+
+    def group(self, size: int, chance: random.Random) -> list[Episode]:
+        """Where every choice is sure the rewards would not differ, so one sample stands for all."""
+        if any(1 - _SURE < it < _SURE for reach in self.reach for it in reach):
+            return [self.sample(chance) for _ in range(size)]
+        return [self.sample(chance)] * size
 
     def sample(self, chance: random.Random) -> Episode:
         """One way that the typing could go."""

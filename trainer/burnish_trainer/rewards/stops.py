@@ -71,38 +71,53 @@ def starts_word(piece: bytes) -> bool:
 
 def looks_along(line: Sequence[Prediction]) -> list[Look]:
     """In order, the places where something could be shown. A look is before each word or sign."""
-    places = [
-        (at, is_hinted)
-        for at, it in enumerate(line)
-        if not (at and _ends_in_word(line[at - 1].piece) and starts_word(it.piece))
-        and (it.piece.strip() or at == len(line) - 1)
-        for is_hinted in (False, True)[: 1 + bool(it.hinted)]
-    ]
     found = (
         Look(*place, tuple(it for it in _stops(line, *place) if it.keys >= MIN_CHARACTERS))
-        for place in places
+        for place in _places(line)
     )
     return [look for look in found if look.stops]
 
 
+def _places(line: Sequence[Prediction]) -> Iterator[tuple[int, bool]]:
+    for at, it in enumerate(line):
+        is_within_word = at and _ends_in_word(line[at - 1].piece) and starts_word(it.piece)
+        if not is_within_word and (it.piece.strip() or at == len(line) - 1):
+            yield at, False
+            if it.hinted:
+                yield at, True
+
+
 def _stops(line: Sequence[Prediction], start: int, is_hinted: bool) -> Iterator[Stop]:
-    first = line[start]
-    guesses = [(is_hinted and first.hinted) or first.guess, *(it.guess for it in line[start + 1 :])]
+    first = line[start].piece
     # The typist has typed the spaces before a word.
-    keys = len(first.piece.lstrip(b" \t") or first.piece) - len(first.piece) - is_hinted
-    score = 0.0
-    for at, guess in enumerate(guesses, start):
-        if at > start and _ends_in_word(line[at - 1].piece) and not starts_word(guess.piece):
+    keys = len(first.lstrip(b" \t") or first) - len(first) - is_hinted
+    for at, guess, is_sure in _guesses(line, start, is_hinted):
+        if at > start and _ends_in_word(line[at - 1].piece) and not starts_word(guess):
             yield Stop(at, keys, not starts_word(line[at].piece), ends_word=True)
-        text, *more = guess.piece.split(b"\n")
-        keys, score = keys + len(text), score + guess.score
-        is_right = line[at].piece.startswith(text) if more else guess.piece == line[at].piece
-        if not text or score < math.log(MIN_THRESHOLD):
+        text, ends_line, _ = guess.partition(b"\n")
+        if not (text and is_sure):
             return
-        if not is_right or (text.strip() and not _ends_in_word(text)):
+        keys += len(text)
+        is_right = line[at].piece.startswith(text) if ends_line else guess == line[at].piece
+        if not is_right or _ends_in_sign(text):
             yield Stop(at + 1, keys, is_right)
-        if more or not is_right:
+
+
+def _guesses(
+    line: Sequence[Prediction], start: int, is_hinted: bool
+) -> Iterator[tuple[int, bytes, bool]]:
+    """Each token's guess, and whether any setting would show it, until the suggestion is over."""
+    score = 0.0
+    for at, it in enumerate(line[start:], start):
+        guess = it.hinted if it.hinted and is_hinted and at == start else it.guess
+        score += guess.score
+        yield at, guess.piece, score >= math.log(MIN_THRESHOLD)
+        if guess.piece != it.piece or b"\n" in guess.piece:
             return
+
+
+def _ends_in_sign(piece: bytes) -> bool:
+    return bool(piece.strip()) and not _ends_in_word(piece)
 
 
 def _ends_in_word(piece: bytes) -> bool:

@@ -7,9 +7,11 @@ silence. A group is many ways to type one line, and costs no more of the model's
 
 import math
 import random
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import count, islice, pairwise
 from statistics import fmean
 from typing import Any
 
@@ -18,8 +20,8 @@ import torch
 from burnish.prompt.calibration import DEFAULT_CONFIDENCE
 from burnish.prompt.vocabulary import Vocabulary
 from burnish_trainer.data.hunk_examples import HunkExample, Line
-from burnish_trainer.recipe import Recipe
-from burnish_trainer.rewards.episodes import LineTask
+from burnish_trainer.recipe import Recipe, Weights
+from burnish_trainer.rewards.episodes import Episode, LineTask
 from burnish_trainer.rewards.functions import Rewards, line_qualities
 from burnish_trainer.rewards.stops import Look, looks_along
 from burnish_trainer.training.predictions import Predictions, predict
@@ -27,9 +29,11 @@ from burnish_trainer.training.predictions import Predictions, predict
 # Both losses are sums, so that a hunk counts by its size. These bring them near 1.
 _TOKENS_A_STEP = 400
 _KEYS_A_TOKEN = 5
-# Where every choice is surer than this, a group would have no spread.
-_SURE = 0.99
 _TINY = 1e-6
+
+# The last stop that an action reaches, and the first that it does not. They index the chances of
+# all stops, which end with a 1 for silence and a 0 for what is past a look's last stop.
+_Action = tuple[int, int]
 
 
 @dataclass(frozen=True)
@@ -84,31 +88,37 @@ def _is_added(line: Line, when: str) -> bool:
 def _policy_loss(
     found: Predictions, lines: dict[Line, float], recipe: Recipe
 ) -> tuple[torch.Tensor, list[Rewards]]:
-    """Advantages are not scaled by their spread, as in Dr. GRPO: a key is a key on any line."""
     looks = [looks_along(line) for line in found.lines]
     reach = _reach(found.scores_of(looks), recipe.temperature)
     # torch's state is in the checkpoint, so a resumed run draws the same.
-    chance, chances = random.Random(int(torch.randint(2**62, ()))), iter(reach.tolist())
-    actions: list[tuple[int, int]] = []
-    advantages: list[float] = []
-    earned: list[Rewards] = []
-    first = 0
-    for (line, quality), its_looks in zip(lines.items(), looks, strict=True):
-        its_reach = [[next(chances) for _ in look.stops] for look in its_looks]
-        task = LineTask(its_looks, its_reach, quality, line.task.turned_down if line.task else "")
-        is_open = any(1 - _SURE < it < _SURE for each in its_reach for it in each)
-        group = [task.sample(chance) for _ in range(recipe.samples if is_open else 1)]
-        totals = [episode.earned.total(recipe.rewards) for episode in group]
-        bounds, mean = list(_bounds(its_looks, first)), fmean(totals)
-        for episode, total in zip(group, totals, strict=True):
-            actions += [bounds[number][count] for number, count in episode.actions]
-            advantages += [(total - mean) / len(group)] * len(episode.actions)
-        earned += [episode.earned for episode in group] * (recipe.samples // len(group))
-        first += sum(len(look.stops) for look in its_looks)
-    reached, missed = torch.tensor(actions, dtype=torch.long).view(-1, 2).T
+    chance = random.Random(int(torch.randint(2**62, ())))
+    tasks = _line_tasks(lines, looks, iter(reach.tolist()))
+    groups = [task.group(recipe.samples, chance) for task in tasks]
+    advantages: dict[_Action, float] = defaultdict(float)
+    for group, actions in zip(groups, _actions(looks), strict=True):
+        for episode, advantage in zip(group, _advantages(group, recipe.rewards), strict=True):
+            for number, stops in episode.actions:
+                advantages[actions[number][stops]] += advantage / len(group)
+    reached, missed = torch.tensor(list(advantages), dtype=torch.long).view(-1, 2).T
     reach = torch.cat([reach, reach.new_tensor([1, 0])])
     log_probabilities = (reach[reached] - reach[missed]).clamp(min=_TINY).log()
-    return -(reach.new_tensor(advantages) * log_probabilities).sum(), earned
+    loss = -(reach.new_tensor(list(advantages.values())) * log_probabilities).sum()
+    return loss, [episode.earned for group in groups for episode in group]
+
+
+def _line_tasks(
+    lines: dict[Line, float], looks: Sequence[Sequence[Look]], reach: Iterator[float]
+) -> Iterator[LineTask]:
+    for (line, quality), its_looks in zip(lines.items(), looks, strict=True):
+        its_reach = [list(islice(reach, len(look.stops))) for look in its_looks]
+        yield LineTask(its_looks, its_reach, quality, line.task.turned_down if line.task else "")
+
+
+def _advantages(group: Sequence[Episode], weights: Weights) -> list[float]:
+    """They are not scaled by their spread, as in Dr. GRPO: a key is a key on any line."""
+    totals = [episode.earned.total(weights) for episode in group]
+    mean = fmean(totals)
+    return [total - mean for total in totals]
 
 
 def _reach(scores: torch.Tensor, temperature: float) -> torch.Tensor:
@@ -119,11 +129,11 @@ def _reach(scores: torch.Tensor, temperature: float) -> torch.Tensor:
     ).sigmoid()
 
 
-def _bounds(looks: Sequence[Look], first: int) -> Iterator[list[tuple[int, int]]]:
-    """For each action of each look, the last stop that it reaches and the first that it does not.
+def _actions(looks: Sequence[Sequence[Look]]) -> list[list[list[_Action]]]:
+    """For each look of each line, its actions: silence, and then each stop."""
+    numbers = count()
 
-    They index the chances, which end with a 1 for silence and a 0 for what is past the last stop.
-    """
-    for look in looks:
-        stops = range(first, first := first + len(look.stops))
-        yield list(zip([-2, *stops], [*stops, -1], strict=True))
+    def at(look: Look) -> list[_Action]:
+        return list(pairwise([-2, *islice(numbers, len(look.stops)), -1]))
+
+    return [list(map(at, line)) for line in looks]
