@@ -21,7 +21,7 @@ from bench.personal.shuffle import shuffled
 from burnish.errors import BurnishError
 from burnish.feedback.exchange import to_line
 from burnish.feedback.store import FeedbackStore
-from burnish.prompt.calibration import MIN_THRESHOLD
+from burnish.prompt.calibration import DEFAULT_CONFIDENCE
 from burnish.registry.model_choice import choose_model, current_model
 from burnish.system.home import home_folder
 from burnish_server.inference.engine import Engine
@@ -37,7 +37,6 @@ def run_collect(options):
     corpus = corpus_named(options.corpus)
     choose_model(options.model)
     os.environ["BURNISH_MODEL"] = options.model
-    os.environ["BURNISH_SHIPPED_ADAPTERS"] = "0"
     os.environ["BURNISH_CONTEXT"] = str(options.context)
     os.environ["BURNISH_THREADS"] = str(options.threads)
     totals = collect(corpus, options.records)
@@ -125,7 +124,7 @@ def parser():
     judging = commands.add_parser("judge", parents=[serving], help="compare with the first named")
     judging.add_argument("candidates", nargs="+", metavar="base|ADAPTER_ID|FOLDER")
     judging.add_argument("--places", type=int, default=1000)
-    judging.add_argument("--threshold", type=float, default=MIN_THRESHOLD)
+    judging.add_argument("--threshold", type=float, default=DEFAULT_CONFIDENCE)
     judging.add_argument("--cache", type=Path, help="default: HOME/judged")
     judging.add_argument("--json", action="store_true")
     judging.set_defaults(run=run_judge)

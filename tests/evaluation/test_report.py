@@ -44,7 +44,7 @@ def test_a_real_run_with_the_users_text_as_text_until_it_is_forgotten(burnish, p
     html = page("--samples", 3)
     assert verdict.replace("\n", " ") in unescape(html)
     titles = re.findall(r'aria-label="(\w+)', html)
-    assert " ".join(titles) == "Format Correctness Quality Weighted Length Entropy Supervised"
+    assert " ".join(titles) == "Correctness Quality Weighted Supervised"
     assert "samples = 2" in html
     assert "Characters saved" in html
     assert unescape(html).count(MARKUP) == 6

@@ -7,7 +7,9 @@ import pytest
 
 from burnish.feedback.refusals import DAYS, unwanted_kinds
 from burnish.feedback.store import FeedbackStore
+from burnish_trainer.data.hunks import Hunk
 from burnish_trainer.data.records import feedback_tasks
+from burnish_trainer.rewards.functions import line_qualities
 from tests.lsp.client import edit, span
 from tests.store.samples import add, burnish, everything_on_disk, record, stored
 
