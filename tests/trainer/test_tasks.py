@@ -71,15 +71,18 @@ def test_a_cluster_is_a_commit_or_a_sitting():
     assert [a == b for a, b in pairwise([first, *others])] == [True, False, False, True, False]
 
 
-def test_a_thousand_places_spread_over_commits_of_which_none_is_trained_on():
+@pytest.mark.parametrize(
+    ("size", "spread", "trained"), [(40, {25: 40}, 1800), (85, {50: 20}, 1700)]
+)
+def test_a_thousand_places_spread_over_commits_of_which_none_is_trained_on(size, spread, trained):
     chance = random.Random(0)
     tasks = [
-        task(f"{chance.random()}\n¦", str(chance.random()), id=n, cluster=str(n // 40))
+        task(f"{chance.random()}\n¦", str(chance.random()), id=n, cluster=str(n // size))
         for n in range(3400)
     ]
     parts = split(tasks, set())
-    assert Counter(Counter(it.cluster for it in parts.held_out).values()) == {25: 40}
-    assert ids(parts.train) == list(range(1800))
+    assert Counter(Counter(it.cluster for it in parts.held_out).values()) == spread
+    assert ids(parts.train) == list(range(trained))
 
 
 def numbered(count):

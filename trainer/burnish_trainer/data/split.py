@@ -14,6 +14,7 @@ _FULL_GATE = 1000
 _HELD_OUT_SHARE = 0.2
 # More lines of one commit or sitting say little more.
 _ENOUGH_OF_A_CLUSTER = 25
+_DOUBLINGS = 5
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,9 @@ class _Chooser:
             _FULL_GATE, max(MIN_HELD_OUT, round(size * _HELD_OUT_SHARE), size - _FULL_GATE)
         )
         taken: Counter[str] = Counter()
-        for pool, most in ((tasks[size // 2 :], _ENOUGH_OF_A_CLUSTER), (tasks, size)):
+        # With too few clusters, all of them give more. One that is far larger would decide alone.
+        rounds = [(tasks[size // 2 :], _ENOUGH_OF_A_CLUSTER * 2**n) for n in range(_DOUBLINGS)]
+        for pool, most in (*rounds, (tasks, size)):
             for task in reversed(pool):
                 if taken.total() < wanted and taken[task.cluster] < most and self._take(task):
                     taken[task.cluster] += 1
