@@ -29,11 +29,11 @@ _SHAPE_KEYS = {
 }
 _PROBE_ROWS = 512
 _PROBE_SECONDS = 0.5
-# What a token costs, in multiplications of one row by all the weights. Measured on a CPU.
+# What a token costs, in multiplications of one row by all the weights: rough, from CPU runs.
 _A_TOKEN_LEARNED = 3.2
-_A_TOKEN_SAMPLED = 4.0
-_A_PLACE_JUDGED = 250
-_A_PROBLEM_JUDGED = 900
+_A_TOKEN_SAMPLED = 1.0
+_A_PLACE_JUDGED = 450
+_A_PROBLEM_JUDGED = 400
 _LIBRARIES_BYTES = 1e9
 
 
