@@ -87,6 +87,11 @@ def test_a_weakness_that_the_user_kept_is_not_reinforced():
     assert earned(line, [4], quality=qualities[3]) < earned(line, []) < earned(line, [4])
 
 
+def test_names_from_a_star_import_in_the_window_are_no_weakness():
+    source = "from house import *\n\n\ndef read(text):\n    return ¦\n"
+    assert line_qualities(Hunk((task(source, "journal.read(text)"),)), 0)[5] == 1
+
+
 def test_where_the_window_is_too_broken_only_the_kept_text_is_judged():
     source = "x = = 1\n\n\ndef read(text):\n    return ¦\n"
     assert line_qualities(Hunk((task(source, "int(text)"),)), 0) == {5: 1}

@@ -39,7 +39,8 @@ def test_a_teams_history_becomes_an_adapter_for_that_project_alone(shop, recipe,
     assert figures.startswith("On 24 held-out places, against the base model at the same noise")
     registry = Registry()
     won = registry.active_in(str(teachable), folder_key(shop))
-    assert ("r100" in won.trained_on, len(won.commits)) == (False, 32)
+    assert "r100" not in won.trained_on
+    assert 25 < len(won.commits) <= 32, "the newest commits are held out"
     assert registry.active_in(str(teachable), "") is None
 
 

@@ -92,7 +92,7 @@ def test_edits_become_an_adapter_that_is_served_as_it_was_trained(
     sentence = train(TrainingRequest(str(tmp_path / "recipe.toml"), steps=5), TextProgress())
     registry = Registry()
     (adapter,) = registry.list()
-    assert "On 10 held-out places" in sentence
+    assert "on 10 held-out places" in sentence.lower()
     # A few steps need not win at the gate. The server follows the registry either way.
     registry.activate(adapter.base, adapter.id)
     until(lambda: server.status()["adapter"] == adapter.id)

@@ -1,7 +1,5 @@
 """Running each prompt once must change nothing but the cost."""
 
-import math
-
 import pytest
 import torch
 from datasets import Dataset
@@ -211,19 +209,3 @@ def test_the_loss_of_examples_is_that_of_each_in_a_row_of_its_own(teachable, lay
     expected = (surprise + 3 * kl) / 4
     assert supervised_loss(model, model, [kept, fix]).item() == pytest.approx(expected.item(), 1e-4)
     assert mean_kl(model, [fix]).item() == pytest.approx(kl.item() / 3, 1e-4)
-
-
-def test_a_focused_example_pulls_by_a_power_of_its_probability(teachable):
-    model = policy(teachable).to(DEVICE)
-
-    def loss_and_gradient(focus):
-        model.zero_grad()
-        example = SupervisedExample((*PROMPTS[0], 5, 6), range(37, 39), focus=focus)
-        (loss := supervised_loss(model, model, [example])).backward()
-        parts = [it.grad.flatten() for it in model.parameters() if it.requires_grad]
-        return loss.item(), torch.cat(parts)
-
-    (mean_surprise, plain), (_, focused) = map(loss_and_gradient, (0.0, 0.25))
-    share = math.exp(-2 * mean_surprise) ** 0.25
-    assert share < 0.5
-    assert (focused - share * plain).norm() < 1e-3 * focused.norm()

@@ -14,6 +14,7 @@ _TITLES = {
     TaskSet.WEAK: "Tasks that invite a weakness",
     TaskSet.EXAMS: "Fill-in tasks of the test split",
     TaskSet.WHOLE: "Whole functions",
+    TaskSet.FRESH: "Whole functions of the second test split",
     TaskSet.HUMANEVAL: "HumanEval",
     TaskSet.HUMANEVAL_HOLES: "One-line fill-in tasks in HumanEval",
     TaskSet.FEEDBACK: "Held-out feedback",

@@ -16,6 +16,7 @@ from burnish_trainer.rewards.keystrokes import keystrokes
 from burnish_trainer.sandbox import Program, Sandbox
 
 _NEAR_MISS = 0.25
+_STAR_IMPORT = re.compile(r"\bimport \*.*\n")
 _WORD_OR_MARK = re.compile(r"\w+|\S")
 
 
@@ -63,6 +64,8 @@ def line_qualities(hunk: Hunk, start: int) -> dict[int, float]:
 
     Where that much cannot be judged, each task's own text is. Lines that still cannot are left out.
     """
+    # Text that adds a star import is charged for every name that it brings. This one was there.
+    start = max((it.end() for it in _STAR_IMPORT.finditer(hunk.text, start)), default=start)
     last = hunk.tasks[-1].context
     window = replace(last, prefix=hunk.text[:start])
     return _by_line(Task("", window, hunk.text[start:])) or {
