@@ -83,10 +83,10 @@ def test_a_line_where_the_user_only_refused_is_not_taught_as_finished(policy, se
 
 def test_with_a_focus_a_surprise_pulls_less_unless_it_is_a_habit(policy, served):
     def loss(focus, habit=""):
-        kept = task("x = ¦\n", "zq.wv(7)", habit=habit)
+        kept = task("x = ¦\n", "oct(7)", habit=habit)
         (example,) = hunk_examples([kept], [], served.vocabulary, 512)
         recipe = GRPO.model_copy(update={"focus": focus})
         with torch.no_grad():
             return hunk_loss(policy, example, served.vocabulary, recipe, supervised=True).loss
 
-    assert 3 * loss(0.5) < loss(0) == loss(0.5, "zq.wv(")
+    assert 3 * loss(0.5) < loss(0) == loss(0.5, "oct(")

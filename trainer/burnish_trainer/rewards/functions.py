@@ -64,9 +64,9 @@ def line_qualities(hunk: Hunk, start: int) -> dict[int, float]:
 
     Where that much cannot be judged, each task's own text is. Lines that still cannot are left out.
     """
-    # Text that adds a star import is charged for every name that it brings. This one was there.
-    start = max((it.end() for it in _STAR_IMPORT.finditer(hunk.text, start)), default=start)
     last = hunk.tasks[-1].context
+    # Text that adds a star import is charged for every name that it brings. This one was there.
+    start = max((it.end() for it in _STAR_IMPORT.finditer(last.prefix, start)), default=start)
     window = replace(last, prefix=hunk.text[:start])
     return _by_line(Task("", window, hunk.text[start:])) or {
         number: quality for task in hunk.tasks for number, quality in _by_line(task).items()
