@@ -1,6 +1,6 @@
 """How many secrets are masked, and how much ordinary code is.
 
-python -m bench.secrets [SHAPES.toml ...] [--code FOLDER] [--show]
+python -m bench.masking [SHAPES.toml ...] [--code FOLDER] [--show]
 
 A file of shapes has `[[shape]]` tables with `code` and the `secret` in it. FOLDER holds code that
 has next to no secrets: by default the standard library, without its tests.
