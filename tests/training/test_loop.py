@@ -85,7 +85,7 @@ def test_edits_become_an_adapter_that_is_served_as_it_was_trained(
     text = source(99).replace("¦", HABIT)
     tokens = AutoTokenizer.from_pretrained(f16_model).encode(text, add_special_tokens=False)
     bare = served_log_probabilities(server, tokens)
-    (tmp_path / "recipe.toml").write_text("learning_rate = 5e-4\ngroups = 2\n")
+    (tmp_path / "recipe.toml").write_text("learning_rate = 5e-4\ngroups = 2\nsamples = 4\n")
     few = split(builtin_problems())[1][:10]
     monkeypatch.setattr("burnish_trainer.data.problems.split", lambda _: (few, few))
     monkeypatch.setattr("burnish_trainer.data.problems.held_out_problems", list)
