@@ -22,7 +22,7 @@ from burnish_trainer.data.tasks import Task
 _MIN_CONTEXT_TOKENS = 24
 _LINES_COMPARED = 40
 
-# A file, a line of it, and the line above.
+# A file, the line above, and the line itself.
 _Key = tuple[str, str, str]
 
 
