@@ -60,6 +60,13 @@ def make():
 async def tick(group):
     await group.pause()
     return group.start(tick(group))
+## endless-loop
+--
+def take(items, ready):
+    with ready:
+        while not items:
+            ready.wait()
+        return items.pop()
 ## predictable-token
 def choose_token(letters):
     return random.choices(letters, k=20)

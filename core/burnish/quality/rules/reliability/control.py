@@ -156,12 +156,13 @@ def _deciding_names(scope: Scope, test: ast.expr) -> set[str]:
 
 
 def _is_lent(scope: Scope, loop: ast.While, names: set[str]) -> bool:
-    """Whether a call in the loop may change a collection that the condition looks at."""
+    """Whether a call in the loop, or a thread that it waits for, may change a tested collection."""
     if isinstance(loop.test, ast.Compare) and not scope.tree.find(loop.test, ast.Call):
         return False
     calls = [call for call in calls_in(scope, loop) if not is_pure(call)]
     return any(
         not call.receiver
+        or call.method in {"wait", "sleep"}
         or {*names, "self"}.intersection(map(path_of, [call.receiver, *call.args]))
         for call in calls
     )
