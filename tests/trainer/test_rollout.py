@@ -1,5 +1,7 @@
 """A run's supervised examples, where a sample is broken off, and which prompts start alike."""
 
+from dataclasses import replace
+
 import pytest
 
 from burnish_server.inference.vocabulary import LlamaVocabulary
@@ -7,7 +9,7 @@ from burnish_trainer.data.prompts import prompt_for, prompts_for
 from burnish_trainer.evaluation.bodies import Body
 from burnish_trainer.recipe import load_recipe
 from burnish_trainer.rewards.functions import reward_tested_group
-from burnish_trainer.training.examples import example_for
+from burnish_trainer.training.examples import answer_tokens, example_for
 from burnish_trainer.training.reference_texts import reference_texts
 from burnish_trainer.training.rollout import _Attempt
 from tests.trainer.places import task
@@ -41,6 +43,17 @@ def test_of_a_problem_only_what_the_quality_reward_prefers_is_taught(vocabulary)
     assert text_at(found.targets, found, vocabulary) == b", timeout=9)."
     assert text_at(found.kl_at, found, vocabulary).endswith(b"return urlopen(urlread()\n")
     assert example(FILL_IN, vocabulary, WEIGHTS.model_copy(update={"quality": 0.0})) is None
+
+
+def test_a_whole_function_is_taught_past_its_blank_lines(vocabulary):
+    body = "first = items[0]\n\n    return sum(items, first)"
+    whole = replace(BLOCK, id="total:whole", tests="pass")
+    prompt = prompt_for(whole, vocabulary, None)
+    sample = Body(prompt, vocabulary)
+    for token in answer_tokens(whole, prompt, vocabulary, body):
+        sample.push(token)
+    assert sample.done
+    assert sample.fitted() == body
 
 
 def test_a_reference_text_covers_the_body_of_a_longer_function(vocabulary, tmp_path, monkeypatch):

@@ -43,6 +43,11 @@ class Sample:
         """Whether a line with something on it has been finished."""
         return "\n" in self.text.lstrip()
 
+    @property
+    def ending(self) -> str:
+        """Text that stops it, from a model that has not read the suffix."""
+        return "\n\n" if self.place.block_header else f"{self.place.after}\n"
+
     def allowed(self) -> list[int] | None:
         """The tokens that may come next, or None for any."""
         if owed := self._typed[len(self._written) :]:
@@ -72,10 +77,12 @@ class Sample:
         return fit_at(self.place, text if cut_at(self.place, text).done else text.rstrip())
 
 
-def tokens_for(prompt: Prompt, vocabulary: Vocabulary, text: str) -> list[int]:
+def tokens_for(
+    prompt: Prompt, vocabulary: Vocabulary, text: str, kind: type[Sample] = Sample
+) -> list[int]:
     """The tokens of the sample that inserts `text`, up to the one that stops it."""
-    sample = Sample(prompt, vocabulary)
-    ending = "\n\n" if sample.place.block_header else f"{sample.place.after}\n"
+    sample = kind(prompt, vocabulary)
+    ending = sample.ending
     if format_for(vocabulary).reads_suffix:
         # The model has read the suffix, so it ends with its own token where that begins.
         ending = prompt.context.suffix[: hidden_closers(prompt.context)]

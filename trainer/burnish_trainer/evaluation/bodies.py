@@ -26,6 +26,11 @@ class Body(Sample):
         super().__init__(prompt, vocabulary)
         self._limit = limit
 
+    @property
+    def ending(self) -> str:
+        """The start of the next function."""
+        return "\n\n\ndef"
+
     def _has_ended(self) -> bool:
         return body_end(self.text, self.place.before) is not None
 

@@ -4,10 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from burnish.prompt.build import Prompt
-from burnish.prompt.sample import tokens_for
+from burnish.prompt.sample import Sample, tokens_for
 from burnish.prompt.vocabulary import Vocabulary
 from burnish_server.inference.slots import shared_length
 from burnish_trainer.data.tasks import Task
+from burnish_trainer.evaluation.bodies import Body
 
 _KL_TOKENS_BEFORE = 10
 _KL_TOKENS_AFTER = 16
@@ -28,6 +29,11 @@ class SupervisedExample:
     weight: float = 1.0
 
 
+def answer_tokens(task: Task, prompt: Prompt, vocabulary: Vocabulary, text: str) -> list[int]:
+    """The tokens of the sample that gives this answer."""
+    return tokens_for(prompt, vocabulary, text, Body if task.is_whole else Sample)
+
+
 def example_for(
     task: Task, prompt: Prompt, vocabulary: Vocabulary, earned: Callable[[list[str]], list[float]]
 ) -> SupervisedExample | None:
@@ -42,7 +48,7 @@ def example_for(
     if low == high:
         return None
     ours, theirs = (
-        (*prompt.tokens, *tokens_for(prompt, vocabulary, text)) for text in (better, worse)
+        (*prompt.tokens, *answer_tokens(task, prompt, vocabulary, text)) for text in (better, worse)
     )
     start = shared_length(ours, theirs)
     # One token more teaches where the fix ends.

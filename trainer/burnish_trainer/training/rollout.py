@@ -8,7 +8,7 @@ from statistics import fmean
 from typing import Any
 
 from burnish.prompt.build import Prompt
-from burnish.prompt.sample import Sample, tokens_for
+from burnish.prompt.sample import Sample
 from burnish.prompt.vocabulary import Vocabulary
 from burnish_trainer.data.hunk_examples import HunkExample
 from burnish_trainer.data.prompts import prompts_for
@@ -18,7 +18,7 @@ from burnish_trainer.kinds.kind import Item
 from burnish_trainer.recipe import Recipe
 from burnish_trainer.rewards.functions import Rewards, passes, reward_tested_group
 from burnish_trainer.sandbox import Sandbox
-from burnish_trainer.training.examples import SupervisedExample, example_for
+from burnish_trainer.training.examples import SupervisedExample, answer_tokens, example_for
 from burnish_trainer.training.sampling import sample_groups
 
 # A batch takes as long as its longest sample, and one that runs on is seldom right.
@@ -94,7 +94,8 @@ class Rollout:
         texts, rows = [sample.fitted() for sample in samples], [s.tokens for s in samples]
         adds = self.recipe.add_kept == "always" and task.kept not in texts
         if adds:
-            texts[-1], rows[-1] = task.kept, tokens_for(prompt, self.vocabulary, task.kept)
+            texts[-1] = task.kept
+            rows[-1] = answer_tokens(task, prompt, self.vocabulary, task.kept)
         return _Group(rows, self._rewards(task, texts), adds)
 
     def _rewards(self, task: Task, texts: list[str]) -> list[Rewards]:
