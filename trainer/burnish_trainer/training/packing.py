@@ -17,12 +17,13 @@ def completion_log_probabilities(
         (tuple(tokens[:-width][real[:-width]].tolist()), tokens[-width:][real[-width:]].tolist())
         for tokens, real in zip(ids.cpu(), mask.cpu().bool(), strict=True)
     ]
-    prompts = dict.fromkeys(prompt for prompt, completion in rows if completion)
-    ends = {prompt: tree.add_prompt(prompt) for prompt in prompts}
+    ends: dict[tuple[int, ...], Node] = {}
     # For each completion token, the number of the node whose distribution it was drawn from.
     numbers: dict[Node, int] = {}
     sources = torch.zeros(len(ids), width, dtype=torch.long)
     for source, (prompt, completion) in zip(sources, rows, strict=True):
+        if completion and prompt not in ends:
+            ends[prompt] = tree.add_prompt(prompt)
         path = [ends[prompt]] if completion else []
         for token in completion[:-1]:
             path.append(tree.add_token(path[-1], token))

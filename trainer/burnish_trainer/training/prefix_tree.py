@@ -6,7 +6,8 @@ has the values, and the gradients, that it would have in a row of its own.
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from itertools import groupby
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -95,25 +96,42 @@ class PrefixTree:
 
     def run(self, model: torch.nn.Module, wanted: Sequence[Node], *, goes_on: bool) -> torch.Tensor:
         """The logits after each wanted node. `goes_on` keeps the cache for another run."""
+        if not (goes_on or self._read) and next(model.parameters()).is_cpu:
+            return self._row_by_row(model, wanted)
         first, self._read = self._read, max(len(row.tokens) for row in self._rows)
         for row in self._rows:
             for _ in range(self._read - len(row.tokens)):
                 row.append(_ROOT, 0)
-        device = next(model.parameters()).device
-        rows, columns = torch.tensor(wanted, device=device).T
-        masks = np.stack([row.mask(first) for row in self._rows])
-        # Logits are as wide as the vocabulary, so only the wanted nodes go through the last layer.
-        head = getattr(model, "module", model).get_output_embeddings()
-        with head.register_forward_pre_hook(lambda _, states: states[0][rows, columns - first]):
-            output = model(
-                input_ids=torch.tensor([row.tokens[first:] for row in self._rows], device=device),
-                position_ids=torch.tensor(
-                    [row.depths[first:] for row in self._rows], device=device
-                ),
-                attention_mask=torch.from_numpy(masks)[:, None].to(device),
-                cache=self._cache,
-                use_cache=goes_on,
-            )
+        output = _forward(model, self._rows, first, wanted, cache=self._cache, use_cache=goes_on)
         self._cache = output.cache if goes_on else None
         logits: torch.Tensor = output.logits
         return logits
+
+    def _row_by_row(self, model: torch.nn.Module, wanted: Sequence[Node]) -> torch.Tensor:
+        """A CPU gains nothing from a batch of long rows, and would pay for its padding."""
+        order = sorted(range(len(wanted)), key=wanted.__getitem__)
+        logits = [
+            _forward(
+                model, [self._rows[row]], 0, [Node(0, it.column) for it in nodes], use_cache=False
+            ).logits
+            for row, nodes in groupby(sorted(wanted), key=lambda it: it.row)
+        ]
+        return torch.cat(logits).index_select(0, torch.tensor(order).argsort())
+
+
+def _forward(
+    model: Any, rows: Sequence[_BatchRow], first: int, wanted: Sequence[Node], **options: Any
+) -> Any:
+    """The model's output for rows of one length, from the column `first` on."""
+    device = next(model.parameters()).device
+    numbers, columns = torch.tensor(wanted, device=device).T
+    masks = np.stack([row.mask(first) for row in rows])
+    # Logits are as wide as the vocabulary, so only the wanted nodes go through the last layer.
+    head = getattr(model, "module", model).get_output_embeddings()
+    with head.register_forward_pre_hook(lambda _, states: states[0][numbers, columns - first]):
+        return model(
+            input_ids=torch.tensor([row.tokens[first:] for row in rows], device=device),
+            position_ids=torch.tensor([row.depths[first:] for row in rows], device=device),
+            attention_mask=torch.from_numpy(masks)[:, None].to(device),
+            **options,
+        )
