@@ -97,7 +97,7 @@ class _LineChoice:
 
     def _gives_away(self, texts: Sequence[str], number: int) -> bool:
         above = "".join(f"{text}\n" for text in texts[max(1, number - _LINES_COMPARED) : number])
-        return bool(self._held_out.alike(Task("", Context("", above, ""), texts[number])))
+        return bool(self._held_out.like_text(Context("", above, ""), texts[number]))
 
 
 def _keys_of(task: Task) -> Iterator[_Key]:

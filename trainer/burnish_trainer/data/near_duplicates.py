@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from rapidfuzz import fuzz, process
 
+from burnish.prompt.context import Context
 from burnish_trainer.data.tasks import Task
 
 _SURROUNDINGS = 200
@@ -18,16 +19,20 @@ class NearDuplicates:
     """
 
     def __init__(self, tasks: Sequence[Task]) -> None:
-        entries = [(task.id, *line) for task in tasks for line in _lines(task)]
+        entries = [(task.id, *line) for task in tasks for line in _lines(task.context, task.kept)]
         self._owners = [id_ for id_, _, _ in entries]
         self._above = [above for _, above, _ in entries]
         self._lines = [line for _, _, line in entries]
 
     def alike(self, task: Task) -> set[str]:
         """The ids of the tasks that are like this one."""
+        return self.like_text(task.context, task.kept)
+
+    def like_text(self, context: Context, text: str) -> set[str]:
+        """The ids of the tasks that are like writing this text there."""
         return {
             self._owners[at]
-            for above, line in _lines(task)
+            for above, line in _lines(context, text)
             for _, _, at in process.extract(
                 line, self._lines, scorer=fuzz.ratio, score_cutoff=_ALIKE_PERCENT, limit=None
             )
@@ -35,11 +40,11 @@ class NearDuplicates:
         }
 
 
-def _lines(task: Task) -> list[tuple[str, str]]:
-    """Each line that the task writes, after the text above it. Spacing is left out."""
-    above, _, typed = task.context.prefix[-20 * _SURROUNDINGS :].rpartition("\n")
+def _lines(context: Context, text: str) -> list[tuple[str, str]]:
+    """Each line that the text is on, after the text above it. Spacing is left out."""
+    above, _, typed = context.prefix[-20 * _SURROUNDINGS :].rpartition("\n")
     above = "".join(above.split())[-_SURROUNDINGS:]
-    written = typed + task.kept + task.context.suffix[:_SURROUNDINGS].partition("\n")[0]
+    written = typed + text + context.suffix[:_SURROUNDINGS].partition("\n")[0]
     lines = []
     for line in ["".join(line.split()) for line in written.split("\n") if line.strip()] or [""]:
         lines.append((above, line))
