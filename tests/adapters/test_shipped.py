@@ -7,7 +7,8 @@ import pytest
 from safetensors.numpy import load_file
 
 from burnish.errors import BurnishError
-from burnish.registry.adapters import Registry, shipped_for
+from burnish.registry.adapter_folder import shipped_for
+from burnish.registry.adapters import Registry
 from burnish_server.inference.engine import Engine
 from burnish_server.models.choice import resolve_model
 from burnish_trainer.data.problem_tasks import problem_split

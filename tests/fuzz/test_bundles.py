@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from safetensors.numpy import save_file
 
 from burnish.errors import BurnishError
-from burnish.registry.adapters import Adapter
+from burnish.registry.adapter_folder import Adapter
 from burnish_trainer.adapters.bundle import unpack_bundle, write_bundle
 from tests.fuzz.damage import altered, briefly, spliced
 

@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from burnish.errors import BurnishError
 from burnish.reading import read_file
-from burnish.registry.adapters import Kind
+from burnish.registry.adapter_folder import Kind
 from burnish.spelling import did_you_mean
 from burnish.validation import faults
 

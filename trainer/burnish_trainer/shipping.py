@@ -16,7 +16,8 @@ import typer
 from safetensors.numpy import save_file
 
 from burnish.errors import BurnishError
-from burnish.registry.adapters import Adapter, Registry
+from burnish.registry.adapter_folder import Adapter
+from burnish.registry.adapters import Registry
 from burnish.registry.shipped import PACKAGED, PREFIX
 from burnish_server.convert.tensors import read_tensors
 from burnish_server.models.choice import resolve_model

@@ -10,7 +10,8 @@ import typer
 from burnish.commands.printing import JsonFlag, local_time, say, say_json
 from burnish.errors import BurnishError
 from burnish.registry.activations import choice_in
-from burnish.registry.adapters import Adapter, Registry, records_among
+from burnish.registry.adapter_folder import Adapter, records_among
+from burnish.registry.adapters import Registry
 from burnish.registry.model_choice import current_model
 from burnish.registry.scope import NO_PROJECT, folder_key, projects_in_words
 from burnish.wording import counted

@@ -56,7 +56,7 @@ def standing(changes: Iterable[Activation], base: str, shipped: str | None) -> l
     return stack
 
 
-def by_project(stack: Iterable[Activation]) -> dict[str | None, str | None]:
+def in_force(stack: Iterable[Activation]) -> dict[str | None, str | None]:
     """The latest choice for each project that has its own, and under None that for all others."""
     chosen: dict[str | None, str | None] = {}
     for choice in stack:
@@ -68,12 +68,12 @@ def by_project(stack: Iterable[Activation]) -> dict[str | None, str | None]:
 
 
 def choice_in(project: str | None, served: dict[str | None, str | None]) -> str | None:
-    """What `by_project` gives to a project."""
+    """What `in_force` gives to a project."""
     return served[project if project in served else None]
 
 
 def projects_with(id_: str, served: dict[str | None, str | None]) -> list[str] | None:
-    """Those to which `by_project` gives an adapter. None if it is that of all others."""
+    """Those to which `in_force` gives an adapter. None if it is that of all others."""
     if served[None] == id_:
         return None
     return sorted(where for where, its in served.items() if where is not None and its == id_)

@@ -6,7 +6,8 @@ from datetime import date
 from pathlib import Path
 
 from burnish.errors import BurnishError
-from burnish.registry.adapters import Registry, shipped_for
+from burnish.registry.adapter_folder import shipped_for
+from burnish.registry.adapters import Registry
 from burnish.registry.endpoint_name import EndpointName, is_endpoint, parse_endpoint
 from burnish.registry.model_catalogue import CATALOGUE, FALLBACK, model_for, too_large_to_train
 from burnish.registry.model_choice import AUTO, read_choice, requested_model, write_choice

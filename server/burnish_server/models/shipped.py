@@ -6,7 +6,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from burnish.errors import BurnishError
-from burnish.registry.adapters import Adapter, shipped_for, write_checksum
+from burnish.registry.adapter_folder import Adapter, shipped_for, write_checksum
 from burnish_server.models.progress import Reporter
 
 

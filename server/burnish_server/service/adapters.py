@@ -4,7 +4,8 @@ import time
 from collections.abc import Callable
 
 from burnish.errors import BurnishError
-from burnish.registry.adapters import Adapter, Registry
+from burnish.registry.adapter_folder import Adapter
+from burnish.registry.adapters import Registry
 from burnish_server.models.choice import Model
 from burnish_server.models.shipped import convert_shipped
 from burnish_server.service.status import StatusBoard

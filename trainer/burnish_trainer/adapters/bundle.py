@@ -17,7 +17,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save_file
 
 from burnish.errors import BurnishError
-from burnish.registry.adapters import Adapter, Kind
+from burnish.registry.adapter_folder import Adapter, Kind
 from burnish.system.atomic import replacing
 from burnish_server.convert.tensors import Weights, read_tensors
 from burnish_trainer.adapters.export import CONFIG, WEIGHTS

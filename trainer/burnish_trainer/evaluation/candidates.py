@@ -10,7 +10,8 @@ from safetensors import SafetensorError
 
 from burnish.errors import BurnishError
 from burnish.prompt.calibration import MIN_THRESHOLD
-from burnish.registry.adapters import Adapter, Registry
+from burnish.registry.adapter_folder import Adapter
+from burnish.registry.adapters import Registry
 from burnish.registry.model_choice import current_model
 from burnish_server.models.choice import Model, resolve_model
 from burnish_server.models.progress import TerminalReporter

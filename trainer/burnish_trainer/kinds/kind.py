@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from burnish.prompt.vocabulary import Vocabulary
-from burnish.registry.adapters import Adapter, Registry
+from burnish.registry.adapter_folder import Adapter
+from burnish.registry.adapters import Registry
 from burnish_server.models.choice import Model
 from burnish_trainer.data.hunk_examples import HunkExample
 from burnish_trainer.data.split import Split

@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from burnish.errors import BurnishError
 from burnish.prompt.vocabulary import Vocabulary
-from burnish.registry.adapters import Adapter, Registry, records_among
+from burnish.registry.adapter_folder import Adapter, records_among
+from burnish.registry.adapters import Registry
 from burnish_trainer.data.hunk_examples import hunk_examples
 from burnish_trainer.data.problem_tasks import sandbox_if_safe
 from burnish_trainer.data.prompts import record_budget

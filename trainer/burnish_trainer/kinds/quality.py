@@ -5,7 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from burnish.prompt.vocabulary import Vocabulary
-from burnish.registry.adapters import Adapter, Registry
+from burnish.registry.adapter_folder import Adapter
+from burnish.registry.adapters import Registry
 from burnish.registry.scope import NO_PROJECT
 from burnish_trainer.data import problems
 from burnish_trainer.data.problem_tasks import (

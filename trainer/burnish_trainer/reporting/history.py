@@ -10,7 +10,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from burnish.errors import BurnishError
-from burnish.registry.adapters import Adapter, Registry
+from burnish.registry.adapter_folder import Adapter
+from burnish.registry.adapters import Registry
 from burnish.system.home import home_folder
 from burnish_trainer.evaluation.candidates import BASE, CandidateModel, registered
 from burnish_trainer.evaluation.evaluator import Evaluator

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from html import escape
 from importlib.resources import files
 
-from burnish.registry.adapters import Adapter
+from burnish.registry.adapter_folder import Adapter
 from burnish.reports.page_head import PAGE_HEAD
 from burnish.wording import counted
 from burnish_trainer.evaluation.measurements import Measurement, Row

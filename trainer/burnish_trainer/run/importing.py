@@ -5,7 +5,8 @@ import tempfile
 from pathlib import Path
 
 from burnish.errors import BurnishError
-from burnish.registry.adapters import Adapter, Registry, is_own_id
+from burnish.registry.adapter_folder import Adapter, is_own_id
+from burnish.registry.adapters import Registry
 from burnish.registry.model_choice import current_model
 from burnish.registry.runs import training_lock
 from burnish.system.home import home_folder

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from burnish.errors import BurnishError
 from burnish.feedback.store import FeedbackStore
-from burnish.registry.adapters import Adapter, Registry
+from burnish.registry.adapter_folder import Adapter
+from burnish.registry.adapters import Registry
 from burnish.registry.model_choice import current_model
 from burnish.registry.runs import Outcome, RunResult, save_failure, save_result, training_lock
 from burnish_server.inference.vocabulary import LlamaVocabulary

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from burnish.registry.adapters import Adapter, Registry, new_id
+from burnish.registry.adapter_folder import Adapter, new_id
+from burnish.registry.adapters import Registry
 from burnish_server.models.choice import Model
 from burnish_trainer.adapters.export import export
 from burnish_trainer.data.records import NEWEST_USED, feedback_tasks
