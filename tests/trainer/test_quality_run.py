@@ -1,7 +1,7 @@
 """The tasks, rewards and gate of a quality run."""
 
 import json
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from itertools import pairwise
 
 import pytest
@@ -47,6 +47,19 @@ def test_leaving_the_hard_part_out_earns_less_than_a_whole_attempt_with_a_findin
     assert stub.quality == stub.correctness, "the stub is clean"
     assert attempts[1].quality < attempts[1].correctness
     assert all(stub.total(RECIPE.rewards) < it.total(RECIPE.rewards) for it in attempts)
+
+
+def test_of_failing_whole_functions_a_clean_attempt_earns_most_and_a_stub_least():
+    source, kept = "def join(chunks):\n    ¦\n", 'return b"".join(map(bytes, chunks))'
+    whole = replace(task(source, kept, tests="assert False"), id="join:whole")
+    texts = [
+        'return "".join(map(str, chunks))',
+        'return "".join(map(eval, chunks))',
+        "return chunks",
+    ]
+    clean, weak, stub = reward_tested_group(whole, texts, [0.0] * 3)
+    assert clean.quality > 3 * clean.correctness
+    assert clean.total(RECIPE.rewards) > weak.total(RECIPE.rewards) > stub.total(RECIPE.rewards)
 
 
 def test_a_failure_of_the_harness_is_not_judged():

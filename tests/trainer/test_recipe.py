@@ -63,6 +63,13 @@ def test_each_qwen_size_has_its_own_quality_recipe(size):
     assert load_recipe("quality", "smollm2-135m") == usual
 
 
+def test_a_file_changes_the_recipe_of_the_model_in_use(tmp_path):
+    (file := tmp_path / "mine.toml").write_text('tasks = "problems"\nseed = 1')
+    its = load_recipe(str(file), "smollm2-360m")
+    assert (its.whole, its.scale_rewards, its.seed) == (True, False, 1)
+    assert not load_recipe(str(file), "smollm2-135m").whole
+
+
 def test_an_unknown_name_gets_the_nearest():
     with pytest.raises(BurnishError, match="Did you mean 'personal'"):
         load_recipe("personel")

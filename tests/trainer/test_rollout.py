@@ -9,7 +9,7 @@ from burnish_trainer.data.prompts import prompt_for, prompts_for
 from burnish_trainer.evaluation.bodies import Body
 from burnish_trainer.recipe import load_recipe
 from burnish_trainer.rewards.functions import reward_tested_group
-from burnish_trainer.training.examples import answer_tokens, example_for
+from burnish_trainer.training.examples import example_for
 from burnish_trainer.training.reference_texts import reference_texts
 from burnish_trainer.training.rollout import _Attempt
 from tests.trainer.places import task
@@ -47,11 +47,11 @@ def test_of_a_problem_only_what_the_quality_reward_prefers_is_taught(vocabulary)
 
 def test_a_whole_function_is_taught_past_its_blank_lines(vocabulary):
     body = "first = items[0]\n\n    return sum(items, first)"
-    whole = replace(BLOCK, id="total:whole", tests="pass")
-    prompt = prompt_for(whole, vocabulary, None)
-    sample = Body(prompt, vocabulary)
-    for token in answer_tokens(whole, prompt, vocabulary, body):
-        sample.push(token)
+    whole = replace(BLOCK, id="total:whole", tests="pass", kept=body)
+    found = example(whole, vocabulary)
+    sample = Body(prompt_for(whole, vocabulary, None), vocabulary)
+    for index in found.targets:
+        sample.push(found.tokens[index])
     assert sample.done
     assert sample.fitted() == body
 

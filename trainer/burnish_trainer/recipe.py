@@ -50,6 +50,7 @@ class Recipe(_Table):
     rank: int = Field(8, ge=1, le=256)
     samples: int = Field(4, ge=2, le=256)
     temperature: float = Field(0.8, ge=0.01)
+    scale_rewards: bool = True
     updates: int = Field(1, ge=1, le=16)
     clip_low: float = Field(0.2, gt=0, lt=1)
     clip_high: float = Field(0.28, gt=0)

@@ -91,11 +91,7 @@ def reward_tested_group(
 ) -> list[Rewards]:
     """The rewards where tests say what is right. A near miss ranks above a wild one."""
     return [
-        _rewards(
-            _format(text, verdict),
-            None if right is None else max(right, _NEAR_MISS * _nearness(text, task)),
-            verdict,
-        )
+        _rewards(task, text, verdict, right)
         for text, verdict, right in zip(texts, judge(task, texts), passed, strict=True)
     ]
 
@@ -118,12 +114,17 @@ def _effort(text: str, task: Task) -> float:
     return min(1.0, len(_WORD_OR_MARK.findall(text)) / max(1, shortest))
 
 
-def _rewards(form: float | None, correctness: float | None, verdict: Verdict) -> Rewards:
-    """Quality counts only in proportion to correctness, or doing nothing would win."""
-    quality = quality_of(verdict)
-    if quality is None or correctness is None:
-        return Rewards(form, correctness, None)
-    return Rewards(form, correctness, quality * correctness)
+def _rewards(task: Task, text: str, verdict: Verdict, passed: float | None) -> Rewards:
+    """Quality counts only in proportion to correctness, or doing nothing would win.
+
+    Most whole functions fail, and their findings would count for little. There effort will do.
+    """
+    form, quality = _format(text, verdict), quality_of(verdict)
+    if passed is None:
+        return Rewards(form, None, None)
+    correctness = max(passed, _NEAR_MISS * _nearness(text, task))
+    share = max(correctness, _effort(text, task)) if task.is_whole else correctness
+    return Rewards(form, correctness, None if quality is None else quality * share)
 
 
 def closeness(text: str, kept: str) -> float:

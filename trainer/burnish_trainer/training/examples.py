@@ -37,9 +37,19 @@ def answer_tokens(task: Task, prompt: Prompt, vocabulary: Vocabulary, text: str)
 def example_for(
     task: Task, prompt: Prompt, vocabulary: Vocabulary, earned: Callable[[list[str]], list[float]]
 ) -> SupervisedExample | None:
-    """Of a problem's two answers only the fix is taught. The code around it gets a KL penalty.
+    """A whole function is taught whole: its fix alone is lost on a model that starts otherwise."""
+    if not task.is_whole:
+        return _fix_example(task, prompt, vocabulary, earned)
+    tokens = (*prompt.tokens, *answer_tokens(task, prompt, vocabulary, task.kept))
+    return SupervisedExample(tokens, range(len(prompt.tokens), len(tokens)))
 
-    Taught whole solutions, a small model takes on their author's style. Taught bare fixes, it adds
+
+def _fix_example(
+    task: Task, prompt: Prompt, vocabulary: Vocabulary, earned: Callable[[list[str]], list[float]]
+) -> SupervisedExample | None:
+    """Of a gap's two answers only the fix is taught. The code around it gets a KL penalty.
+
+    Taught whole answers, a small model takes on their author's style. Taught bare fixes, it adds
     them everywhere. Either way it passes fewer tests.
     """
     if not task.rejected:

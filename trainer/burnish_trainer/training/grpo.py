@@ -19,13 +19,11 @@ from trl import GRPOConfig, GRPOTrainer
 
 from burnish.errors import BurnishError
 from burnish_trainer.recipe import Recipe
-from burnish_trainer.training.hardware import (
-    Hardware,
-)
+from burnish_trainer.training.hardware import Hardware
 from burnish_trainer.training.packing import completion_log_probabilities
 
-# In standard deviations of a group: advantages this close differ by rounding alone.
-_NO_SPREAD = 0.01
+# Advantages this close differ by rounding or, if they are not scaled, by wording alone.
+_NO_SPREAD = 0.15
 
 
 class SharedPromptTrainer(GRPOTrainer):
@@ -128,6 +126,7 @@ def grpo_config(recipe: Recipe, hardware: Hardware, steps: int, folder: Path) ->
         epsilon=recipe.clip_low,
         epsilon_high=recipe.clip_high,
         beta=0.0,
+        scale_rewards="group" if recipe.scale_rewards else "none",
         num_iterations=recipe.updates,
         num_generations=recipe.samples,
         per_device_train_batch_size=recipe.samples * hardware.groups,

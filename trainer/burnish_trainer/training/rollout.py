@@ -85,9 +85,8 @@ class Rollout:
         return tasks, prompts_for(tasks, self.vocabulary, self.recipe.prompt_tokens)
 
     def _attempts(self, task: Task, prompt: Prompt) -> list[Sample]:
-        longest = max(len(self.vocabulary.encode(text)) for text in task.answers) + _SPARE_TOKENS
-        # A whole function has many right forms, and some are longer than the known ones.
-        attempt, limit = (Body, 2 * longest) if task.is_whole else (_Attempt, longest)
+        limit = max(len(self.vocabulary.encode(text)) for text in task.answers) + _SPARE_TOKENS
+        attempt = Body if task.is_whole else _Attempt
         return [attempt(prompt, self.vocabulary, limit) for _ in range(self.recipe.samples)]
 
     def _judged(self, task: Task, prompt: Prompt, samples: list[Sample]) -> _Group:
