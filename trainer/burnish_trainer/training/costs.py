@@ -4,7 +4,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from statistics import fmean
+from statistics import fmean, geometric_mean
 from types import SimpleNamespace
 
 import torch
@@ -13,7 +13,6 @@ from burnish_server.inference.model import LoadedModel
 from burnish_trainer.recipe import Recipe
 from burnish_trainer.training.hardware import (
     USUAL_SAMPLE_TOKENS,
-    Hardware,
     bytes_needed,
     choose_hardware,
     parameters,
@@ -34,6 +33,8 @@ _A_TOKEN_LEARNED = 3.2
 _A_TOKEN_SAMPLED = 1.0
 _A_PLACE_JUDGED = 450
 _A_PROBLEM_JUDGED = 400
+# Of the reference texts in a step.
+_TOKENS_HELD = 250
 _LIBRARIES_BYTES = 1e9
 
 
@@ -51,14 +52,25 @@ def estimate(recipe: Recipe, gguf: Path, lengths: Sequence[int], held_out: int) 
     """`lengths` are the tokens of each hunk, or of each problem's prompt."""
     shape = _shape_of(gguf)
     hardware = choose_hardware(recipe, shape, max(lengths))
-    a_row = parameters(shape) / _weights_a_second(shape, hardware) / 60
+    a_row = {
+        dtype: parameters(shape) / _weights_a_second(shape, hardware.device, dtype) / 60
+        for dtype in {"float32", hardware.dtype}
+    }
+    steps = steps_for(recipe, len(lengths), hardware.groups)
+    trained = steps * _rows_a_step(recipe, fmean(lengths), hardware.groups)
+    judged = held_out * (_A_PROBLEM_JUDGED if recipe.tasks == "problems" else _A_PLACE_JUDGED)
+    memory = bytes_needed(recipe, shape, max(lengths), hardware) + _LIBRARIES_BYTES
+    # bfloat16 speeds up only a part of each step, and nothing in the gate's engine.
+    training = trained * geometric_mean(a_row.values())
+    return Cost(hardware.device, training, judged * a_row["float32"], memory / 1e9)
+
+
+def _rows_a_step(recipe: Recipe, length: float, groups: int) -> float:
     is_sampled = recipe.tasks == "problems"
     sampled = is_sampled * (1 - recipe.imitate) * recipe.samples * USUAL_SAMPLE_TOKENS
-    an_item = (fmean(lengths) + sampled) * _A_TOKEN_LEARNED + sampled * _A_TOKEN_SAMPLED
-    items = steps_for(recipe, len(lengths), hardware.groups) * hardware.groups
-    judged = held_out * (_A_PROBLEM_JUDGED if is_sampled else _A_PLACE_JUDGED)
-    memory = bytes_needed(recipe, shape, max(lengths), hardware) + _LIBRARIES_BYTES
-    return Cost(hardware.device, items * an_item * a_row, judged * a_row, memory / 1e9)
+    taught = is_sampled * recipe.imitate * USUAL_SAMPLE_TOKENS
+    learned = groups * (length + sampled + taught) + bool(recipe.hold) * _TOKENS_HELD
+    return learned * _A_TOKEN_LEARNED + groups * sampled * _A_TOKEN_SAMPLED
 
 
 def _shape_of(gguf: Path) -> SimpleNamespace:
@@ -69,9 +81,9 @@ def _shape_of(gguf: Path) -> SimpleNamespace:
         return SimpleNamespace(**sizes, vocab_size=model.token_count, tie_word_embeddings=True)
 
 
-def _weights_a_second(shape: SimpleNamespace, hardware: Hardware) -> float:
+def _weights_a_second(shape: SimpleNamespace, device: str, dtype: str) -> float:
     """How fast rows are multiplied by one of the model's matrices."""
-    options = {"device": hardware.device, "dtype": getattr(torch, hardware.dtype)}
+    options = {"device": device, "dtype": getattr(torch, dtype)}
     rows = torch.ones(_PROBE_ROWS, shape.hidden_size, **options)
     matrix = torch.ones(shape.intermediate_size, shape.hidden_size, **options)
     (rows @ matrix.T)[0, 0].item()
