@@ -150,9 +150,7 @@ class ModelState:
         before, self._last_ready = self._last_ready, self.status
         earlier, adapter = (adapter_for(it, self._present_file()) for it in (before, self.status))
         if adapter and before["model"] == self.status["model"] and earlier != adapter:
-            from burnish.registry.adapter_folder import (
-                Registry,  # slow to import, and seldom needed
-            )
+            from burnish.registry.adapters import Registry  # slow to import, and seldom needed
 
             verdict = ""
             with suppress(BurnishError):
