@@ -61,6 +61,10 @@ async def tick(group):
     await group.pause()
     return group.start(tick(group))
 ## endless-loop
+def idle(ready):
+    done = False
+    while not done:
+        ready.wait()
 --
 def take(items, ready):
     with ready:

@@ -160,9 +160,11 @@ def _is_lent(scope: Scope, loop: ast.While, names: set[str]) -> bool:
     if isinstance(loop.test, ast.Compare) and not scope.tree.find(loop.test, ast.Call):
         return False
     calls = [call for call in calls_in(scope, loop) if not is_pure(call)]
+    values = map(scope.follow, scope.tree.find(loop.test, ast.Name))
+    may_be_shared = not all(isinstance(value, ast.Constant) for value in values)
     return any(
         not call.receiver
-        or call.method in {"wait", "sleep"}
+        or (may_be_shared and call.method in {"wait", "sleep"})
         or {*names, "self"}.intersection(map(path_of, [call.receiver, *call.args]))
         for call in calls
     )
