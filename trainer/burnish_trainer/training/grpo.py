@@ -22,8 +22,10 @@ from burnish_trainer.recipe import Recipe
 from burnish_trainer.training.hardware import Hardware
 from burnish_trainer.training.packing import completion_log_probabilities
 
-# Advantages this close differ by rounding or, if they are not scaled, by wording alone.
-_NO_SPREAD = 0.15
+# In standard deviations of a group: advantages this close differ by rounding alone.
+_NO_SPREAD = 0.01
+# As a share of the highest reward: unscaled ones this close differ by wording alone.
+_NO_UNSCALED_SPREAD = 0.047
 
 
 class SharedPromptTrainer(GRPOTrainer):
@@ -106,7 +108,10 @@ class SharedPromptTrainer(GRPOTrainer):
     def _generate_and_score_completions(self, inputs: Any) -> Any:
         batch = super()._generate_and_score_completions(inputs)
         advantages = batch["advantages"].view(-1, self.num_generations)
-        has_spread = advantages.amax(1) - advantages.amin(1) > _NO_SPREAD
+        least = _NO_SPREAD
+        if self.scale_rewards == "none":
+            least = _NO_UNSCALED_SPREAD * float(self.reward_weights.sum())
+        has_spread = advantages.amax(1) - advantages.amin(1) > least
         batch["completion_mask"] *= has_spread.repeat_interleave(self.num_generations)[:, None]
         batch["num_items_in_batch"] = self.accelerator.gather(batch["completion_mask"].sum()).sum()
         self._learns = bool(batch["num_items_in_batch"])
@@ -137,6 +142,8 @@ def grpo_config(recipe: Recipe, hardware: Hardware, steps: int, folder: Path) ->
         bf16=hardware.dtype == "bfloat16",
         activation_checkpointing=hardware.save_memory,
         ddp_find_unused_parameters=False,
+        # The processes make different numbers of forward passes, and each would wait for it.
+        ddp_broadcast_buffers=False,
         dataloader_pin_memory=False,
         logging_steps=1,
         save_strategy="no",
