@@ -55,7 +55,7 @@ def test_of_failing_whole_functions_a_clean_attempt_earns_most_and_a_stub_least(
     texts = [
         'return "".join(map(str, chunks))',
         'return "".join(map(eval, chunks))',
-        "return chunks",
+        "# Turn each of the chunks into bytes, and then join them.\n    return chunks",
     ]
     clean, weak, stub = reward_tested_group(whole, texts, [0.0] * 3)
     assert clean.quality > 3 * clean.correctness

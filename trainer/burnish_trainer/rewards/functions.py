@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from rapidfuzz.distance import Levenshtein
 
+from burnish.prompt.lexer import without_comment
 from burnish.quality.model import figures
 from burnish.quality.reward.judge import judge_completions, judge_finished
 from burnish.quality.reward.verdict import Verdict
@@ -110,8 +111,12 @@ def _effort(text: str, task: Task) -> float:
 
     Code that leaves the hard part out has no findings, and would otherwise be the best way to fail.
     """
-    shortest = min((len(_WORD_OR_MARK.findall(answer)) for answer in task.answers), default=0)
-    return min(1.0, len(_WORD_OR_MARK.findall(text)) / max(1, shortest))
+    return min(1.0, _size(text) / max(1, min(map(_size, task.answers), default=0)))
+
+
+def _size(code: str) -> int:
+    """Its words and marks, comments aside."""
+    return sum(len(_WORD_OR_MARK.findall(without_comment(line))) for line in code.split("\n"))
 
 
 def _rewards(task: Task, text: str, verdict: Verdict, passed: float | None) -> Rewards:
